@@ -1,0 +1,273 @@
+/* The AVX2 back end. Only these functions use AVX2, so the module loads on any x86-64. */
+#include "loops.h"
+
+#ifdef FA_HAVE_AVX2
+#include <immintrin.h>
+
+#define AVX2 __attribute__((target("avx2")))
+#define KERNEL static AVX2
+#define HELPER FA_INLINE AVX2
+
+HELPER __m256i load(const void *p) { return _mm256_loadu_si256((const __m256i *)p); }
+HELPER __m128i load_half(const void *p) { return _mm_loadu_si128((const __m128i *)p); }
+HELPER __m256 load_floats(const fa_number *p) { return _mm256_loadu_ps(&p->f); }
+HELPER void store(void *p, __m256i v) { _mm256_storeu_si256((__m256i *)p, v); }
+
+HELPER __m256i load_lanes(const uint8_t *low, const uint8_t *high) {
+    return _mm256_blend_epi32(_mm256_broadcastsi128_si256(load_half(low)),
+                              _mm256_broadcastsi128_si256(load_half(high)), 0xF0);
+}
+
+/* Four vectors of eight integers become 32 bytes, in order. */
+HELPER __m256i narrow(__m256i a, __m256i b, __m256i c, __m256i d) {
+    __m256i bytes = _mm256_packus_epi16(_mm256_packs_epi32(a, b), _mm256_packs_epi32(c, d));
+    return _mm256_permutevar8x32_epi32(bytes, _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7));
+}
+
+KERNEL void max(const uint8_t *a, const uint8_t *b, uint8_t *dst, size_t n) {
+    if (n < 32) {
+        loop_max(a, b, dst, n);
+        return;
+    }
+    /* Stores that straddle cache lines would halve the speed. */
+    store(dst, _mm256_max_epu8(load(a), load(b)));
+    size_t i = 32 - (uintptr_t)dst % 32;
+    for (; i + 32 <= n; i += 32) store(dst + i, _mm256_max_epu8(load(a + i), load(b + i)));
+    i = n - 32;
+    store(dst + i, _mm256_max_epu8(load(a + i), load(b + i)));
+}
+
+/* A shuffle gives 0 for a negative index, so the XOR of the steps stops at the index's own. */
+HELPER __m256i lookup_half(const uint8_t (*steps)[16], __m256i index) {
+    __m256i result = _mm256_setzero_si256();
+    for (int k = 0; k < 8; k++) {
+        __m256i step = _mm256_broadcastsi128_si256(load_half(steps[k]));
+        result = _mm256_xor_si256(result, _mm256_shuffle_epi8(step, index));
+        index = _mm256_sub_epi8(index, _mm256_set1_epi8(16));
+    }
+    return result;
+}
+
+KERNEL void lookup(const fa_table *table, const uint8_t *src, uint8_t *dst, size_t n) {
+    size_t i = 0;
+    for (; i + 32 <= n; i += 32) {
+        __m256i index = load(src + i), odd = _mm256_slli_epi16(index, 7);
+        __m256i half = _mm256_and_si256(_mm256_srli_epi16(index, 1), _mm256_set1_epi8(0x7F));
+        __m256i result = lookup_half(table->steps[0], half);
+        if (_mm256_movemask_epi8(odd)) /* only PAL games show odd indices */
+            result = _mm256_blendv_epi8(result, lookup_half(table->steps[1], half), odd);
+        store(dst + i, result);
+    }
+    loop_lookup(table, src + i, dst + i, n - i);
+}
+
+/* Eight pixels, read as bytes 0..15 and 8..23 so that nothing past them is touched. */
+HELPER __m256i gray_block(const uint8_t *rgb) {
+    const __m256i red_green = _mm256_setr_epi8(0, -1, 1, -1, 3, -1, 4, -1, 6, -1, 7, -1, 9, -1, 10, -1,
+        4, -1, 5, -1, 7, -1, 8, -1, 10, -1, 11, -1, 13, -1, 14, -1);
+    const __m256i blue = _mm256_setr_epi8(2, -1, -1, -1, 5, -1, -1, -1, 8, -1, -1, -1, 11, -1, -1, -1,
+        6, -1, -1, -1, 9, -1, -1, -1, 12, -1, -1, -1, 15, -1, -1, -1);
+    __m256i pixels = load_lanes(rgb, rgb + 8);
+    __m256i sum = _mm256_add_epi32(
+        _mm256_madd_epi16(_mm256_shuffle_epi8(pixels, red_green), _mm256_set1_epi32(FA_GREEN << 16 | FA_RED)),
+        _mm256_madd_epi16(_mm256_shuffle_epi8(pixels, blue), _mm256_set1_epi32(FA_BLUE)));
+    sum = _mm256_add_epi32(sum, _mm256_set1_epi32(1 << (FA_GRAY_SHIFT - 1)));
+    return _mm256_srli_epi32(sum, FA_GRAY_SHIFT);
+}
+
+KERNEL void gray(const uint8_t *rgb, uint8_t *dst, size_t n) {
+    size_t i = 0;
+    for (; i + 32 <= n; i += 32) {
+        const uint8_t *p = rgb + 3 * i;
+        store(dst + i, narrow(gray_block(p), gray_block(p + 24), gray_block(p + 48), gray_block(p + 72)));
+    }
+    loop_gray(rgb + 3 * i, dst + i, n - i);
+}
+
+HELPER int equal(const uint8_t *a, const uint8_t *b, size_t n) {
+    if (n < 32) return loop_equal(a, b, n);
+    __m256i difference = _mm256_xor_si256(load(a + n - 32), load(b + n - 32));
+    for (size_t i = 0; i + 32 < n; i += 32)
+        difference = _mm256_or_si256(difference, _mm256_xor_si256(load(a + i), load(b + i)));
+    return _mm256_testz_si256(difference, difference);
+}
+
+KERNEL void update_rows(const uint8_t *screen, uint8_t *kept, uint8_t *changed, int rows) {
+    for (int y = 0; y < rows; y++, screen += FA_SCREEN_WIDTH, kept += FA_SCREEN_WIDTH) {
+        if (equal(screen, kept, FA_SCREEN_WIDTH)) continue;
+        for (int x = 0; x < FA_SCREEN_WIDTH; x += 32) store(kept + x, load(screen + x));
+        changed[y] |= 1;
+    }
+}
+
+/* One horizontal pass, in floats when `rounding` is NULL. */
+HELPER void reduce(const fa_gather *gather, int groups, int taps, const fa_rounding *rounding,
+                   const uint8_t *src, fa_number *dst) {
+    const int32_t *window = gather->windows;
+    const uint8_t *shuffle = gather->shuffles;
+    const fa_number *weight = gather->weights;
+    const __m256i bias = _mm256_set1_epi32(rounding ? rounding->bias : 0);
+    const __m256i shift = _mm256_set1_epi32(rounding ? rounding->shift : 0);
+    for (const fa_number *end = dst + gather->blocks * FA_BLOCK; dst < end; dst += FA_BLOCK) {
+        __m256 sum = _mm256_setzero_ps();
+        __m256i fixed = bias;
+        for (int g = 0; g < groups; g++, window += 2) {
+            __m256i bytes = load_lanes(src + window[0], src + window[1]);
+            for (int t = 0; t < taps; t++, shuffle += 32, weight += FA_BLOCK) {
+                __m256i pixels = _mm256_shuffle_epi8(bytes, load(shuffle));
+                if (rounding) {
+                    fixed = _mm256_add_epi32(fixed, _mm256_mullo_epi32(pixels, load(weight)));
+                } else {
+                    __m256 product = _mm256_mul_ps(_mm256_cvtepi32_ps(pixels), load_floats(weight));
+                    sum = g + t ? _mm256_add_ps(sum, product) : product;
+                }
+            }
+        }
+        store(dst, rounding ? _mm256_srav_epi32(fixed, shift) : _mm256_castps_si256(sum));
+    }
+}
+
+HELPER void reduce_unrolled(const fa_gather *gather, const fa_rounding *rounding,
+                            const uint8_t *src, fa_number *dst) {
+    switch (gather->groups == 1 ? gather->group_taps : 0) {
+    case 2: reduce(gather, 1, 2, rounding, src, dst); break;
+    case 3: reduce(gather, 1, 3, rounding, src, dst); break;
+    case 4: reduce(gather, 1, 4, rounding, src, dst); break;
+    default: reduce(gather, gather->groups, gather->group_taps, rounding, src, dst);
+    }
+}
+
+KERNEL void reduce_float(const fa_axis *axis, const fa_gather *gather, const uint8_t *src,
+                         fa_number *dst) {
+    if (gather->groups) reduce_unrolled(gather, NULL, src, dst);
+    else loop_reduce_float(axis, gather, src, dst);
+}
+
+KERNEL void reduce_fixed(const fa_axis *axis, const fa_gather *gather, fa_rounding rounding,
+                         const uint8_t *src, fa_number *dst) {
+    if (gather->groups) reduce_unrolled(gather, &rounding, src, dst);
+    else loop_reduce_fixed(axis, gather, rounding, src, dst);
+}
+
+/* One vertical pass over at least 32 outputs, in floats when `rounding` is NULL. */
+HELPER void blend(const fa_number *const *rows, const fa_number *weights, int taps,
+                  const fa_rounding *rounding, uint8_t *__restrict dst, int n) {
+    FOR_EACH_STRIDE(i, n, 32) {
+        __m256 sums[4] = {0};
+        __m256i fixed[4];
+        for (int v = 0; v < 4; v++) fixed[v] = _mm256_set1_epi32(rounding ? rounding->bias : 0);
+        for (int t = 0; t < taps; t++) {
+            for (int v = 0; v < 4; v++) {
+                const fa_number *values = rows[t] + i + 8 * v;
+                if (rounding) {
+                    __m256i product = _mm256_mullo_epi32(load(values), _mm256_set1_epi32(weights[t].i));
+                    fixed[v] = _mm256_add_epi32(fixed[v], product);
+                } else {
+                    __m256 product = _mm256_mul_ps(load_floats(values), _mm256_set1_ps(weights[t].f));
+                    sums[v] = t ? _mm256_add_ps(sums[v], product) : product;
+                }
+            }
+        }
+        for (int v = 0; v < 4; v++)
+            fixed[v] = rounding ? _mm256_srav_epi32(fixed[v], _mm256_set1_epi32(rounding->shift))
+                                : _mm256_cvtps_epi32(sums[v]);
+        store(dst + i, narrow(fixed[0], fixed[1], fixed[2], fixed[3]));
+    }
+}
+
+KERNEL void blend_float(const fa_number *const *rows, const fa_number *weights, int taps,
+                        uint8_t *dst, int n) {
+    if (n < 32) loop_blend_float(rows, weights, taps, dst, n);
+    else if (taps == 3) blend(rows, weights, 3, NULL, dst, n);
+    else if (taps == 4) blend(rows, weights, 4, NULL, dst, n);
+    else blend(rows, weights, taps, NULL, dst, n);
+}
+
+KERNEL void blend_fixed(const fa_number *const *rows, const fa_number *weights, int taps,
+                        fa_rounding rounding, uint8_t *dst, int n) {
+    if (n < 32) loop_blend_fixed(rows, weights, taps, rounding, dst, n);
+    else blend(rows, weights, taps, &rounding, dst, n);
+}
+
+/* Values and weights fit 16 bits, so a high multiply is the truncated product. */
+KERNEL void blend_linear(const fa_number *const *rows, const fa_number *weights, uint8_t *dst,
+                         int n) {
+    if (n < 32) {
+        loop_blend_linear(rows, weights, dst, n);
+        return;
+    }
+    const fa_number *upper = rows[0], *lower = rows[1];
+    const __m256i above = _mm256_set1_epi32(weights[0].i), below = _mm256_set1_epi32(weights[1].i);
+    FOR_EACH_STRIDE(i, n, 32) {
+        __m256i sums[4];
+        for (int v = 0; v < 4; v++) {
+            __m256i sum = _mm256_add_epi32(_mm256_mulhi_epi16(load(upper + i + 8 * v), above),
+                                           _mm256_mulhi_epi16(load(lower + i + 8 * v), below));
+            sums[v] = _mm256_srli_epi32(_mm256_add_epi32(sum, _mm256_set1_epi32(2)), 2);
+        }
+        store(dst + i, narrow(sums[0], sums[1], sums[2], sums[3]));
+    }
+}
+
+KERNEL void accumulate(const uint8_t *src, float weight, float *sums, int n) {
+    int i = 0;
+    for (; i + 8 <= n; i += 8) {
+        __m256i pixels = _mm256_cvtepu8_epi32(_mm_loadl_epi64((const __m128i *)(src + i)));
+        __m256 product = _mm256_mul_ps(_mm256_cvtepi32_ps(pixels), _mm256_set1_ps(weight));
+        _mm256_storeu_ps(sums + i, _mm256_add_ps(_mm256_loadu_ps(sums + i), product));
+    }
+    loop_accumulate(src + i, weight, sums + i, n - i);
+}
+
+KERNEL void halve(const uint8_t *src, uint8_t *dst, int rows, int columns) {
+    if (columns < 16) {
+        loop_halve(src, dst, rows, columns);
+        return;
+    }
+    const __m256i ones = _mm256_set1_epi8(1);
+    for (int y = 0; y < rows; y++, dst += columns) {
+        const uint8_t *upper = src + (size_t)4 * y * columns, *lower = upper + 2 * columns;
+        FOR_EACH_STRIDE(x, columns, 16) {
+            __m256i sum = _mm256_add_epi16(_mm256_maddubs_epi16(load(upper + 2 * x), ones),
+                                           _mm256_maddubs_epi16(load(lower + 2 * x), ones));
+            __m256i mean = _mm256_mulhrs_epi16(sum, _mm256_set1_epi16(1 << 13)); /* (sum + 2) >> 2 */
+            __m128i bytes = _mm_packus_epi16(_mm256_castsi256_si128(mean), _mm256_extracti128_si256(mean, 1));
+            _mm_storeu_si128((__m128i *)(dst + x), bytes);
+        }
+    }
+}
+
+KERNEL void mean(const uint8_t *const *frames, int count, uint8_t *dst, size_t n) {
+    loop_mean(frames, count, dst, n);
+}
+
+KERNEL void gray_planes(const uint8_t *planes, const double *weights, uint8_t *dst, size_t n) {
+    loop_gray_planes(planes, weights, dst, n);
+}
+
+KERNEL void interleave(const uint8_t *const *planes, int count, uint8_t *dst, size_t n) {
+    loop_interleave(planes, count, dst, n);
+}
+
+KERNEL void scale(const uint8_t *src, float *dst, size_t n) { loop_scale(src, dst, n); }
+
+const fa_kernels fa_avx2_kernels = {
+    .name = "avx2",
+    .max = max,
+    .mean = mean,
+    .lookup = lookup,
+    .gray = gray,
+    .gray_planes = gray_planes,
+    .interleave = interleave,
+    .scale = scale,
+    .update_rows = update_rows,
+    .equal = equal,
+    .reduce_float = reduce_float,
+    .reduce_fixed = reduce_fixed,
+    .blend_float = blend_float,
+    .blend_fixed = blend_fixed,
+    .blend_linear = blend_linear,
+    .accumulate = accumulate,
+    .halve = halve,
+};
+#endif

@@ -1,0 +1,110 @@
+/* Colours travel as separate planes, so every stage is a loop over plain bytes. */
+#include "fused.h"
+
+#include <string.h>
+
+enum { WIDTH = FA_SCREEN_WIDTH, MAX_HEIGHT = 1024 };
+
+static int colours_looked_up(const fa_recipe *r) { return r->gray_stage == FA_GRAY_FIRST ? 1 : 3; }
+static int colours_resized(const fa_recipe *r) {
+    return r->gray_stage == FA_GRAY_BEFORE_RESIZE ? 1 : colours_looked_up(r);
+}
+
+int fa_recipe_plan(fa_recipe *r) {
+    fa_layout rows = {r->screen_height, WIDTH, 1, colours_resized(r) * (r->pool_last ? r->pool_size : 1)};
+    r->plan = r->height <= MAX_HEIGHT ? fa_plan_new(rows, r->height, r->width, r->filter) : NULL;
+    return r->plan != NULL;
+}
+
+/* One row of each screen, with room for a lingering one and for their gray. */
+static size_t coloured_bytes(const fa_recipe *r) {
+    return (size_t)WIDTH * (colours_looked_up(r) * (r->pool_size + 1) + 1);
+}
+
+size_t fa_fused_scratch_bytes(const fa_recipe *r) {
+    return FA_LINE + coloured_bytes(r) + r->plan->output_bytes + fa_scratch_bytes(r->plan);
+}
+
+typedef struct {
+    const fa_recipe *recipe;
+    const uint8_t *screens[FA_MAX_POOL + 1];
+    int count;
+    uint8_t *coloured, *resized, *frame;
+} pass;
+
+/* Pools `count` runs of n bytes into the first. */
+static void pool(const fa_recipe *r, uint8_t *runs, int count, size_t n) {
+    if (r->pool_mean && count > 1) {
+        const uint8_t *each[FA_MAX_POOL];
+        for (int i = 0; i < count; i++) each[i] = runs + i * n;
+        r->kernels->mean(each, count, runs, n);
+    } else {
+        for (int i = 1; i < count; i++) r->kernels->max(runs, runs + i * n, runs, n);
+    }
+}
+
+static const uint8_t *read_row(void *context, int y, int known) {
+    const pass *p = context;
+    const fa_recipe *r = p->recipe;
+    const fa_kernels *k = r->kernels;
+    int repeats = known >= 0;
+    for (int i = 0; repeats && i < p->count; i++)
+        repeats = k->equal(p->screens[i] + y * WIDTH, p->screens[i] + known * WIDTH, WIDTH);
+    if (repeats) return NULL;
+
+    int colours = colours_looked_up(r), count = 0;
+    int repeats_count = r->pool_mean || r->pool_last;
+    uint8_t *next = p->coloured;
+    for (int i = 0; i < p->count; i++) {
+        const uint8_t *indices = p->screens[i] + y * WIDTH;
+        if (i && !repeats_count && k->equal(indices, p->screens[0] + y * WIDTH, WIDTH)) continue;
+        for (int c = 0; c < colours; c++, next += WIDTH) k->lookup(&r->tables[c], indices, next, WIDTH);
+        count++;
+    }
+    if (!r->pool_last) pool(r, p->coloured, count, (size_t)colours * WIDTH);
+    if (r->gray_stage != FA_GRAY_BEFORE_RESIZE) return p->coloured;
+    k->gray_planes(p->coloured, r->gray_weights, next, WIDTH);
+    return next;
+}
+
+static void finish_row(void *context, int y) {
+    const pass *p = context;
+    const fa_recipe *r = p->recipe;
+    size_t width = r->width;
+    if (r->pool_last) pool(r, p->resized, r->pool_size, colours_resized(r) * width);
+    if (r->gray_stage == FA_NO_GRAY) {
+        const uint8_t *planes[3] = {p->resized, p->resized + width, p->resized + 2 * width};
+        r->kernels->interleave(planes, 3, p->frame + 3 * y * width, width);
+    } else if (r->gray_stage == FA_GRAY_LAST) {
+        r->kernels->gray_planes(p->resized, r->gray_weights, p->frame + y * width, width);
+    } else {
+        memcpy(p->frame + y * width, p->resized, width);
+    }
+}
+
+void fa_fused_render(const fa_recipe *r, fa_screens *screens, const uint8_t *lingering, uint8_t *frame) {
+    const fa_plan *plan = r->plan;
+    pass p;
+    p.recipe = r;
+    p.frame = frame;
+    p.coloured = fa_align(screens->scratch);
+    p.resized = p.coloured + coloured_bytes(r);
+    for (p.count = 0; p.count < r->pool_size; p.count++)
+        p.screens[p.count] = screens->screens + (size_t)p.count * r->screen_height * WIDTH;
+    if (lingering && !r->pool_mean && !r->pool_last) p.screens[p.count++] = lingering;
+
+    /* An output row is redone if the count of changed rows grows across its taps. */
+    uint16_t changed_before[FA_MAX_SCREEN_HEIGHT + 1];
+    uint8_t wanted[MAX_HEIGHT];
+    changed_before[0] = 0;
+    for (int y = 0, total = 0; y < r->screen_height; y++)
+        changed_before[y + 1] = (uint16_t)(total += screens->changed[y]);
+    for (int y = 0; y < r->height; y++)
+        wanted[y] = changed_before[fa_source_row(plan, y, 0)] !=
+                    changed_before[fa_source_row(plan, y, plan->down.used[y] - 1) + 1];
+    memset(screens->changed, 0, sizeof screens->changed);
+
+    fa_rows rows = {read_row, finish_row, &p, wanted, p.resized, 0};
+    if (plan->source.planes == 1) rows = (fa_rows){read_row, NULL, &p, wanted, frame, (size_t)r->width};
+    fa_resize_rows(r->kernels, plan, &rows, p.resized + plan->output_bytes);
+}

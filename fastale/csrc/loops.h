@@ -1,0 +1,167 @@
+/* Each kernel's arithmetic in plain C. This is the portable back end as it stands. The vector
+   back ends use it for tails, and compile it for their instruction set where that is enough. */
+#ifndef FASTALE_LOOPS_H
+#define FASTALE_LOOPS_H
+
+#include <string.h>
+
+#include "kernels.h"
+
+enum { FA_RED = 9798, FA_GREEN = 19235, FA_BLUE = 3735, FA_GRAY_SHIFT = 15 };
+
+/* Visits 0..n in strides; the last one overlaps its neighbour instead of running past n. */
+#define FOR_EACH_STRIDE(i, n, stride) \
+    for (size_t next = 0, i; i = next + stride <= (size_t)(n) ? next : (size_t)(n) - stride, \
+                next < (size_t)(n); next += stride)
+
+FA_INLINE uint8_t fa_saturate(int32_t value) { return (uint8_t)(value > 255 ? 255 : value); }
+
+/* Adding 2^23 leaves the value in the low mantissa bits, rounded half to even. */
+FA_INLINE uint8_t fa_round(float value) {
+    fa_number sum;
+    sum.f = value + 8388608.0f;
+    return fa_saturate(sum.i & 0xFFFF);
+}
+
+FA_INLINE uint8_t fa_opencv_gray(int red, int green, int blue) {
+    int half = 1 << (FA_GRAY_SHIFT - 1);
+    return (uint8_t)((FA_RED * red + FA_GREEN * green + FA_BLUE * blue + half) >> FA_GRAY_SHIFT);
+}
+
+FA_INLINE void loop_max(const uint8_t *a, const uint8_t *b, uint8_t *dst, size_t n) {
+    for (size_t i = 0; i < n; i++) dst[i] = a[i] > b[i] ? a[i] : b[i];
+}
+
+FA_INLINE void loop_mean(const uint8_t *const *frames, int count, uint8_t *dst, size_t n) {
+    enum { CHUNK = 512 };
+    /* The half keeps whole quotients clear of the reciprocal's rounding error. */
+    const float reciprocal = 1.0f / (float)count;
+    for (size_t start = 0; start < n; start += CHUNK) {
+        size_t length = n - start < CHUNK ? n - start : CHUNK;
+        uint16_t sums[CHUNK] = {0};
+        for (int f = 0; f < count; f++) {
+            const uint8_t *frame = frames[f] + start;
+            for (size_t i = 0; i < length; i++) sums[i] += frame[i];
+        }
+        for (size_t i = 0; i < length; i++)
+            dst[start + i] = (uint8_t)(int)(((float)sums[i] + 0.5f) * reciprocal);
+    }
+}
+
+FA_INLINE void loop_lookup(const fa_table *table, const uint8_t *src, uint8_t *dst, size_t n) {
+    for (size_t i = 0; i < n; i++) dst[i] = table->plain[src[i]];
+}
+
+FA_INLINE void loop_gray(const uint8_t *rgb, uint8_t *dst, size_t n) {
+    for (size_t i = 0; i < n; i++)
+        dst[i] = fa_opencv_gray(rgb[3 * i], rgb[3 * i + 1], rgb[3 * i + 2]);
+}
+
+FA_INLINE void loop_gray_planes(const uint8_t *planes, const double *weights,
+                                uint8_t *__restrict dst, size_t n) {
+    const uint8_t *red = planes, *green = planes + n, *blue = planes + 2 * n;
+    if (!weights) {
+        for (size_t i = 0; i < n; i++) dst[i] = fa_opencv_gray(red[i], green[i], blue[i]);
+        return;
+    }
+    for (size_t i = 0; i < n; i++)
+        dst[i] = (uint8_t)(int)(red[i] * weights[0] + green[i] * weights[1] + blue[i] * weights[2]);
+}
+
+FA_INLINE void interleave_planes(const uint8_t *const *planes, int count,
+                                 uint8_t *__restrict dst, size_t n) {
+    for (size_t i = 0; i < n; i++)
+        for (int p = 0; p < count; p++) dst[i * count + p] = planes[p][i];
+}
+
+/* Constant counts let the compiler vectorise the usual cases: RGB, and a stack of four. */
+FA_INLINE void loop_interleave(const uint8_t *const *planes, int count, uint8_t *dst, size_t n) {
+    if (count == 3) interleave_planes(planes, 3, dst, n);
+    else if (count == 4) interleave_planes(planes, 4, dst, n);
+    else interleave_planes(planes, count, dst, n);
+}
+
+FA_INLINE void loop_scale(const uint8_t *src, float *__restrict dst, size_t n) {
+    for (size_t i = 0; i < n; i++) dst[i] = (float)src[i] / 255.0f;
+}
+
+FA_INLINE int loop_equal(const uint8_t *a, const uint8_t *b, size_t n) {
+    return memcmp(a, b, n) == 0;
+}
+
+FA_INLINE void loop_update_rows(const uint8_t *screen, uint8_t *kept, uint8_t *changed, int rows) {
+    for (int y = 0; y < rows; y++, screen += FA_SCREEN_WIDTH, kept += FA_SCREEN_WIDTH) {
+        if (loop_equal(screen, kept, FA_SCREEN_WIDTH)) continue;
+        memcpy(kept, screen, FA_SCREEN_WIDTH);
+        changed[y] |= 1;
+    }
+}
+
+/* OpenCV rounds each product and adds them in this order; any other order changes bytes. */
+FA_INLINE float fa_weigh_float(const fa_axis *axis, int output, const uint8_t *src) {
+    const fa_number *weights = axis->weights + (size_t)output * axis->taps;
+    const uint8_t *pixels = src + axis->first[output];
+    float sum = 0.0f;
+    for (int t = 0; t < axis->used[output]; t++) sum += (float)pixels[t * axis->step] * weights[t].f;
+    return sum;
+}
+
+FA_INLINE void loop_reduce_float(const fa_axis *axis, const fa_gather *gather, const uint8_t *src,
+                                 fa_number *dst) {
+    (void)gather;
+    for (int e = 0; e < axis->count; e++) dst[e].f = fa_weigh_float(axis, e, src);
+}
+
+FA_INLINE void loop_reduce_fixed(const fa_axis *axis, const fa_gather *gather, fa_rounding rounding,
+                                 const uint8_t *src, fa_number *dst) {
+    (void)gather;
+    for (int e = 0; e < axis->count; e++) {
+        const fa_number *weights = axis->weights + (size_t)e * axis->taps;
+        const uint8_t *pixels = src + axis->first[e];
+        int32_t sum = rounding.bias;
+        for (int t = 0; t < axis->used[e]; t++) sum += pixels[t * axis->step] * weights[t].i;
+        dst[e].i = sum >> rounding.shift;
+    }
+}
+
+FA_INLINE void loop_blend_float(const fa_number *const *rows, const fa_number *weights, int taps,
+                                uint8_t *dst, int n) {
+    for (int i = 0; i < n; i++) {
+        float sum = rows[0][i].f * weights[0].f;
+        for (int t = 1; t < taps; t++) sum += rows[t][i].f * weights[t].f;
+        dst[i] = fa_round(sum);
+    }
+}
+
+FA_INLINE void loop_blend_fixed(const fa_number *const *rows, const fa_number *weights, int taps,
+                                fa_rounding rounding, uint8_t *dst, int n) {
+    for (int i = 0; i < n; i++) {
+        int32_t sum = rounding.bias;
+        for (int t = 0; t < taps; t++) sum += rows[t][i].i * weights[t].i;
+        dst[i] = fa_saturate(sum >> rounding.shift);
+    }
+}
+
+/* OpenCV truncates each of the two products before it adds them. */
+FA_INLINE void loop_blend_linear(const fa_number *const *rows, const fa_number *weights,
+                                 uint8_t *__restrict dst, int n) {
+    const int32_t *upper = &rows[0]->i, *lower = &rows[1]->i;
+    const int32_t above = weights[0].i, below = weights[1].i;
+    for (int i = 0; i < n; i++)
+        dst[i] = (uint8_t)((((upper[i] * above) >> 16) + ((lower[i] * below) >> 16) + 2) >> 2);
+}
+
+FA_INLINE void loop_accumulate(const uint8_t *src, float weight, float *__restrict sums, int n) {
+    for (int i = 0; i < n; i++) sums[i] += (float)src[i] * weight;
+}
+
+FA_INLINE void loop_halve(const uint8_t *src, uint8_t *__restrict dst, int rows,
+                          int columns) {
+    for (int y = 0; y < rows; y++, dst += columns) {
+        const uint8_t *upper = src + (size_t)4 * y * columns, *lower = upper + 2 * columns;
+        for (int x = 0; x < columns; x++)
+            dst[x] = (uint8_t)((upper[2 * x] + upper[2 * x + 1] + lower[2 * x] + lower[2 * x + 1] + 2) >> 2);
+    }
+}
+
+#endif

@@ -1,0 +1,149 @@
+/* Runs a plan. Atari rows often equal the row above, and each such run is filtered once. */
+#include "resize.h"
+
+#include <math.h>
+
+#include "loops.h"
+
+static size_t reduced_length(const fa_plan *plan) { return (size_t)plan->gather.blocks * FA_BLOCK; }
+
+static size_t own_scratch_bytes(const fa_plan *plan) {
+    if (plan->method == FA_ESTIMATE) return FA_LINE + 2 * (size_t)plan->row_bytes * sizeof(float);
+    return FA_LINE + plan->down.taps * reduced_length(plan) * sizeof(fa_number) +
+           (plan->source.height + 2) * sizeof(fa_number *);
+}
+
+size_t fa_scratch_bytes(const fa_plan *plan) {
+    return own_scratch_bytes(plan) + (plan->then ? plan->row_bytes + fa_scratch_bytes(plan->then) : 0);
+}
+
+static const fa_number *down_weights(const fa_plan *plan, int y) {
+    return plan->down.weights + (size_t)y * plan->down.taps;
+}
+
+static void blend_box(const fa_plan *plan, const fa_number *const *rows, uint8_t *dst) {
+    float share = 1.0f / (float)(plan->across.taps * plan->down.taps);
+    for (int e = 0; e < plan->across.count; e++) {
+        int64_t sum = 0;
+        for (int t = 0; t < plan->down.taps; t++) sum += rows[t][e].i;
+        dst[e] = fa_round((float)sum * share);
+    }
+}
+
+/* The horizontally reduced rows that the current output row needs. */
+typedef struct {
+    fa_number *ring, *ring_end, *newest;
+    const fa_number **by_row; /* valid from -1 to the height, for filters that repeat an edge */
+    int last_read, next_row;
+} row_cache;
+
+FA_INLINE void filter_row(const fa_kernels *k, const fa_plan *plan, const fa_rows *rows,
+                          fa_row_reader read, row_cache *cache, int y, uint8_t *dst) {
+    int first = plan->down.first[y], taps = plan->down.used[y];
+    for (int t = cache->next_row > first ? cache->next_row - first : 0; t < taps; t++) {
+        int row = fa_source_row(plan, y, t);
+        const uint8_t *pixels = read(rows->context, row, cache->last_read);
+        cache->last_read = row;
+        if (pixels) {
+            cache->newest += reduced_length(plan);
+            if (cache->newest == cache->ring_end) cache->newest = cache->ring;
+            if (plan->method == FA_FLOAT) k->reduce_float(&plan->across, &plan->gather, pixels, cache->newest);
+            else k->reduce_fixed(&plan->across, &plan->gather, plan->across_rounding, pixels, cache->newest);
+        }
+        cache->by_row[first + t] = cache->newest;
+        cache->next_row = first + t + 1;
+    }
+    const fa_number *const *reduced = cache->by_row + first, *weights = down_weights(plan, y);
+    int n = plan->across.count;
+    switch (plan->method) {
+    case FA_FLOAT: k->blend_float(reduced, weights, taps, dst, n); break;
+    case FA_TWO_TAP: k->blend_linear(reduced, weights, dst, n); break;
+    case FA_BOX: blend_box(plan, reduced, dst); break;
+    default: k->blend_fixed(reduced, weights, taps, plan->down_rounding, dst, n);
+    }
+}
+
+/* Sums the rows first, which vectorises however many taps there are. Both orders stay within
+   `margin` of each other, so only a sum that close to a tie needs OpenCV's order. */
+FA_INLINE void estimate_row(const fa_kernels *k, const fa_plan *plan, const fa_rows *rows,
+                            fa_row_reader read, float *sums, int y, uint8_t *dst) {
+    const fa_axis *across = &plan->across;
+    const fa_number *weights = down_weights(plan, y);
+    const float margin = (float)(across->taps + plan->down.taps + 4) * (2 * 256.0f / (1 << 24));
+    int first = plan->down.first[y], taps = plan->down.used[y];
+    uint8_t *run = (uint8_t *)(sums + plan->row_bytes);
+    float run_weight = 0.0f;
+
+    memset(sums, 0, plan->row_bytes * sizeof *sums);
+    for (int t = 0; t < taps; t++) {
+        const uint8_t *pixels = read(rows->context, first + t, t ? first + t - 1 : -1);
+        if (pixels) {
+            if (t) k->accumulate(run, run_weight, sums, plan->row_bytes);
+            memcpy(run, pixels, plan->row_bytes);
+            run_weight = 0.0f;
+        }
+        run_weight += weights[t].f;
+    }
+    k->accumulate(run, run_weight, sums, plan->row_bytes);
+
+    for (int e = 0; e < across->count; e++) {
+        const fa_number *shares = across->weights + (size_t)e * across->taps;
+        float value = 0.0f;
+        for (int t = 0; t < across->used[e]; t++)
+            value += sums[across->first[e] + t * across->step] * shares[t].f;
+        if (fabsf(value - (float)(int)value - 0.5f) <= margin) {
+            value = 0.0f;
+            for (int t = 0; t < taps; t++)
+                value += fa_weigh_float(across, e, read(rows->context, first + t, -1)) * weights[t].f;
+        }
+        dst[e] = fa_round(value);
+    }
+}
+
+FA_INLINE void resize_rows(const fa_kernels *k, const fa_plan *plan, const fa_rows *rows,
+                           fa_row_reader read, void *scratch) {
+    fa_number *ring = (fa_number *)fa_align(scratch);
+    row_cache cache = {ring, ring, ring, NULL, -1, -1};
+    if (plan->method != FA_ESTIMATE) {
+        cache.ring_end += plan->down.taps * reduced_length(plan);
+        cache.by_row = (const fa_number **)cache.ring_end + 1;
+    }
+    uint8_t *between = (uint8_t *)scratch + own_scratch_bytes(plan);
+    for (int y = 0; y < plan->down.count; y++) {
+        if (rows->wanted && !rows->wanted[y]) continue;
+        uint8_t *finished = rows->dst + y * rows->stride, *dst = plan->then ? between : finished;
+        if (plan->method == FA_COPY) memcpy(dst, read(rows->context, y, -1), plan->row_bytes);
+        else if (plan->method == FA_ESTIMATE) estimate_row(k, plan, rows, read, &ring->f, y, dst);
+        else filter_row(k, plan, rows, read, &cache, y, dst);
+        if (plan->then) fa_resize_image(k, plan->then, between, finished, between + plan->row_bytes);
+        if (rows->written) rows->written(rows->context, y);
+    }
+}
+
+void fa_resize_rows(const fa_kernels *kernels, const fa_plan *plan, const fa_rows *rows, void *scratch) {
+    resize_rows(kernels, plan, rows, rows->read, scratch);
+}
+
+typedef struct {
+    const fa_kernels *kernels;
+    const uint8_t *pixels;
+    size_t row_bytes;
+} image;
+
+static inline const uint8_t *read_image_row(void *context, int y, int known) {
+    const image *source = context;
+    const uint8_t *row = source->pixels + y * source->row_bytes;
+    int repeats = known >= 0 && source->kernels->equal(row, source->pixels + known * source->row_bytes, source->row_bytes);
+    return repeats ? NULL : row;
+}
+
+void fa_resize_image(const fa_kernels *kernels, const fa_plan *plan, const uint8_t *src,
+                     uint8_t *dst, void *scratch) {
+    if (plan->method == FA_HALVE && plan->source.channels == 1) {
+        kernels->halve(src, dst, plan->down.count, plan->across.count);
+        return;
+    }
+    image source = {kernels, src, (size_t)plan->row_bytes};
+    fa_rows rows = {read_image_row, NULL, &source, NULL, dst, (size_t)plan->output_bytes};
+    resize_rows(kernels, plan, &rows, read_image_row, scratch);
+}
