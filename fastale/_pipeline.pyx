@@ -1,0 +1,101 @@
+"""The fused pixel path, for people who drive an ALEInterface themselves."""
+
+import pathlib
+
+import ale_py
+
+from fastale import games
+from fastale._checks import known_options, writable_array
+from fastale._emulator import is_native
+from fastale._machine import rom_of
+from fastale.config import PIXEL_OPTIONS, configure
+from fastale.errors import ResetNeeded
+
+cimport numpy as cnp
+from libc.stdint cimport uint8_t
+
+from fastale._emulator cimport Emulator
+from fastale._observer cimport Observer
+
+cnp.import_array()
+
+
+def gray_palette(game):
+    """ALE's gray for each of a game's 256 palette indices, for `ops.grayscale`."""
+    return rom_of(games.find(game)).palette.gray.copy()
+
+
+cdef class Pipeline:
+    """Pipeline(ale, preset="gymnasium", **options)
+
+    Turns the screens of an ALEInterface into observations, under Config's pixel options.
+    Call `reset()` after `ale.reset_game()`. In each step, call `capture()` after the frames to
+    pool and then `observe()`.
+    """
+
+    cdef readonly object config
+    cdef Emulator emulator
+    cdef Observer observer
+    cdef bint started, busy
+
+    def __cinit__(self, ale, preset="gymnasium", **options):
+        if not isinstance(ale, ale_py.ALEInterface):
+            raise TypeError(f"ale must be an ale_py.ALEInterface, not {type(ale).__name__}")
+        known_options(options, PIXEL_OPTIONS)
+        try:
+            ale.lives()  # the one call that is safe without a ROM
+        except RuntimeError:
+            raise ValueError("the ALEInterface has no ROM; call loadROM first") from None
+        # The caller picks the frames, so no rule of a step limits the pool.
+        self.config = configure(preset, {"final_frame": "last"}, options)
+        rom = rom_of(games.find(pathlib.Path(ale.getString("rom_file"))))
+        self.emulator = Emulator(ale, is_native(ale))
+        if self.emulator.height != rom.height:
+            raise ValueError(f"the ALEInterface's screen does not fit its ROM, {rom.game.name}")
+        self.observer = Observer(rom, self.config)
+
+    @property
+    def shape(self):
+        return self.observer.shape
+
+    @property
+    def dtype(self):
+        return self.observer.dtype
+
+    cdef int refuse_if_busy(self) except -1:
+        if self.busy:
+            raise RuntimeError("this Pipeline is in use by another thread")
+        return 0
+
+    cdef emit(self, out, bint restart):
+        cdef cnp.ndarray array = (
+            self.observer.empty() if out is None else writable_array(out, self.shape, self.dtype)
+        )
+        cdef uint8_t *pixels = <uint8_t *>array.data
+        self.refuse_if_busy()
+        if restart:
+            self.observer.capture_alone(self.emulator.screen())
+        self.started = self.busy = True
+        with nogil:
+            if restart:
+                self.observer.start()
+            else:
+                self.observer.push(NULL)
+            self.observer.write(pixels)
+        self.busy = False
+        return array if out is None else out
+
+    def reset(self, *, out=None):
+        """Starts a new stack from the current screen, and returns it."""
+        return self.emit(out, True)
+
+    def capture(self):
+        """Takes the current screen as one of the `pool_size` to pool, in place of the oldest."""
+        self.refuse_if_busy()
+        self.observer.capture(self.emulator.screen())
+
+    def observe(self, *, out=None):
+        """Pools the captured screens into a new frame, and returns the stack."""
+        if not self.started:
+            raise ResetNeeded("call reset() first")
+        return self.emit(out, False)

@@ -1,0 +1,156 @@
+"""One episode as Python sees it: checked arguments in, arrays and dicts out."""
+
+import operator
+
+import numpy as np
+
+from fastale._checks import indices
+from fastale.errors import ResetNeeded
+
+cimport cython
+cimport numpy as cnp
+from cpython.exc cimport PyErr_CheckSignals
+from libc.stdint cimport int64_t, uint8_t
+from libc.string cimport memcpy
+
+from fastale._core cimport FA_SCREEN_WIDTH
+from fastale._emulator cimport RAM_BYTES
+from fastale._episode cimport Episode
+from fastale._observer cimport CellMaker
+
+cnp.import_array()
+
+cdef enum:
+    FRAMES_BETWEEN_SIGNALS = 256
+
+
+cdef cnp.ndarray as_array(const uint8_t *pixels, tuple shape):
+    cdef cnp.ndarray array = np.empty(shape, np.uint8)
+    memcpy(array.data, pixels, cnp.PyArray_SIZE(array))
+    return array
+
+
+@cython.final
+cdef class Player:
+    """Player(episode)
+
+    `with player:` keeps other threads out, which would otherwise meet inside the emulator.
+    """
+
+    cdef readonly Episode episode
+    cdef CellMaker cells
+    cdef bint busy
+
+    def __cinit__(self, Episode episode not None):
+        self.episode = episode
+        self.cells = episode.cells
+
+    cdef int enter(self) except -1:
+        if self.busy:
+            raise RuntimeError("this env is in use by another thread")
+        self.busy = True
+        return 0
+
+    cpdef Player playing(self):
+        """This player, once it is sure that a game is in progress."""
+        if not self.episode.started:
+            raise ResetNeeded("call reset() first")
+        return self
+
+    def __enter__(self):
+        self.enter()
+        return self.episode
+
+    def __exit__(self, *_exception):
+        self.busy = False
+
+    def observe(self):
+        """The current observation and info. Call it inside `with`."""
+        cdef cnp.ndarray observation = self.episode.observer.empty()
+        self.episode.observer.write(<uint8_t *>observation.data)
+        return observation, self.episode.info()
+
+    def reset(self, seed, noops):
+        with self:
+            self.episode.prepare_reset(seed, noops)
+            with nogil:
+                self.episode.reset()
+            observation, info = self.observe()
+        if seed is not None:
+            info["seeds"] = self.episode.seeds
+        return observation, info
+
+    def step(self, action):
+        cdef Episode episode = self.episode
+        try:
+            action = operator.index(action)
+        except TypeError:
+            raise TypeError(f"the action must be an integer, not {action!r}") from None
+        if not 0 <= action < episode.codes.size():
+            raise ValueError(f"the action must be from 0 to {episode.codes.size() - 1}, not {action}")
+        cdef int index = action
+        cdef cnp.ndarray observation = episode.observer.empty()
+        cdef uint8_t *pixels = <uint8_t *>observation.data
+        self.playing().enter()
+        try:
+            with nogil:
+                episode.step(index)
+                episode.observer.write(pixels)
+            return (
+                observation, episode.outcome.reward, <bint>episode.outcome.terminated,
+                <bint>episode.outcome.truncated, episode.info(),
+            )
+        finally:
+            self.busy = False
+
+    def rollout(self, actions, bint observations):
+        cdef Episode episode = self.episode
+        actions = indices("actions", actions, episode.codes.size())
+        if np.ndim(actions) != 1:
+            raise ValueError(f"actions must have one axis, not shape {np.shape(actions)}")
+        cdef const int64_t[::1] plan = actions
+        cdef Py_ssize_t done = 0, pause, steps = len(actions)
+        cdef Py_ssize_t stretch = FRAMES_BETWEEN_SIGNALS // episode.rules.frame_skip + 1
+        cdef cnp.ndarray frames = np.empty(
+            (steps if observations else 0, *episode.observer.shape), episode.observer.dtype
+        )
+        cdef uint8_t *pixels = <uint8_t *>frames.data
+        cdef double[::1] rewards = np.zeros(steps)
+        cdef uint8_t[:, ::1] flags = np.zeros((2, steps), np.uint8)
+        self.playing().enter()
+        try:
+            while done < steps:
+                pause = done + stretch
+                with nogil:
+                    while done < min(pause, steps):
+                        episode.step(plan[done])
+                        if observations:
+                            episode.observer.write(pixels + done * episode.observer.observation_bytes)
+                        rewards[done] = episode.outcome.reward
+                        flags[0, done] = episode.outcome.terminated
+                        flags[1, done] = episode.outcome.truncated
+                        done += 1
+                        if episode.progress.ended:
+                            steps = done
+                PyErr_CheckSignals()
+        finally:
+            self.busy = False
+        terminated, truncated = flags.base[:, :done].astype(bool)
+        return frames[:done] if observations else None, rewards.base[:done], terminated, truncated
+
+    def ram(self):
+        with self.playing():
+            return as_array(self.episode.machine.ram(), (RAM_BYTES,))
+
+    def render(self):
+        """The screen in RGB."""
+        with self.playing():
+            screen = as_array(self.episode.machine.screen(), (self.episode.rom.height, FA_SCREEN_WIDTH))
+        return self.episode.rom.palette.rgb.take(screen, axis=0)
+
+    def cell(self):
+        with self.playing():
+            if self.cells is None:
+                self.cells = CellMaker(self.episode.rom, (8, 11), self.episode.config.cell_depth)
+            self.cells.update(self.episode.machine.screen())
+            return as_array(self.cells.cell.data(), self.cells.shape)

@@ -1,0 +1,31 @@
+"""What this installation runs on."""
+
+from __future__ import annotations
+
+import importlib.metadata
+import platform
+from typing import Any
+
+import ale_py
+import gymnasium
+import numpy as np
+
+from fastale import _core, _emulator
+
+__version__ = importlib.metadata.version("fastale")
+
+
+def build_info() -> dict[str, Any]:
+    """The kernels in use, whether ALE is called natively (and if not, why), and the versions."""
+    fault = _emulator.native_fault()
+    return {
+        "kernels": _core.backend(),
+        "available_kernels": _core.backends(),
+        "calls": "portable" if fault else "native",
+        "why_not_native": fault,
+        "fastale": __version__,
+        "ale_py": ale_py.__version__,
+        "gymnasium": gymnasium.__version__,
+        "numpy": np.__version__,
+        "python": platform.python_version(),
+    }

@@ -1,0 +1,113 @@
+"""A porting aid: finds the first place where two envs disagree."""
+
+from __future__ import annotations
+
+import copy
+import dataclasses
+import itertools
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+import gymnasium
+import numpy as np
+
+from fastale import _checks as checks
+from fastale import _files, media
+
+AnyEnv = gymnasium.Env[Any, Any]
+_STEP_FIELDS = ("observation", "reward", "terminated", "truncated")
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class Difference:
+    """`a` and `b` differed in `field` after `step` steps: in that step, or in a reset after it."""
+
+    step: int
+    field: str
+    a: Any = dataclasses.field(repr=False)
+    b: Any = dataclasses.field(repr=False)
+    at_reset: bool = False
+
+    def __str__(self) -> str:
+        where = f"the reset after step {self.step}" if self.at_reset else f"step {self.step}"
+        where = where if self.step else "step 0, before any action"
+        return f"{self.field} differs at {where}: {_contrast(self.a, self.b)}"
+
+
+def _contrast(a: Any, b: Any) -> str:
+    if not (isinstance(a, np.ndarray) and isinstance(b, np.ndarray)):
+        return f"{a!r} against {b!r}"
+    if (a.shape, a.dtype) != (b.shape, b.dtype):
+        return f"{a.dtype} {a.shape} against {b.dtype} {b.shape}"
+    places = np.argwhere(a != b)
+    first = tuple(places[0].tolist())
+    return f"{len(places)} of {a.size} values, first at {first}: {a[first]} against {b[first]}"
+
+
+def _differing(field: str, a: Any, b: Any) -> Iterator[tuple[str, Any, Any]]:
+    """The parts of two values that differ. Arrays must also agree in dtype; numbers need not."""
+    if isinstance(a, tuple) and isinstance(b, tuple):
+        a, b = dict(enumerate(a)), dict(enumerate(b))
+    if isinstance(a, dict) and isinstance(b, dict) and a.keys() == b.keys():
+        for key in a:
+            yield from _differing(f"{field}[{key!r}]", a[key], b[key])
+        return
+    x, y = np.asarray(a), np.asarray(b)
+    numeric = x.dtype.kind == y.dtype.kind == "f"
+    if not np.array_equal(x, y, equal_nan=numeric) or (x.ndim and x.dtype != y.dtype):
+        yield (field, x, y) if x.ndim and y.ndim else (field, a, b)
+
+
+def _results(env: AnyEnv, actions: Iterable[Any], seed: int) -> Iterator[tuple[int, bool, tuple[Any, ...]]]:
+    yield 0, True, env.reset(seed=seed)
+    for step, action in enumerate(actions, 1):
+        result = env.step(action)
+        yield step, False, result
+        if result[2] or result[3]:
+            yield step, True, env.reset()
+
+
+def _random_actions(env: AnyEnv, steps: int, seed: int) -> list[Any]:
+    space = copy.deepcopy(env.action_space)  # the env's own stream stays as it is
+    space.seed(seed)
+    return [space.sample() for _ in range(steps)]
+
+
+def compare(
+    env_a: AnyEnv,
+    env_b: AnyEnv,
+    steps: int = 1000,
+    *,
+    seed: int = 0,
+    actions: Iterable[Any] | None = None,
+    info_keys: Sequence[str] | None = None,
+    picture: _files.PathName | None = None,
+) -> Difference | None:
+    """Steps two Gymnasium envs side by side, and returns their first Difference, or None.
+
+    They get the same seed and `steps` random actions, or else `actions`, and are reset when an
+    episode ends. `info_keys` defaults to the keys that both give, less the clock-dependent
+    "episode". `picture` names a PNG for the two observations and their difference.
+    """
+    if env_a is env_b:
+        raise ValueError("compare needs two separate envs")
+    seed = checks.integer("seed", seed, 0)
+    if picture is not None:
+        media.check_output(picture, ".png")
+    if env_a.action_space != env_b.action_space:
+        return Difference(0, "action_space", env_a.action_space, env_b.action_space)
+    if actions is None:
+        actions = _random_actions(env_a, checks.integer("steps", steps, 0), seed)
+    both = zip(*(_results(env, each, seed) for env, each in zip((env_a, env_b), itertools.tee(actions), strict=True)), strict=True)
+
+    for (step, at_reset, (*a, info_a)), (_, _, (*b, info_b)) in both:
+        shared = [key for key in info_a if key in info_b and key != "episode"]
+        fields = list(zip(_STEP_FIELDS, a, b, strict=False))
+        for key in shared if info_keys is None else info_keys:
+            fields.append((f"info[{key!r}]", info_a.get(key), info_b.get(key)))
+        for field in fields:
+            for name, x, y in _differing(*field):
+                if picture is not None:
+                    media.write_difference(picture, a[0], b[0])
+                return Difference(step, name, copy.deepcopy(x), copy.deepcopy(y), at_reset)
+    return None

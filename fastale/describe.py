@@ -1,0 +1,97 @@
+"""A Config in words, fit for a paper's appendix."""
+
+from __future__ import annotations
+
+from fastale.config import Config
+
+_GRAYS = {
+    "ale": "ALE's grayscale palette",
+    "opencv": "OpenCV's RGB-to-gray formula",
+    "dreamer": "the weights 0.299, 0.587 and 0.114, rounded down",
+    "gymnasium": "the weights 0.2125, 0.7154 and 0.0721, rounded down",
+}
+_FILTERS = {
+    "area": "OpenCV's area interpolation",
+    "linear": "OpenCV's bilinear interpolation",
+    "pillow": "Pillow 13's antialiased bilinear filter",
+    "pillow12": "Pillow 12's antialiased bilinear filter",
+}
+_FIRE = {
+    "steps": "In games with a FIRE action, every reset then plays actions 1 and 2 for a step each.",
+    "frames": "In games with a FIRE action, every reset then plays a frame of FIRE and one of UP.",
+}
+_LIFE_LOSS = {
+    "ignore": "Losing a life does not end the episode.",
+    "restart": "Losing a life ends the episode at once, and the next one is a new game.",
+    "flag": "Losing a life cuts the step short and is marked as terminal, but the game goes on.",
+    "step": "Losing a life ends the episode; the game goes on after one no-op step.",
+    "frame": "Losing a life ends the episode; the game goes on after one no-op frame, "
+    "with the frame stack kept.",
+}
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def _actions(c: Config) -> list[str]:
+    actions = "all legal actions" if c.full_action_space else "the game's minimal action set"
+    sticky = c.repeat_action_probability
+    chosen = {"mode": c.mode, "difficulty": c.difficulty}
+    return [
+        f"The agent chooses from {actions}, and each action is held for "
+        f"{_count(c.frame_skip, 'frame')}.",
+        f"On each frame, the previous action is kept with probability {sticky:g} (sticky actions)."
+        if sticky
+        else "Actions are not sticky.",
+        *(f"The game's {name} is {value}." for name, value in chosen.items() if value is not None),
+    ]
+
+
+def _episodes(c: Config) -> list[str]:
+    noops = f"{c.noop_min} to {c.noop_max} no-op frames, drawn uniformly"
+    limits = []
+    if c.max_num_frames_per_episode:
+        uncounted = "" if c.count_reset_frames else " (not counting those of the reset)"
+        limits.append(_count(c.max_num_frames_per_episode, "frame") + uncounted)
+    if c.max_steps:
+        limits.append(_count(c.max_steps, "step"))
+    bound = float(c.clip_reward)
+    return [
+        f"A game starts with {noops}." if c.noop_max else "A game starts without no-ops.",
+        _FIRE.get(str(c.fire_reset), ""),
+        _LIFE_LOSS[c.resume if c.life_loss == "continue" else c.life_loss],
+        f"A game is truncated after {' or '.join(limits)}." if limits else "There is no time limit.",
+        f"Each step's reward is clipped to [-{bound:g}, {bound:g}]." if bound else "Rewards are not clipped.",
+    ]
+
+
+def _pixels(c: Config) -> list[str]:
+    automatic = "ale" if c.order[0] == "gray" else "opencv"
+    gray = _GRAYS[automatic if c.gray_method == "auto" else c.gray_method]
+    pool = "maximum" if c.pool == "max" else "mean, rounded down,"
+    stages = {
+        "gray": c.grayscale and f"converted to gray with {gray}",
+        "pool": c.frames_pooled > 1 and f"pooled as the {pool} of the last {c.frames_pooled} frames",
+        "resize": c.size
+        and f"resized to {c.size[0]}x{c.size[1]} (height x width) with {_FILTERS[c.interpolation]}",
+    }
+    steps = ", then ".join(str(stages[name]) for name in c.order if stages[name])
+    padding = "zeros" if c.padding == "zero" else "copies of the first"
+    values = "float32 in [0, 1]" if c.scale else "uint8"
+    sentences = [f"Screens are {steps or 'left as they are'}{'' if c.grayscale else ', in RGB'}."]
+    if (c.stack_size or 1) > 1:
+        sentences.append(
+            f"An observation stacks the last {c.stack_size} results, padded at first with {padding}."
+        )
+    sentences.append(f"Observations have shape {c.observation_shape()} and are {values}.")
+    if c.cell_size:
+        sentences.append(
+            f"Cells are the step's last screen in gray, area-resized to {c.cell_size[0]}x"
+            f"{c.cell_size[1]}, with levels 0 to {min(c.cell_depth, 255)}."
+        )
+    return sentences
+
+
+def describe(config: Config) -> str:
+    return " ".join(filter(None, [*_actions(config), *_episodes(config), *_pixels(config)]))

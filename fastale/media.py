@@ -1,0 +1,111 @@
+"""Pictures and videos. They need the `media` extra."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fastale import _files
+from fastale.demo import Demo
+from fastale.env import BaseEnv, Env
+from fastale.errors import import_extra
+
+Picture = NDArray[np.uint8]
+
+MOST_VIDEO_FRAMES = 2000  # Pillow holds a whole GIF in memory, so long videos skip steps
+_GAP, _GAP_SHADE = 4, 48
+
+
+def check_output(path: _files.PathName, suffix: str) -> None:
+    """Fails before the work if its picture could not be written."""
+    if Path(path).suffix.lower() != suffix:
+        raise ValueError(f"{path} must end in {suffix}")
+    import_extra("PIL.Image", "media")
+    _files.check_writable(path)
+
+
+def _frames(observation: Any) -> list[Picture]:
+    """The gray or RGB frames in an observation of any layout, oldest first."""
+    array = np.asarray(observation)
+    if array.dtype.kind not in "uif" or array.ndim < 2:
+        raise ValueError("a picture needs observations that are images")
+    if array.dtype != np.uint8:
+        array = np.clip(np.rint(array * (255 if array.max() <= 1 else 1)), 0, 255).astype(np.uint8)
+    if array.ndim == 2 or (array.ndim == 3 and array.shape[2] == 3):
+        return [array]
+    stack = np.moveaxis(array, -1, 0) if array.ndim == 3 and array.shape[2] < array.shape[0] else array
+    return [frame for part in stack for frame in _frames(part)]
+
+
+def _rgb(frame: Picture) -> Picture:
+    return frame if frame.ndim == 3 else np.repeat(frame[..., None], 3, axis=2)
+
+
+def _stretched(frame: Picture, height: int, width: int) -> Picture:
+    rows = np.arange(height) * frame.shape[0] // height
+    return frame[rows][:, np.arange(width) * frame.shape[1] // width]
+
+
+def _side_by_side(frames: Sequence[Picture], height: int, width: int) -> Picture:
+    gap = np.full((height, _GAP, 3), _GAP_SHADE, np.uint8)
+    panels = [part for frame in frames for part in (gap, _stretched(_rgb(frame), height, width))]
+    return np.hstack(panels[1:])
+
+
+def write_difference(path: _files.PathName, observation_a: Any, observation_b: Any) -> None:
+    """Draws the newest pair of frames that differ, and in red where they do."""
+    pairs = list(zip(_frames(observation_a)[::-1], _frames(observation_b)[::-1], strict=False))
+    a, b = map(_rgb, next((pair for pair in pairs if not np.array_equal(*pair)), pairs[0]))
+    height, width = a.shape[:2]
+    gap = abs(a.astype(int) - _stretched(b, height, width)).max(axis=2)
+    marked = a // 4
+    marked[gap > 0] = 0
+    marked[gap > 0, 0] = 128 + gap[gap > 0] * 127 // max(gap.max(), 1)
+    zoom = max(1, 336 // height)
+    image = import_extra("PIL.Image", "media")
+    with _files.atomic_write(path) as file:
+        image.fromarray(_side_by_side([a, b, marked], zoom * height, zoom * width)).save(file, "PNG")
+
+
+def steps_per_frame(steps: int) -> int:
+    return steps // MOST_VIDEO_FRAMES + 1
+
+
+def panels(env: BaseEnv, observation: Any) -> Picture:
+    """The screen, the observation's newest frame and the cell. The env must render RGB."""
+    config, screen = env.config, env.render()
+    if config.channels_last:
+        observation = observation[..., -1] if config.grayscale else observation[..., -3:]
+    elif config.stack_size:
+        observation = observation[-1]
+    cell = (env.cell() * (255 / min(config.cell_depth, 255))).astype(np.uint8)
+    return _side_by_side([screen, *_frames(observation), cell], *screen.shape[:2])
+
+
+def write_video(path: _files.PathName, pictures: Iterable[Picture], fps: float) -> None:
+    image = import_extra("PIL.Image", "media")
+    frames = (image.fromarray(each).quantize(method=image.Quantize.MAXCOVERAGE) for each in pictures)
+    first = next(frames)
+    with _files.atomic_write(path) as file:
+        duration = max(20, round(1000 / fps, -1))  # browsers slow down anything shorter
+        first.save(file, "GIF", save_all=True, append_images=frames, duration=duration, loop=0)
+
+
+def write_demo_video(path: _files.PathName, demo: Demo) -> None:
+    check_output(path, ".gif")
+    options = demo.env_options | {"max_num_frames_per_episode": None}
+    env = Env(demo.game, "go_explore", render_mode="rgb_array", **options)
+    every = max(steps_per_frame(len(demo)), 4 // demo.frame_skip)
+
+    def pictures() -> Iterator[Picture]:
+        env.seek(demo, 0)
+        yield env.render()
+        for start in range(0, len(demo), every):
+            env.rollout(demo.actions[start : start + every], observations=False)
+            yield env.render()
+
+    write_video(path, pictures(), env.metadata["render_fps"] / min(every, 4))

@@ -1,0 +1,51 @@
+import ale_py
+import numpy as np
+import pytest
+
+import fastale
+from fastale import games
+
+from support import PLAIN, assert_same, bare_ale, random_actions, started
+
+
+@pytest.mark.parametrize("preset", ["gymnasium", "rainbow"])
+def test_ones_own_loop_gives_envs_bytes(preset, calls):
+    env, ale = fastale.Env("seaquest", preset, **PLAIN), bare_ale("seaquest")
+    pipeline = fastale.Pipeline(ale, preset)
+    out = np.zeros(pipeline.shape, pipeline.dtype)
+    ale.reset_game()
+    assert_same(pipeline.reset(), env.reset()[0])
+    for action in random_actions(env, 60):
+        for frame in range(4):
+            ale.act(int(action))
+            if frame >= 2:
+                pipeline.capture()
+        assert pipeline.observe(out=out) is out
+        assert_same(out, env.step(action)[0])
+
+
+def test_it_survives_a_reload(calls):
+    ale = bare_ale("pong")
+    pipeline = fastale.Pipeline(ale)
+    ale.loadROM(games.find("breakout").path)
+    ale.reset_game()
+    assert_same(pipeline.reset(), started("breakout", **PLAIN).reset(seed=0)[0])
+    ale.loadROM(games.find("air_raid").path)
+    with pytest.raises(RuntimeError):
+        pipeline.capture()
+
+
+def test_bad_arguments():
+    with pytest.raises(ValueError, match="loadROM"):
+        fastale.Pipeline(ale_py.ALEInterface())
+    with pytest.raises(TypeError, match="ALEInterface"):
+        fastale.Pipeline("pong")
+    with pytest.raises(TypeError, match="noop_max"):
+        fastale.Pipeline(bare_ale("pong"), noop_max=0)
+    pipeline = fastale.Pipeline(bare_ale("pong"))
+    with pytest.raises(RuntimeError, match="reset"):
+        pipeline.observe()
+    good = pipeline.reset()
+    for out in (good[1:], good.astype(int), good[..., ::-1], good.tolist(), [*good]):
+        with pytest.raises((TypeError, ValueError), match="out must"):
+            pipeline.observe(out=out)
