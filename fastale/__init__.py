@@ -1,0 +1,43 @@
+"""Atari for reinforcement learning: the usual wrappers' bytes at the speed of the bare emulator."""
+
+from fastale import ops
+from fastale._frame_buffer import FrameBuffer
+from fastale._pipeline import Pipeline, gray_palette
+from fastale.about import __version__, build_info
+from fastale.checkpoint import Checkpoint
+from fastale.comparison import Difference, compare
+from fastale.config import PRESETS, Config
+from fastale.curriculum import BackwardCurriculum
+from fastale.demo import Demo
+from fastale.env import Env, Rollout
+from fastale.exploration import Archive, explore
+from fastale.recorder import DemoRecorder
+from fastale.registration import register_envs
+from fastale.replay import ReplayResetEnv
+from fastale.vector import VectorEnv
+
+__all__ = [
+    "PRESETS",
+    "Archive",
+    "BackwardCurriculum",
+    "Checkpoint",
+    "Config",
+    "Demo",
+    "DemoRecorder",
+    "Difference",
+    "Env",
+    "FrameBuffer",
+    "Pipeline",
+    "ReplayResetEnv",
+    "Rollout",
+    "VectorEnv",
+    "__version__",
+    "build_info",
+    "compare",
+    "explore",
+    "gray_palette",
+    "ops",
+]
+
+register_envs()
+del register_envs

@@ -1,0 +1,189 @@
+"""Many episodes on a pool of threads, with Gymnasium's autoreset modes."""
+
+import numpy as np
+
+cimport cython
+cimport numpy as cnp
+from cpython.ref cimport PyObject
+from libc.stdint cimport int64_t, uint8_t
+from libc.string cimport memcpy
+from libcpp.vector cimport vector
+
+from fastale._episode cimport Episode, Outcome
+from fastale._pool cimport Pool
+
+cnp.import_array()
+
+cdef enum Autoreset:
+    NEXT_STEP, SAME_STEP, DISABLED
+
+cdef enum:
+    RESET_ACTION = -1
+
+RESET = RESET_ACTION  # in place of an action
+_AUTORESET = {"NextStep": NEXT_STEP, "SameStep": SAME_STEP, "Disabled": DISABLED}
+cdef Outcome sample
+OUTCOME = np.asarray(<Outcome[:1]>&sample).dtype
+
+
+@cython.final
+cdef class Batch(Pool):
+    """Batch(episodes, num_threads, autoreset_mode)
+
+    A job is one env's part of a call. The caller checks arguments and keeps other threads out.
+    Results come as arrays of OUTCOME records.
+    """
+
+    cdef list episodes
+    cdef vector[PyObject *] slots
+    cdef Autoreset autoreset
+    cdef size_t count, observation_bytes
+    cdef readonly size_t pending
+
+    # The current call has `steps` rows of `count` actions, results and observations.
+    cdef size_t steps
+    cdef const int64_t *actions
+    cdef Outcome *results
+    cdef uint8_t *observations
+    cdef vector[int64_t] sent_actions
+    cdef vector[Outcome] sent_results
+    # What a same-step reset has replaced: the observation, followed by the cell.
+    cdef vector[vector[uint8_t]] finals
+
+    def __init__(self, episodes, num_threads, autoreset_mode):
+        super().__init__(num_threads)
+        self.episodes = list(episodes)
+        for episode in self.episodes:
+            self.slots.push_back(<PyObject *><Episode?>episode)
+        self.count = len(self.episodes)
+        self.autoreset = _AUTORESET[autoreset_mode]
+        self.observation_bytes = (<Episode>self.episodes[0]).observer.observation_bytes
+        self.sent_actions.resize(self.count)
+        self.sent_results.resize(self.count)
+        self.finals.resize(self.count)
+
+    cdef int work(self, int job, int rank) except -1 nogil:
+        cdef size_t step
+        for step in range(self.steps):
+            if step and self.scheduler.is_cancelled():
+                break
+            self.play(<Episode>self.slots[job], job, step * self.count + job)
+        return 0
+
+    cdef int play(self, Episode episode, int env, size_t row) except -1 nogil:
+        if self.resets(episode, self.actions[row]):
+            episode.reset()
+            self.results[row] = episode.outcome
+        elif episode.progress.ended and self.autoreset == DISABLED:
+            self.results[row] = episode.outcome
+            self.results[row].reward = self.results[row].end_reason = 0
+        else:
+            if episode.progress.ended:  # it was restored to an ending
+                episode.reset()
+            episode.step(self.actions[row])
+            self.results[row] = episode.outcome
+            if episode.progress.ended and self.autoreset == SAME_STEP:
+                self.keep_final(episode, &self.finals[env])
+                episode.reset()
+        if self.observations:
+            episode.observer.write(self.observations + row * self.observation_bytes)
+        return 0
+
+    cdef bint resets(self, Episode episode, int64_t action) noexcept nogil:
+        return action == RESET_ACTION or (episode.progress.ended and self.autoreset == NEXT_STEP)
+
+    cdef int keep_final(self, Episode episode, vector[uint8_t] *final) except -1 nogil:
+        final.resize(self.observation_bytes)
+        episode.observer.write(final.data())
+        if episode.cells is not None:
+            final.insert(final.end(), episode.cells.cell.begin(), episode.cells.cell.end())
+        return 0
+
+    cdef vector[int] longest_first(self, const int64_t[::1] envs):
+        """A reset takes as long as twenty steps, and started last it would keep the rest waiting."""
+        cdef vector[int] resets, steps
+        cdef Py_ssize_t i
+        for i in range(envs.shape[0]):
+            if self.resets(<Episode>self.slots[envs[i]], self.actions[envs[i]]):
+                resets.push_back(envs[i])
+            else:
+                steps.push_back(envs[i])
+        resets.insert(resets.end(), steps.begin(), steps.end())
+        return resets
+
+    def play_all(self, const int64_t[::1] envs, const int64_t[:, ::1] actions, out):
+        """Plays rows of actions, one column an env, on the chosen envs."""
+        cdef cnp.ndarray results = np.zeros((actions.shape[0], self.count), OUTCOME)
+        self.steps = actions.shape[0]
+        self.actions = &actions[0, 0]
+        self.results = <Outcome *>results.data
+        self.observations = NULL
+        if out is not None:
+            self.observations = <uint8_t *>(<cnp.ndarray?>out).data
+        if self.steps:
+            self.run(self.longest_first(envs), self.steps == 1)
+        return results
+
+    def send(self, const int64_t[::1] envs, const int64_t[::1] actions, uint8_t[::1] in_flight):
+        cdef Py_ssize_t i
+        if not self.pending:  # otherwise these are set already, and workers are reading them
+            self.steps = 1
+            self.observations = NULL
+            self.actions, self.results = self.sent_actions.data(), self.sent_results.data()
+        for i in range(envs.shape[0]):
+            self.sent_actions[envs[i]] = actions[i]
+        self.submit(self.longest_first(envs), self.num_threads)
+        self.pending += envs.shape[0]
+        for i in range(envs.shape[0]):
+            in_flight[envs[i]] = True
+
+    def receive(self, size_t count, uint8_t[::1] in_flight):
+        """The first envs to finish, which are marked as no longer in flight, and their results."""
+        self.wait(count, False)
+        cdef vector[int] envs = self.scheduler.collect(count)
+        cdef cnp.ndarray results = np.empty(count, OUTCOME)
+        cdef size_t i
+        self.pending -= count
+        for i in range(count):
+            in_flight[envs[i]] = False
+            (<Outcome *>results.data)[i] = self.sent_results[envs[i]]
+        self.raise_errors()
+        return np.array(envs, np.int64), results
+
+    def write(self, const int64_t[::1] envs, cnp.ndarray out not None):
+        """Puts the envs' current observations in the rows of `out`."""
+        cdef uint8_t *row = <uint8_t *>out.data
+        cdef Py_ssize_t i
+        with nogil:
+            for i in range(envs.shape[0]):
+                (<Episode>self.slots[envs[i]]).observer.write(row + i * self.observation_bytes)
+
+    def outcomes(self, const int64_t[::1] envs):
+        cdef cnp.ndarray current = np.empty(envs.shape[0], OUTCOME)
+        cdef Py_ssize_t i
+        for i in range(envs.shape[0]):
+            (<Outcome *>current.data)[i] = (<Episode>self.slots[envs[i]]).outcome
+        return current
+
+    def cells(self, const int64_t[::1] envs):
+        return [(<Episode>self.slots[env]).cells.key() for env in envs]
+
+    def unready(self, const int64_t[::1] envs):
+        """The first of the envs that has to be reset before it can step, or None."""
+        cdef Py_ssize_t i
+        for i in range(envs.shape[0]):
+            if not (<Episode>self.slots[envs[i]]).started or (
+                self.autoreset == DISABLED and (<Episode>self.slots[envs[i]]).progress.ended
+            ):
+                return envs[i]
+        return None
+
+    def take_final(self, int env):
+        """The observation and the cell that the env's last same-step reset replaced."""
+        cdef vector[uint8_t] final
+        final.swap(self.finals[env])
+        cdef cnp.ndarray observation = (<Episode>self.slots[env]).observer.empty()
+        if final.size() < self.observation_bytes:
+            raise RuntimeError(f"env {env} has no final observation")
+        memcpy(observation.data, final.data(), self.observation_bytes)
+        return observation, (<char *>final.data())[self.observation_bytes:final.size()]

@@ -1,0 +1,242 @@
+"""The `fastale` command."""
+
+from __future__ import annotations
+
+import argparse
+import ast
+import dataclasses
+import re
+import sys
+import textwrap
+import time
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from tqdm import tqdm
+
+from fastale import _files, media
+from fastale.about import __version__, build_info
+from fastale.config import PRESETS, Config, configure
+from fastale.demo import Demo
+from fastale.describe import describe
+from fastale.env import Env
+from fastale.exploration import Settings, explore
+from fastale.exploration.settings import OPTIONS as EXPLORE_OPTIONS
+
+
+def _count(text: str) -> int:
+    """A whole number above 0, also when written as 1e6."""
+    try:
+        if (value := float(text)) >= 1 and value.is_integer():
+            return int(value)
+    except ValueError:
+        pass
+    raise argparse.ArgumentTypeError(f"expected a whole number above 0, not {text!r}")
+
+
+def _size(text: str) -> tuple[int, int]:
+    if not (parts := re.fullmatch(r"(\d+)[x,](\d+)", text)):
+        raise argparse.ArgumentTypeError(f"expected HEIGHTxWIDTH, such as 8x11, not {text!r}")
+    return int(parts[1]), int(parts[2])
+
+
+def _ram_cell(text: str) -> list[tuple[int, int]]:
+    parts = [re.fullmatch(r"\s*(\d+)(?:[/:](\d+))?\s*", item) for item in text.split(",")]
+    if not all(parts):
+        raise argparse.ArgumentTypeError(f"expected a list such as 3,42/8,43/8,65, not {text!r}")
+    return [(int(part[1]), int(part[2] or 1)) for part in parts if part]
+
+
+def _assignment(text: str) -> tuple[str, Any]:
+    name, equals, value = text.partition("=")
+    if not equals:
+        raise argparse.ArgumentTypeError(f"expected NAME=VALUE, not {text!r}")
+    if re.fullmatch(r"\d+x\d+", value):
+        return name, _size(value)
+    try:
+        return name, ast.literal_eval(value.title() if value in ("true", "false", "none") else value)
+    except (SyntaxError, ValueError):
+        return name, value
+
+
+def _rollout(args: argparse.Namespace) -> None:
+    if args.video:
+        media.check_output(args.video, ".gif")
+    env = Env(args.game, args.preset, render_mode="rgb_array", **dict(args.set))
+    observation, info = env.reset(seed=args.seed)
+    rng, every = np.random.default_rng(args.seed), media.steps_per_frame(args.steps)
+    actions = len(env.get_action_meanings())
+    scores: list[float] = []
+    seconds = 0.0
+
+    def play() -> Iterator[media.Picture]:
+        nonlocal observation, info, seconds
+        for step in tqdm(range(args.steps), unit=" steps"):
+            if args.video and step % every == 0:
+                yield media.panels(env, observation)
+            action, began = int(rng.random() * actions), time.perf_counter()
+            observation, _, terminated, truncated, info = env.step(action)
+            if info["game_over"] or (terminated and env.config.life_loss == "restart"):
+                scores.append(info["score"])
+            if terminated or truncated:
+                observation, info = env.reset()
+            seconds += time.perf_counter() - began
+
+    if args.video:
+        media.write_video(args.video, play(), env.metadata["render_fps"] / every)
+    else:
+        list(play())
+    build = build_info()
+    print(
+        f"{env.game}: {args.steps:,} steps at {args.steps / seconds:,.0f} steps/s, resets included "
+        f"({build['kernels']} kernels, {build['calls']} calls)"
+    )
+    if scores:
+        print(
+            f"scores of {len(scores)} finished game(s): mean {np.mean(scores):.1f}, "
+            f"lowest {min(scores):g}, highest {max(scores):g}"
+        )
+    print(f"score of the unfinished game: {info['score']:g}")
+
+
+def _presets(args: argparse.Namespace) -> None:
+    for name in args.names or PRESETS:
+        words = describe(configure(name, dict(args.set)))
+        print(name, textwrap.fill(words, 88, initial_indent="  ", subsequent_indent="  "), "", sep="\n")
+
+
+def _options(_: argparse.Namespace) -> None:
+    for field in dataclasses.fields(Config):
+        print(f"{field.name} = {field.default!r}\n    {field.metadata['help']}")
+
+
+def _demo(args: argparse.Namespace) -> None:
+    if args.action == "convert":
+        args.out = args.out or Path(args.file).with_suffix(".fastale.demo")
+        _files.check_writable(args.out)
+    elif args.action == "video":
+        args.out = args.out or Path(args.file).with_suffix(".gif")
+        media.check_output(args.out, ".gif")
+    demo = Demo.load(args.file, args.game, truncate=args.truncate)
+    summary = f"{len(demo)} steps, score {demo.score:g}"
+    if args.action == "info":
+        protocol = dataclasses.asdict(demo.protocol)
+        protocol["opening"] = f"{len(demo.protocol.opening)} frames"
+        for name, value in {"steps": len(demo), "score": f"{demo.score:g}", **protocol}.items():
+            print(f"{name}: {value}")
+    elif args.action == "verify":
+        demo.verify()
+        print(f"{args.file} replays exactly: {summary}")
+    else:
+        if args.action == "convert":
+            demo.save(args.out)
+        else:
+            media.write_demo_video(args.out, demo)
+        print(f"wrote {args.out}: {summary}")
+
+
+def _explore(args: argparse.Namespace) -> None:
+    given = {name: value for name in EXPLORE_OPTIONS if (value := getattr(args, name)) is not None}
+    try:
+        archive = explore(
+            args.game,
+            args.steps,
+            num_threads=args.threads,
+            out=args.out,
+            resume=args.resume,
+            overwrite=args.overwrite,
+            ray=args.ray,
+            progress=True,
+            **given,
+        )
+    except KeyboardInterrupt:
+        print("add --resume to go on from the saved archive", file=sys.stderr)
+        raise
+    print(
+        f"{len(archive):,} cells and a best score of {archive.best_score:g} after "
+        f"{archive.steps:,} steps; the run is in {args.out}"
+    )
+
+
+def _add_explore(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("game")
+    add("--steps", type=_count, default=1_000_000, help="in all, resumed ones included (1e6)")
+    add("--out", default="run", help="the run's folder (run)")
+    add("--resume", action="store_true", help="go on with the folder's run and its settings")
+    add("--overwrite", action="store_true", help="replace the folder's run")
+    add("--threads", type=_count, help="all cores, or with --ray, 1 for each actor")
+    add("--ray", metavar="ADDRESS", help="run the rollouts on this Ray cluster")
+    settings: dict[str, tuple[Any, str]] = {
+        "seed": (int, "decides the result"),
+        "batch_size": (int, "rollouts between two merges"),
+        "rollout_steps": (int, "the most steps in a rollout"),
+        "keep_action_probability": (float, "the chance of repeating the previous action"),
+        "cell_size": (_size, "HEIGHTxWIDTH"),
+        "cell_depth": (int, "a cell's pixels run from 0 to this"),
+        "ram_cell": (_ram_cell, "cells of RAM instead: ADDRESS[/DIVISOR],..."),
+        "frame_skip": (int, "frames in a step"),
+        "mode": (int, "the game's mode"),
+        "difficulty": (int, "the game's difficulty"),
+    }
+    for name, (kind, meaning) in settings.items():
+        default = getattr(Settings, name)
+        add(f"--{name.replace('_', '-')}", type=kind, help=meaning if default in (None, ()) else f"{meaning} ({default})")
+    add("--stop-on-life-loss", action=argparse.BooleanOptionalAction, help="end a rollout at a lost life (on)")
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="fastale", description="Fast and exact Atari.")
+    parser.add_argument("--version", action="version", version=__version__)
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+
+    def command(name: str, run: Any, help: str, among: Any = commands) -> argparse.ArgumentParser:
+        added: argparse.ArgumentParser = among.add_parser(name, help=help, description=help)
+        added.set_defaults(run=run, action=name)
+        return added
+
+    rollout = command("rollout", _rollout, "play randomly, and print the speed and the scores")
+    rollout.add_argument("game")
+    rollout.add_argument("--steps", type=_count, default=10_000)
+    rollout.add_argument("--seed", type=int, default=0)
+    rollout.add_argument("--preset", choices=PRESETS, default="gymnasium")
+    rollout.add_argument("--video", metavar="OUT.gif", help="screen, observation and cell")
+    presets = command("presets", _presets, "describe each preset in words")
+    presets.add_argument("names", nargs="*", metavar="PRESET")
+    for each in (rollout, presets):
+        each.add_argument(
+            "--set", type=_assignment, action="append", default=[], metavar="NAME=VALUE",
+            help="change an option; `fastale options` lists them",
+        )
+    command("options", _options, "list the options of Env")
+    _add_explore(command("explore", _explore, "find a demo with Go-Explore"))
+
+    actions = command("demo", _demo, "work with demo files").add_subparsers(required=True, metavar="ACTION")
+    for name, help, writes in (
+        ("info", "print a demo's protocol and score", False),
+        ("verify", "replay a demo, and name the first step that differs", False),
+        ("convert", "write a demo in fastale's format", True),
+        ("video", "write a demo as a GIF", True),
+    ):
+        action = command(name, _demo, help, actions)
+        action.add_argument("file")
+        if writes:
+            action.add_argument("out", nargs="?", help="by default, beside the file")
+        action.add_argument("--game", help="for files that do not name theirs")
+        action.add_argument("--truncate", action="store_true", help="keep the part that replays")
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    args = _parser().parse_args(argv)
+    try:
+        args.run(args)
+    except (ImportError, OSError, TypeError, ValueError) as error:
+        print(f"fastale: error: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        print("fastale: interrupted", file=sys.stderr)
+        return 130
+    return 0

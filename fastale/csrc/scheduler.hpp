@@ -1,0 +1,110 @@
+// Hands numbered jobs to threads and collects them again. It knows nothing of what they do.
+#pragma once
+
+#include <algorithm>
+#include <atomic>
+#include <chrono>
+#include <condition_variable>
+#include <deque>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+namespace fastale {
+
+class Scheduler {
+public:
+    // Queues jobs for the workers whose rank is below `workers`.
+    void submit(const std::vector<int> &jobs, int workers) {
+        {
+            std::lock_guard<std::mutex> lock(mutex_);
+            waiting_.insert(waiting_.end(), jobs.begin(), jobs.end());
+            workers_ = workers;
+            submissions_++;
+        }
+        has_work_.notify_all();
+    }
+
+    // A worker's next job, or -1 once stopped. Waking a sleeping thread takes tens of
+    // microseconds, so a worker first looks out briefly for the next batch.
+    int take(int rank) {
+        std::unique_lock<std::mutex> lock(mutex_);
+        auto ready = [&] { return stopped_ || (rank < workers_ && !waiting_.empty()); };
+        if (!ready() && rank < workers_) {
+            unsigned seen = submissions_;
+            lock.unlock();
+            look_out([&] { return submissions_ != seen; });
+            lock.lock();
+        }
+        has_work_.wait(lock, ready);
+        return stopped_ ? -1 : pop();
+    }
+
+    // A job for the submitting thread to do itself, or -1 if none is waiting.
+    int try_take() {
+        std::lock_guard<std::mutex> lock(mutex_);
+        return waiting_.empty() ? -1 : pop();
+    }
+
+    void finish(int job) {
+        std::lock_guard<std::mutex> lock(mutex_);
+        finished_.push_back(job);
+        if (++finished_count_ == awaited_) has_finished_.notify_one();
+    }
+
+    // Waits until `count` jobs can be collected. False if they cannot yet after `milliseconds`.
+    bool wait(size_t count, int milliseconds, bool expected_soon) {
+        auto ready = [&] { return finished_count_ >= count; };
+        if (expected_soon) look_out(ready);
+        std::unique_lock<std::mutex> lock(mutex_);
+        awaited_ = count;
+        return has_finished_.wait_for(lock, std::chrono::milliseconds(milliseconds), ready);
+    }
+
+    // The first `count` jobs to have finished.
+    std::vector<int> collect(size_t count) {
+        std::lock_guard<std::mutex> lock(mutex_);
+        auto end = finished_.begin() + std::min(count, finished_.size());
+        std::vector<int> jobs(finished_.begin(), end);
+        finished_.erase(finished_.begin(), end);
+        finished_count_ = finished_.size();
+        return jobs;
+    }
+
+    // Workers leave after their current job. Long jobs should poll is_cancelled().
+    void stop() {
+        {
+            std::lock_guard<std::mutex> lock(mutex_);
+            stopped_ = true;
+        }
+        cancel(true);
+        has_work_.notify_all();
+    }
+
+    void cancel(bool cancelled) { cancelled_ = cancelled; }
+    bool is_cancelled() const { return cancelled_; }
+
+private:
+    template <class Ready> static void look_out(Ready ready) {
+        auto deadline = std::chrono::steady_clock::now() + std::chrono::microseconds(750);
+        while (!ready() && std::chrono::steady_clock::now() < deadline) std::this_thread::yield();
+    }
+
+    int pop() {
+        int job = waiting_.front();
+        waiting_.pop_front();
+        return job;
+    }
+
+    std::mutex mutex_;
+    std::condition_variable has_work_, has_finished_;
+    std::deque<int> waiting_, finished_;
+    int workers_ = 0;
+    size_t awaited_ = 0;
+    bool stopped_ = false;
+    std::atomic<size_t> finished_count_{0};
+    std::atomic<unsigned> submissions_{0};
+    std::atomic<bool> cancelled_{false};
+};
+
+}  // namespace fastale

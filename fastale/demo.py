@@ -1,0 +1,286 @@
+"""Demos: a game's actions, with all that it takes to play them again."""
+
+from __future__ import annotations
+
+import dataclasses
+import functools
+import zlib
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from fastale import _checks as checks
+from fastale import _files, _moments, games
+from fastale._episode import Episode
+from fastale._player import Player
+from fastale._seek_cache import SeekCache
+from fastale.config import Config
+
+FORMAT = _files.Format("demo", 1)
+MAX_FRAMES = 1 << 26  # 13 days of play
+_ACTION_CODES = 18
+_FRAMES_BETWEEN_SIGNALS = 1024
+
+
+@dataclasses.dataclass(frozen=True)
+class Protocol:
+    """How a demo is played. It begins with a seeded reset and then the `opening` frames."""
+
+    game: str
+    rom_md5: str
+    mode: int
+    difficulty: int
+    frame_skip: int
+    full_action_space: bool
+    action_codes: tuple[int, ...]  # ALE's code for each action index
+    seed: int
+    reset_stickiness: float  # matters only to the few ROMs whose reset draws random numbers
+    opening: tuple[int, ...]  # ALE's codes for the no-ops and fire presses
+
+    def __post_init__(self) -> None:
+        self.config()
+        checks.integer("seed", self.seed, 0)
+        for name in ("action_codes", "opening"):
+            codes = checks.indices(name, getattr(self, name), _ACTION_CODES)
+            if codes.ndim != 1 or len(codes) > 8 * checks.MAX_FRAMES_AT_ONCE:
+                raise ValueError(f"{name} must be a short list of action codes")
+            object.__setattr__(self, name, tuple(codes.tolist()))
+        if not (isinstance(self.game, str) and isinstance(self.rom_md5, str)):
+            raise TypeError("game and rom_md5 must be strings")
+
+    def config(self) -> Config:
+        return Config(
+            mode=self.mode,
+            difficulty=self.difficulty,
+            frame_skip=self.frame_skip,
+            full_action_space=self.full_action_space,
+            repeat_action_probability=self.reset_stickiness,
+            noop_max=0,
+            max_num_frames_per_episode=None,
+        )
+
+    def begin(self) -> Episode:
+        """A new episode at the demo's reset, before its opening."""
+        game = games.named(self.game)
+        if game.md5 != self.rom_md5:
+            raise ValueError(f"the demo is of ROM {self.rom_md5}, and {game.name} is {game.md5}")
+        episode = Episode(game, self.config())
+        if self.action_codes != episode.rom.actions(self.full_action_space):
+            raise ValueError(f"the demo's action set is not that of {game.name}")
+        Player(episode).reset(self.seed, None)
+        return episode
+
+    def frame_codes(self, actions: NDArray[np.int64]) -> NDArray[np.uint8]:
+        return np.repeat(np.array(self.action_codes, np.uint8)[actions], self.frame_skip)
+
+    def play(self, actions: NDArray[np.int64]) -> tuple[NDArray[np.float64], NDArray[np.uint32]]:
+        """Each step's reward and RAM hash, up to the game's end."""
+        episode, codes = self.begin(), self.frame_codes(actions)
+        _moments.play_blind(episode, np.array(self.opening, np.uint8))
+        stretch = -(-_FRAMES_BETWEEN_SIGNALS // self.frame_skip) * self.frame_skip
+        rewards: list[float] = []
+        hashes: list[int] = []
+        for start in range(0, len(codes), stretch):
+            earned, rams = _moments.trace(episode, codes[start : start + stretch], self.frame_skip)
+            rewards.extend(earned)
+            hashes.extend(zlib.crc32(ram) for ram in rams)
+        return np.array(rewards, np.float64), np.array(hashes, np.uint32)
+
+
+def _frozen(array: NDArray[Any]) -> NDArray[Any]:
+    array.flags.writeable = False
+    return array
+
+
+def first_difference(recorded: NDArray[Any], replayed: NDArray[Any]) -> int | None:
+    """The first step at which a replay, which may have ended early, departs from the record."""
+    differing = np.flatnonzero(recorded[: len(replayed)] != replayed)
+    if len(differing):
+        return int(differing[0])
+    return len(replayed) if len(replayed) < len(recorded) else None
+
+
+def describe_difference(step: int, recorded: NDArray[Any], replayed: NDArray[Any]) -> str:
+    """Says what differs at a step, given the recorded and the replayed rewards."""
+    if step >= len(replayed):
+        what = "the game is already over"
+    elif recorded[step] != replayed[step]:
+        what = f"the reward is {replayed[step]:g} instead of {recorded[step]:g}"
+    else:
+        what = "the RAM is not the recorded one"
+    score = recorded[:step].sum()
+    return f"the demo does not replay: at step {step}, with {score:g} points, {what}"
+
+
+class Demo:
+    """A recorded game. Make one with `record`, `load` or a `DemoRecorder`.
+
+    `actions[i]`, held for `frame_skip` frames without stickiness, earns `rewards[i]`, and
+    `returns[i]` is the score after it.
+    """
+
+    def __init__(
+        self, protocol: Protocol, actions: ArrayLike, rewards: ArrayLike, ram_hashes: ArrayLike
+    ) -> None:
+        self.protocol = protocol
+        self.actions = _frozen(checks.indices("actions", actions, len(protocol.action_codes)))
+        self.rewards = _frozen(np.array(rewards, np.float64))
+        self.ram_hashes = _frozen(np.array(ram_hashes, np.uint32))
+        if not self.actions.shape == self.rewards.shape == self.ram_hashes.shape == (len(self),):
+            raise ValueError(
+                f"the demo has {len(self)} actions, {self.rewards.size} rewards and "
+                f"{self.ram_hashes.size} RAM hashes"
+            )
+        if len(self) * protocol.frame_skip > MAX_FRAMES or not (abs(self.rewards) < 2**53).all():
+            raise ValueError(f"a demo has at most {MAX_FRAMES} frames, and finite rewards")
+        self._scores = _frozen(np.concatenate([[0.0], np.cumsum(self.rewards)]))
+        self.returns = self._scores[1:]
+        self._cache = SeekCache()
+
+    @property
+    def game(self) -> str:
+        return self.protocol.game
+
+    @property
+    def frame_skip(self) -> int:
+        return self.protocol.frame_skip
+
+    @property
+    def score(self) -> float:
+        return float(self._scores[-1])
+
+    @functools.cached_property
+    def _codes(self) -> NDArray[np.uint8]:
+        return self.protocol.frame_codes(self.actions)
+
+    @property
+    def env_options(self) -> dict[str, Any]:
+        """The options under which an Env takes this demo's actions."""
+        names = ("frame_skip", "full_action_space", "mode", "difficulty")
+        return {name: getattr(self.protocol, name) for name in names}
+
+    def __len__(self) -> int:
+        return self.actions.size
+
+    def __repr__(self) -> str:
+        return f"<Demo of {self.game}, {len(self)} steps, score {self.score:g}>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return self.from_bytes, (self.to_bytes(),)
+
+    @classmethod
+    def record(
+        cls,
+        game: games.GameName,
+        actions: ArrayLike,
+        *,
+        seed: int = 0,
+        noops: int | None = None,
+        preset: str | Config = "go_explore",
+        **options: Any,
+    ) -> Demo:
+        """Plays the actions as an Env with these options would, until its episode ends."""
+        player = Player(Episode(*games.resolve(game, preset, options)))
+        recording = Recording(player, checks.integer("seed", seed, 0))
+        player.reset(seed, noops if noops is None else checks.noop_count(noops))
+        recording.end_opening()
+        player.rollout(actions, False)
+        return recording.demo()
+
+    def verify(self) -> None:
+        """Replays the demo, and raises a ValueError that names the first step that differs."""
+        rewards, hashes = self.protocol.play(self.actions)
+        steps = first_difference(self.rewards, rewards), first_difference(self.ram_hashes, hashes)
+        if steps != (None, None):
+            step = min(step for step in steps if step is not None)
+            raise ValueError(describe_difference(step, self.rewards, rewards))
+
+    def to_bytes(self) -> bytes:
+        parts = {
+            "actions": self.actions.astype("u1").tobytes(),
+            "rewards": self.rewards.astype("<f8").tobytes(),
+            "ram_hashes": self.ram_hashes.astype("<u4").tobytes(),
+        }
+        return FORMAT.pack(dataclasses.asdict(self.protocol), parts)
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> Demo:
+        with FORMAT.unpack(data) as (fields, parts):
+            return cls(
+                Protocol(**fields),
+                np.frombuffer(parts["actions"], "u1"),
+                np.frombuffer(parts["rewards"], "<f8"),
+                np.frombuffer(parts["ram_hashes"], "<u4"),
+            )
+
+    def save(self, path: _files.PathName) -> None:
+        _files.write(path, self.to_bytes())
+
+    @classmethod
+    def load(
+        cls, path: _files.PathName, game: games.GameName | None = None, *, truncate: bool = False
+    ) -> Demo:
+        """Reads a fastale demo, or imports a pickled one from rlcode or atari-reset.
+
+        `game` is for files that do not name theirs. An import is replayed, and if it goes
+        astray, `truncate=True` keeps the part before that instead of raising.
+        """
+        from fastale.demo_import import import_demo, is_pickle  # it builds on this module
+
+        if is_pickle(path):
+            return import_demo(path, game, checks.flag("truncate", truncate))
+        demo = cls.from_bytes(FORMAT.read(path))
+        if game is not None and games.find(game).md5 != demo.protocol.rom_md5:
+            raise ValueError(f"{path} is a demo of {demo.game}, not of {game}")
+        return demo
+
+
+class Recording:
+    """Follows a player from a reset with `seed`, which comes next, and turns its play into a Demo."""
+
+    def __init__(self, player: Player, seed: int) -> None:
+        self._player, self._seed = player, seed
+        self._opening = 0
+        _moments.start_log(player.episode)
+
+    def _log(self) -> NDArray[np.uint8]:
+        log = _moments.read_log(self._player.episode)
+        if log is None:
+            raise RuntimeError("the env was restored to another moment; reset to record again")
+        return np.frombuffer(log, np.uint8)
+
+    def end_opening(self) -> None:
+        self._opening = len(self._log())
+
+    def demo(self) -> Demo:
+        with self._player.playing() as episode:
+            log, ram, over = self._log(), _moments.ram(episode), _moments.game_over(episode)
+        config, rom, codes = episode.config, episode.rom, log[self._opening :]
+
+        # The game's last step may be short. Any other uneven step needs an action for each frame.
+        skip = config.frame_skip
+        steps = codes[::skip]
+        even = (over or len(codes) % skip == 0) and (np.repeat(steps, skip)[: len(codes)] == codes).all()
+        if config.repeat_action_probability or not even:
+            skip, steps = 1, codes
+        full = config.full_action_space or not set(steps.tolist()) <= set(rom.minimal_actions)
+
+        mode, difficulty = episode.console.settings
+        protocol = Protocol(
+            game=rom.game.name,
+            rom_md5=rom.game.md5,
+            mode=mode,
+            difficulty=difficulty,
+            frame_skip=skip,
+            full_action_space=full,
+            action_codes=rom.actions(full),
+            seed=self._seed,
+            reset_stickiness=config.repeat_action_probability,
+            opening=tuple(log[: self._opening].tolist()),
+        )
+        actions = np.searchsorted(protocol.action_codes, steps).astype(np.int64)
+        rewards, hashes = protocol.play(actions)
+        if len(hashes) != len(actions) or (len(hashes) and hashes[-1] != zlib.crc32(ram)):
+            raise RuntimeError("the recording does not replay; was env.ale used directly?")
+        return Demo(protocol, actions, rewards, hashes)

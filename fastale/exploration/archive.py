@@ -1,0 +1,171 @@
+"""The archive: the best known way to each cell."""
+
+from __future__ import annotations
+
+import dataclasses
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fastale import _files
+from fastale._seek_cache import Snapshot
+from fastale.demo import Demo
+from fastale.exploration.settings import Settings
+
+FORMAT = _files.Format("archive", 1)
+
+# Paths share their beginnings: each is an earlier path, or None, and the actions since.
+Path = tuple[Any, bytes] | None
+Record = tuple[bytes, float, int]  # cell, score, length
+Task = tuple[Snapshot, float, int, bytes]  # state, score, length, actions
+Visit = tuple[bytes, float, int, Snapshot | None]  # cell, score, length, state
+Result = tuple[float, int, bool, list[Visit]]  # score, length, finished the game, visits
+
+
+@dataclasses.dataclass(frozen=True, slots=True, eq=False)
+class Entry:
+    """A way through the game: `length` steps that earn `score`."""
+
+    score: float
+    length: int
+    _path: Path = dataclasses.field(repr=False)
+    _state: Snapshot = dataclasses.field(repr=False, default=(b"", b""))
+
+    @property
+    def actions(self) -> NDArray[np.int64]:
+        pieces, path = [], self._path
+        while path is not None:
+            path, piece = path
+            pieces.append(piece)
+        return np.frombuffer(b"".join(reversed(pieces)), np.uint8).astype(np.int64)
+
+    def _loses_to(self, score: float, length: int) -> bool:
+        return (score, -length) > (self.score, -self.length)
+
+
+class Milestone(NamedTuple):
+    steps: int
+    cells: int
+    best_score: float
+
+
+class Archive(Mapping[bytes, Entry]):
+    """Maps each cell to its Entry, in the order of discovery.
+
+    `finished` is the best game that was played to its end, and `history` has a Milestone for
+    each batch.
+    """
+
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.finished: Entry | None = None
+        self.history: list[Milestone] = []
+        self.best_score = 0.0
+        self._index: dict[bytes, int] = {}
+        self._entries: list[Entry] = []
+        self._seen = np.zeros(0, np.int64)  # has room to spare
+
+    def __getitem__(self, cell: bytes) -> Entry:
+        return self._entries[self._index[cell]]
+
+    def __iter__(self) -> Iterator[bytes]:
+        return iter(self._index)
+
+    def __len__(self) -> int:
+        return len(self._index)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Archive) and self._summary() == other._summary()
+
+    def _summary(self) -> list[Any]:
+        ways = [(e.score, e.actions.tobytes()) for e in (*self._entries, self.finished) if e]
+        return [self.settings, self.history, list(self), self._seen[: len(self)].tolist(), ways]
+
+    def __repr__(self) -> str:
+        return (
+            f"<Archive of {self.settings.game}, {len(self)} cells, "
+            f"best score {self.best_score:g}, {self.steps} steps>"
+        )
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return self.from_bytes, (self.to_bytes(),)
+
+    @property
+    def steps(self) -> int:
+        return self.history[-1].steps if self.history else 0
+
+    def times_seen(self, cell: bytes) -> int:
+        """How many rollouts have touched the cell since its entry was last replaced."""
+        return int(self._seen[self._index[cell]])
+
+    def demo(self, entry: Entry) -> Demo:
+        return Demo.record(self.settings.game, entry.actions, preset=self.settings.config)
+
+    def best_demo(self) -> Demo:
+        """The shortest way to the best score, or if nothing has scored, the longest way."""
+        entries = [*self._entries, *filter(None, [self.finished])]
+        sign = -1 if self.best_score > 0 else 1
+        return self.demo(max(entries, key=lambda entry: (entry.score, sign * entry.length)))
+
+    def to_bytes(self) -> bytes:
+        from fastale.exploration import storage  # it builds on this module
+
+        return storage.pack(self)
+
+    @staticmethod
+    def from_bytes(data: bytes) -> Archive:
+        from fastale.exploration import storage
+
+        return storage.unpack(data)
+
+    def save(self, path: _files.PathName) -> None:
+        _files.write(path, self.to_bytes())
+
+    @staticmethod
+    def load(path: _files.PathName) -> Archive:
+        return Archive.from_bytes(FORMAT.read(path))
+
+    def _put(self, cell: bytes, entry: Entry, seen: int = 0) -> int:
+        index = self._index.setdefault(cell, len(self._entries))
+        self._entries[index : index + 1] = [entry]
+        if index == len(self._seen):
+            self._seen = np.resize(self._seen, 2 * index + 1)
+        self._seen[index] = seen
+        self.best_score = max(self.best_score, entry.score)
+        return index
+
+    def _finish(self, entry: Entry) -> None:
+        if self.finished is None or self.finished._loses_to(entry.score, entry.length):
+            self.finished = entry
+            self.best_score = max(self.best_score, entry.score)
+
+    def _records(self) -> list[Record]:
+        return [(cell, entry.score, entry.length) for cell, entry in self.items()]
+
+    def _select(self, count: int, rng: np.random.Generator) -> list[Entry]:
+        """Draws entries, favouring the cells that were seen least."""
+        reach = np.cumsum(1 / np.sqrt(self._seen[: len(self)] + 1))
+        return [self._entries[i] for i in np.searchsorted(reach, rng.random(count) * reach[-1])]
+
+    def _merge(
+        self, starts: Sequence[Entry], plans: Sequence[bytes], results: Sequence[Result]
+    ) -> list[Record]:
+        """Takes in a batch of rollouts, in order, and gives the records that changed."""
+        changed, steps = [], self.steps
+        for start, plan, result in zip(starts, plans, results, strict=True):
+            final_score, final_length, finished, visits = result
+            steps += final_length - start.length
+            if finished:
+                path = (start._path, plan[: final_length - start.length])
+                self._finish(Entry(final_score, final_length, path))
+            for cell, score, length, state in visits:
+                index = self._index.get(cell, -1)
+                if state and (index < 0 or self._entries[index]._loses_to(score, length)):
+                    path = (start._path, plan[: length - start.length])
+                    index = self._put(cell, Entry(score, length, path, state))
+                    changed.append((cell, score, length))
+                self._seen[index] += 1
+        self.history.append(Milestone(steps, len(self), self.best_score))
+        return changed

@@ -1,0 +1,121 @@
+"""Select cells, explore from them, merge what was found, and again."""
+
+from __future__ import annotations
+
+import contextlib
+import dataclasses
+from typing import Any
+
+import numpy as np
+from tqdm import tqdm
+
+from fastale import _checks as checks
+from fastale import _files, games
+from fastale._emulator import native_fault
+from fastale._pool import thread_count
+from fastale.exploration.archive import Archive, Entry, Record
+from fastale.exploration.folder import RunFolder
+from fastale.exploration.settings import OPTIONS, Settings
+from fastale.exploration.workers import LocalWorkers, RayWorkers, Worker
+
+
+def random_plans(settings: Settings, action_count: int, rng: np.random.Generator) -> list[bytes]:
+    """Actions for each rollout of a batch: mostly the previous one, and otherwise any."""
+    shape = (settings.batch_size, settings.rollout_steps)
+    drawn = rng.integers(action_count, size=shape, dtype=np.uint8)
+    redraws = rng.random(shape) >= settings.keep_action_probability
+    latest = np.maximum.accumulate(redraws * np.arange(shape[1]), axis=1)
+    return [plan.tobytes() for plan in np.take_along_axis(drawn, latest, axis=1)]
+
+
+def _grow(
+    archive: Archive,
+    workers: LocalWorkers | RayWorkers,
+    action_count: int,
+    max_steps: int,
+    folder: RunFolder | None,
+    bar: tqdm[Any],
+) -> None:
+    settings = archive.settings
+    changed: list[Record] = []
+    while archive.steps < max_steps:
+        # Each batch has a generator of its own, so the archive is all that a resumed run needs.
+        rng = np.random.default_rng([settings.seed, len(archive.history)])
+        starts = archive._select(settings.batch_size, rng)
+        plans = random_plans(settings, action_count, rng)
+        tasks = [(s._state, s.score, s.length, plan) for s, plan in zip(starts, plans, strict=True)]
+        try:
+            results = workers.play(tasks, archive, changed)
+        except BaseException:
+            if folder:  # only here is the archive sure to be between two batches
+                folder.save(archive)
+            raise
+        changed = archive._merge(starts, plans, results)
+        if folder:
+            folder.save_if_due(archive)
+        bar.set_postfix_str(f"{len(archive)} cells, best score {archive.best_score:g}", False)
+        bar.update(min(archive.steps, max_steps) - bar.n)
+
+
+def _resumed_settings(stored: Settings, given: dict[str, Any]) -> Settings:
+    wanted = dataclasses.replace(stored, **given)
+    for name in given:
+        if (old := getattr(stored, name)) != (new := getattr(wanted, name)):
+            raise ValueError(f"the run to resume has {name}={old!r}, not {name}={new!r}")
+    return stored
+
+
+def explore(
+    game: games.GameName,
+    max_steps: float = 1_000_000,
+    *,
+    num_threads: int | None = None,
+    out: _files.PathName | None = None,
+    resume: bool = False,
+    overwrite: bool = False,
+    ray: str | None = None,
+    progress: bool = False,
+    **settings: Any,
+) -> Archive:
+    """Explores in whole batches until `max_steps` steps have been played.
+
+    `settings` are the fields of `fastale.exploration.Settings`, such as `seed`, `cell_size` and
+    `ram_cell`; they alone decide the result. `out` is a folder for the archive, the best demo, a
+    plot and a video. `ray` is a cluster's address, and then `num_threads` is for each actor.
+    """
+    checks.known_options(settings, OPTIONS)
+    max_steps = int(checks.number("max_steps", max_steps, 1, 2**53))
+    threads = thread_count(1 if ray is not None and num_threads is None else num_threads)
+    if checks.flag("resume", resume) + checks.flag("overwrite", overwrite) > (out is not None):
+        raise ValueError("resume and overwrite each need out, and cannot be used together")
+    settings["game"] = games.find(game).name
+
+    folder = None if out is None else RunFolder(out)
+    if folder and resume:
+        archive = folder.load()
+        chosen = _resumed_settings(archive.settings, settings)
+    else:
+        archive = Archive(chosen := Settings(**settings))
+        if folder and not overwrite:
+            folder.refuse_existing_run()
+
+    with contextlib.ExitStack() as stack:
+        local = Worker(chosen, 1 if ray or native_fault() else min(threads, chosen.batch_size))
+        stack.callback(local.close)
+        for entry in archive.values():
+            local.rollouts.check(entry._state)
+        workers = LocalWorkers(local) if ray is None else RayWorkers(chosen, threads, ray)
+        stack.callback(workers.close)
+        if folder:
+            folder.prepare()
+        if not resume:
+            cell, state = local.rollouts.root
+            archive._put(cell, Entry(0.0, 0, None, state))
+            if folder:
+                folder.start(archive)
+        done = min(archive.steps, max_steps)
+        with tqdm(total=max_steps, initial=done, unit=" steps", disable=not progress) as bar:
+            _grow(archive, workers, local.rollouts.action_count, max_steps, folder, bar)
+    if folder:
+        folder.finish(archive)
+    return archive

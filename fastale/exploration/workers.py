@@ -1,0 +1,81 @@
+"""Where rollouts run: on this machine's threads, or on Ray actors that each have their own."""
+
+from __future__ import annotations
+
+import weakref
+from collections.abc import Sequence
+from typing import Any
+
+from fastale.errors import import_extra
+from fastale.exploration.archive import Archive, Record, Result, Task
+from fastale.exploration.settings import Settings
+
+_RETRIES = 10  # of one task, so that an actor that always crashes ends the run
+
+
+class Worker:
+    def __init__(self, settings: Settings, num_threads: int) -> None:
+        self.rollouts = settings.rollouts(num_threads)
+        self.close = weakref.finalize(self, self.rollouts.close)
+        self._knows_archive = False
+
+    def play(self, tasks: Sequence[Task], records: list[Record], complete: bool) -> tuple[list[Result], bool]:
+        """Learns the records, which are all of the archive's if `complete`, and plays the tasks.
+
+        Also tells whether it has ever had them all. Until then it keeps more states than it
+        needs to, and the archive drops the extra ones, so the result is the same.
+        """
+        self.rollouts.learn(records)
+        self._knows_archive |= complete
+        return self.rollouts.play(tasks), self._knows_archive
+
+
+class LocalWorkers:
+    def __init__(self, worker: Worker) -> None:
+        self._worker, self._informed = worker, False
+
+    def play(self, tasks: Sequence[Task], archive: Archive, changed: list[Record]) -> list[Result]:
+        records = changed if self._informed else archive._records()
+        results, self._informed = self._worker.play(tasks, records, True)
+        return results
+
+    def close(self) -> None:
+        self._worker.close()
+
+
+class RayWorkers:
+    """One actor for every `num_threads` CPUs of the cluster. Ray places, restarts and retries."""
+
+    def __init__(self, settings: Settings, num_threads: int, address: str) -> None:
+        self._ray = ray = import_extra("ray", "ray")
+        self._connected_here = not ray.is_initialized()
+        if self._connected_here:
+            ray.init(address=address)
+        cpus = [int(node["Resources"].get("CPU", 0)) for node in ray.nodes() if node["Alive"]]
+        count = min(sum(each // num_threads for each in cpus), settings.batch_size)
+        self._actors: list[Any] = []
+        if not count:
+            self.close()
+            raise ValueError(f"no node of the Ray cluster has num_threads={num_threads} CPUs")
+        actor = ray.remote(num_cpus=num_threads, max_restarts=-1, max_task_retries=_RETRIES)(Worker)
+        self._actors = [actor.remote(settings, num_threads) for _ in range(count)]
+        self._informed = [False] * count
+
+    def play(self, tasks: Sequence[Task], archive: Archive, changed: list[Record]) -> list[Result]:
+        count = len(self._actors)
+        news = self._ray.put(changed)
+        everything = None if all(self._informed) else self._ray.put(archive._records())
+        replies = self._ray.get(
+            [
+                actor.play.remote(tasks[i::count], news if informed else everything, not informed)
+                for i, (actor, informed) in enumerate(zip(self._actors, self._informed, strict=True))
+            ]
+        )
+        self._informed = [informed for _, informed in replies]
+        return [replies[i % count][0][i // count] for i in range(len(tasks))]
+
+    def close(self) -> None:
+        for actor in self._actors:
+            self._ray.kill(actor)
+        if self._connected_here:
+            self._ray.shutdown()

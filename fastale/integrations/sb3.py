@@ -1,0 +1,112 @@
+"""A Stable-Baselines3 VecEnv."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fastale import games
+from fastale.config import Config
+from fastale.errors import import_extra
+from fastale.vector import VectorEnv
+
+_Base: Any = import_extra("stable_baselines3.common.vec_env", "sb3").VecEnv
+_Monitor = import_extra("stable_baselines3.common.monitor", "sb3").Monitor
+
+
+def _rows(info: dict[str, Any], count: int) -> list[dict[str, Any]]:
+    """A vector info as one dict for each env."""
+    rows: list[dict[str, Any]] = [{} for _ in range(count)]
+    for key, values in info.items():
+        if not key.startswith(("_", "final_")):
+            for row, value, present in zip(rows, values.tolist(), info[f"_{key}"], strict=True):
+                if present:
+                    row[key] = value
+    return rows
+
+
+class VecEnv(_Base):  # type: ignore[misc]
+    """Stands in for `VecFrameStack(make_atari_env(game, num_envs, seed), 4)`.
+
+    It takes VectorEnv's options. As with a Monitor inside the wrappers, `info["episode"]` comes
+    at the end of a whole game, with the unclipped score and the length in frames.
+    """
+
+    def __init__(
+        self,
+        game: games.GameName | Sequence[games.GameName] | None = None,
+        num_envs: int | None = None,
+        preset: str | Config | None = "sb3",
+        *,
+        seed: int | None = None,
+        render_mode: str | None = "rgb_array",
+        **options: Any,
+    ) -> None:
+        if "batch_size" in options or "autoreset_mode" in options:
+            raise TypeError("Stable-Baselines3 fixes batch_size and autoreset_mode")
+        self.vector_env = envs = VectorEnv(
+            game, num_envs, preset, autoreset_mode="SameStep", render_mode=render_mode, **options
+        )
+        super().__init__(envs.num_envs, envs.single_observation_space, envs.single_action_space)
+        self.metadata["render_fps"] = envs.metadata["render_fps"]
+        self._began = time.time()
+        self._actions: Any = None
+        if seed is not None:
+            self.seed(seed)
+
+    def reset(self) -> NDArray[Any]:
+        if any(options != self._options[0] for options in self._options):
+            raise ValueError("all envs must have the same reset options")
+        observations, info = self.vector_env.reset(seed=self._seeds, options=self._options[0])
+        self.reset_infos = _rows(info, self.num_envs)
+        self._reset_seeds()
+        self._reset_options()
+        return observations
+
+    def step_async(self, actions: NDArray[Any]) -> None:
+        self._actions = actions
+
+    def step_wait(self) -> tuple[NDArray[Any], NDArray[Any], NDArray[Any], list[dict[str, Any]]]:
+        observations, rewards, terminated, truncated, info = self.vector_env.step(self._actions)
+        dones, infos = terminated | truncated, _rows(info, self.num_envs)
+        finals = _rows(info.get("final_info", {}), self.num_envs)
+        for env in np.flatnonzero(dones):
+            self.reset_infos[env], infos[env] = infos[env], (final := finals[env])
+            final["terminal_observation"] = info["final_obs"][env]
+            if final["game_over"] or "end_reason" in final:
+                seconds = round(time.time() - self._began, 6)
+                final["episode"] = {"r": final["score"], "l": final["episode_frame_number"], "t": seconds}
+        for row, timed_out in zip(infos, (truncated & ~terminated).tolist(), strict=True):
+            row["TimeLimit.truncated"] = timed_out
+        return observations, rewards.astype(np.float32), dones, infos
+
+    def close(self) -> None:
+        self.vector_env.close()
+
+    def get_images(self) -> Sequence[NDArray[np.uint8] | None]:
+        return self.vector_env.render() or [None] * self.num_envs
+
+    def get_attr(self, attr_name: str, indices: Any = None) -> list[Any]:
+        per_env = {"observation_space": "single_observation_space", "action_space": "single_action_space"}
+        value = getattr(self.vector_env, per_env.get(attr_name, attr_name))
+        return [value for _ in self._get_indices(indices)]
+
+    def set_attr(self, attr_name: str, value: Any, indices: Any = None) -> None:
+        raise AttributeError(f"cannot set {attr_name}: these envs' options are fixed once made")
+
+    def env_method(self, method_name: str, *args: Any, indices: Any = None, **kwargs: Any) -> list[Any]:
+        envs = list(self._get_indices(indices))
+        if method_name == "get_action_meanings":
+            return [self.vector_env.get_action_meanings(env) for env in envs]
+        if method_name in ("ram", "render", "clone_state"):
+            results = getattr(self.vector_env, method_name)(*args, **kwargs)
+            return [results[env] for env in envs]
+        raise AttributeError(f"the envs have no method {method_name}; see the vector_env attribute")
+
+    def env_is_wrapped(self, wrapper_class: type, indices: Any = None) -> list[bool]:
+        """Claims a Monitor, so that evaluate_policy reads whole games' scores from the infos."""
+        return [wrapper_class is _Monitor for _ in self._get_indices(indices)]
