@@ -100,7 +100,7 @@ cdef class Batch(Pool):
         return 0
 
     cdef vector[int] longest_first(self, const int64_t[::1] envs):
-        """A reset takes as long as twenty steps, and started last it would keep the rest waiting."""
+        """A reset takes as long as twenty steps, so started last it would keep all waiting."""
         cdef vector[int] resets, steps
         cdef Py_ssize_t i
         for i in range(envs.shape[0]):

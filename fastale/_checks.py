@@ -117,5 +117,7 @@ def writable_array(out: Any, shape: tuple[int, ...], dtype: Any) -> NDArray[Any]
     if not (array.flags.c_contiguous and array.flags.aligned and array.flags.writeable):
         raise ValueError("out must be C-contiguous and writable")
     if array is not out and array.size and not np.may_share_memory(array, np.asarray(out)):
-        raise TypeError(f"out must share its memory with NumPy, and a {type(out).__name__} does not")
+        raise TypeError(
+            f"out must share its memory with NumPy, and a {type(out).__name__} does not"
+        )
     return array

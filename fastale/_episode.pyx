@@ -148,6 +148,8 @@ cdef class Episode:
                 if watch_lives and self.lost_life(self.rules.count_last_life):
                     cut = self.progress.life_lost = True
                 cut |= self.machine.game_over() if script else self.game_ended()
+            elif pixels == CAPTURE:  # a reset's step keeps older frames, as in Stable-Baselines3
+                break
             if cut and stale:
                 break
             if pixels != SKIP and frame >= first_pooled:
@@ -245,6 +247,7 @@ cdef class Episode:
 
     cdef int press_fire(self) except -1 nogil:
         cdef int action
+        cdef bint lost
         if self.rules.fire == FIRE_FRAMES:
             self.play_or_restart(FIRE)
             self.play_or_restart(UP)
@@ -252,7 +255,8 @@ cdef class Episode:
         elif self.rules.fire == FIRE_STEPS:
             for action in range(1, 3):
                 self.play_step(self.codes[action], NULL, self.rules.frame_skip, False, CAPTURE)
-                if self.game_ended() or (self.rules.life_loss == CONTINUE and self.lost_life(False)):
+                lost = self.rules.life_loss == CONTINUE and self.lost_life(False)
+                if lost or self.game_ended():
                     # Stable-Baselines3 shows the second step even if it has to begin again.
                     self.begin(not self.game_ended(), action == 1)
         return 0

@@ -15,6 +15,14 @@ cnp.import_array()
 MAX_BYTES = 1 << 36
 
 
+def _fits(frame, array, dtype):
+    """Floats may be rounded, and Python's integers have no width of their own."""
+    if np.can_cast(array.dtype, dtype, "same_kind" if dtype.kind in "fc" else "safe"):
+        return True
+    from_python = not isinstance(frame, (np.ndarray, np.generic))
+    return from_python and array.dtype.kind == "i" and np.array_equal(array.astype(dtype), array)
+
+
 cdef class FrameBuffer:
     """FrameBuffer(capacity, shape, dtype=np.uint8)
 
@@ -54,13 +62,8 @@ cdef class FrameBuffer:
         array = np.asarray(frame)
         if array.shape != self.shape:
             raise ValueError(f"the frame must have shape {self.shape}, not {array.shape}")
-        if array.dtype != self.dtype:
-            # Python numbers have no width of their own, and a float may be rounded.
-            fits = np.can_cast(array.dtype, self.dtype, "same_kind" if self.dtype.kind in "fc" else "safe")
-            if not fits and not isinstance(frame, (np.ndarray, np.generic)) and array.dtype.kind == "i":
-                fits = np.array_equal(array.astype(self.dtype), array)
-            if not fits:
-                raise TypeError(f"a frame of {array.dtype} does not fit a buffer of {self.dtype}")
+        if array.dtype != self.dtype and not _fits(frame, array, self.dtype):
+            raise TypeError(f"a frame of {array.dtype} does not fit a buffer of {self.dtype}")
         return np.ascontiguousarray(array, self.dtype)
 
     def append(self, frame):

@@ -88,7 +88,9 @@ def loads(data: bytes) -> Any:
             state = stack.pop()
             stack[-1].state = state
         elif name not in ("PROTO", "FRAME", "STOP"):
-            raise ValueError(f"it uses the pickle instruction {name}, which is not allowed in a demo")
+            raise ValueError(
+                f"it uses the pickle instruction {name}, which is not allowed in a demo"
+            )
     return stack.pop()
 
 

@@ -86,8 +86,9 @@ cdef class Player:
             action = operator.index(action)
         except TypeError:
             raise TypeError(f"the action must be an integer, not {action!r}") from None
-        if not 0 <= action < episode.codes.size():
-            raise ValueError(f"the action must be from 0 to {episode.codes.size() - 1}, not {action}")
+        cdef int last = episode.codes.size() - 1
+        if not 0 <= action <= last:
+            raise ValueError(f"the action must be from 0 to {last}, not {action}")
         cdef int index = action
         cdef cnp.ndarray observation = episode.observer.empty()
         cdef uint8_t *pixels = <uint8_t *>observation.data
@@ -125,7 +126,8 @@ cdef class Player:
                     while done < min(pause, steps):
                         episode.step(plan[done])
                         if observations:
-                            episode.observer.write(pixels + done * episode.observer.observation_bytes)
+                            episode.observer.write(pixels)
+                            pixels += episode.observer.observation_bytes
                         rewards[done] = episode.outcome.reward
                         flags[0, done] = episode.outcome.terminated
                         flags[1, done] = episode.outcome.truncated
@@ -144,9 +146,10 @@ cdef class Player:
 
     def render(self):
         """The screen in RGB."""
+        rom = self.episode.rom
         with self.playing():
-            screen = as_array(self.episode.machine.screen(), (self.episode.rom.height, FA_SCREEN_WIDTH))
-        return self.episode.rom.palette.rgb.take(screen, axis=0)
+            screen = as_array(self.episode.machine.screen(), (rom.height, FA_SCREEN_WIDTH))
+        return rom.palette.rgb.take(screen, axis=0)
 
     def cell(self):
         with self.playing():

@@ -1,4 +1,4 @@
-"""Go-Explore's rollouts on a pool of threads: restore, play, and keep the states that may matter."""
+"""Go-Explore's rollouts on the thread pool: restore, play, and keep the states that matter."""
 
 from fastale._moments import check_machine
 from fastale._player import Player
@@ -134,7 +134,9 @@ cdef class Rollouts(Pool):
             self.note(episode, cell, rollout.record, &rollout.visits[visit_to[cell]])
         return 0
 
-    cdef int note(self, Episode episode, const string &cell, Record record, Visit *visit) except -1 nogil:
+    cdef int note(
+        self, Episode episode, const string &cell, Record record, Visit *visit
+    ) except -1 nogil:
         cdef unordered_map[string, Record].iterator known = self.records.find(cell)
         visit.cell, visit.record = cell, record
         if known == self.records.end() or beats(record, dereference(known).second):

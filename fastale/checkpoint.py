@@ -19,7 +19,7 @@ _SHAPING_OPTIONS = ("frame_skip", *PIXEL_OPTIONS)
 
 @dataclasses.dataclass(frozen=True, repr=False, eq=False)
 class Checkpoint:
-    """One moment of an env, from `clone_state`. It never changes, and restores any number of times."""
+    """One moment of an env, from `clone_state`. It can be restored any number of times."""
 
     game: str
     rom_md5: str
@@ -108,7 +108,8 @@ def check(episode: Episode, checkpoint: Checkpoint) -> None:
         differences = [
             f"{name}={saved!r} where the env has {own!r}"
             for name in _SHAPING_OPTIONS
-            if (saved := _shaping(checkpoint.config, name)) != (own := _shaping(episode.config, name))
+            if (saved := _shaping(checkpoint.config, name))
+            != (own := _shaping(episode.config, name))
         ]
         if differences:
             raise ValueError(

@@ -56,7 +56,9 @@ def _assignment(text: str) -> tuple[str, Any]:
     if re.fullmatch(r"\d+x\d+", value):
         return name, _size(value)
     try:
-        return name, ast.literal_eval(value.title() if value in ("true", "false", "none") else value)
+        return name, ast.literal_eval(
+            value.title() if value in ("true", "false", "none") else value
+        )
     except (SyntaxError, ValueError):
         return name, value
 
@@ -104,7 +106,12 @@ def _rollout(args: argparse.Namespace) -> None:
 def _presets(args: argparse.Namespace) -> None:
     for name in args.names or PRESETS:
         words = describe(configure(name, dict(args.set)))
-        print(name, textwrap.fill(words, 88, initial_indent="  ", subsequent_indent="  "), "", sep="\n")
+        print(
+            name,
+            textwrap.fill(words, 88, initial_indent="  ", subsequent_indent="  "),
+            "",
+            sep="\n",
+        )
 
 
 def _options(_: argparse.Namespace) -> None:
@@ -183,8 +190,16 @@ def _add_explore(parser: argparse.ArgumentParser) -> None:
     }
     for name, (kind, meaning) in settings.items():
         default = getattr(Settings, name)
-        add(f"--{name.replace('_', '-')}", type=kind, help=meaning if default in (None, ()) else f"{meaning} ({default})")
-    add("--stop-on-life-loss", action=argparse.BooleanOptionalAction, help="end a rollout at a lost life (on)")
+        add(
+            f"--{name.replace('_', '-')}",
+            type=kind,
+            help=meaning if default in (None, ()) else f"{meaning} ({default})",
+        )
+    add(
+        "--stop-on-life-loss",
+        action=argparse.BooleanOptionalAction,
+        help="end a rollout at a lost life (on)",
+    )
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -207,13 +222,19 @@ def _parser() -> argparse.ArgumentParser:
     presets.add_argument("names", nargs="*", metavar="PRESET")
     for each in (rollout, presets):
         each.add_argument(
-            "--set", type=_assignment, action="append", default=[], metavar="NAME=VALUE",
+            "--set",
+            type=_assignment,
+            action="append",
+            default=[],
+            metavar="NAME=VALUE",
             help="change an option; `fastale options` lists them",
         )
     command("options", _options, "list the options of Env")
     _add_explore(command("explore", _explore, "find a demo with Go-Explore"))
 
-    actions = command("demo", _demo, "work with demo files").add_subparsers(required=True, metavar="ACTION")
+    actions = command("demo", _demo, "work with demo files").add_subparsers(
+        required=True, metavar="ACTION"
+    )
     for name, help, writes in (
         ("info", "print a demo's protocol and score", False),
         ("verify", "replay a demo, and name the first step that differs", False),

@@ -58,7 +58,9 @@ def _differing(field: str, a: Any, b: Any) -> Iterator[tuple[str, Any, Any]]:
         yield (field, x, y) if x.ndim and y.ndim else (field, a, b)
 
 
-def _results(env: AnyEnv, actions: Iterable[Any], seed: int) -> Iterator[tuple[int, bool, tuple[Any, ...]]]:
+def _results(
+    env: AnyEnv, actions: Iterable[Any], seed: int
+) -> Iterator[tuple[int, bool, tuple[Any, ...]]]:
     yield 0, True, env.reset(seed=seed)
     for step, action in enumerate(actions, 1):
         result = env.step(action)
@@ -98,7 +100,13 @@ def compare(
         return Difference(0, "action_space", env_a.action_space, env_b.action_space)
     if actions is None:
         actions = _random_actions(env_a, checks.integer("steps", steps, 0), seed)
-    both = zip(*(_results(env, each, seed) for env, each in zip((env_a, env_b), itertools.tee(actions), strict=True)), strict=True)
+    both = zip(
+        *(
+            _results(env, each, seed)
+            for env, each in zip((env_a, env_b), itertools.tee(actions), strict=True)
+        ),
+        strict=True,
+    )
 
     for (step, at_reset, (*a, info_a)), (_, _, (*b, info_b)) in both:
         shared = [key for key in info_a if key in info_b and key != "episode"]

@@ -111,7 +111,7 @@ class Config:
     resume: str = _option(
         "step",
         _one_of("step", "frame"),
-        'How "continue" goes on: a no-op "step" and a new stack, or a no-op "frame" on the old one.',
+        'How "continue" goes on: a no-op "step" and a new stack, or a no-op "frame" alone.',
     )
     max_num_frames_per_episode: int | None = _option(
         108_000, _optional(_between(1, MAX_COUNT)), "Truncates a game at this many frames."
@@ -130,7 +130,7 @@ class Config:
         "auto",
         _one_of("auto", "ale", "opencv", *GRAY_WEIGHTS),
         'Whose gray: "ale", "opencv", "dreamer", or "gymnasium" for its GrayscaleObservation. '
-        '"auto" is ALE\'s when gray comes first in the order, and otherwise OpenCV\'s.',
+        "\"auto\" is ALE's when gray comes first in the order, and otherwise OpenCV's.",
     )
     size: tuple[int, int] | None = _option(
         (84, 84), _optional(_size), "A frame's size; None keeps the screen's."
@@ -154,7 +154,9 @@ class Config:
         4, _optional(_between(1, MAX_STACK)), "Frames in an observation; None drops the axis."
     )
     padding: str = _option(
-        "reset", _one_of("reset", "zero"), 'A new stack holds the "reset" frame, or "zero" before it.'
+        "reset",
+        _one_of("reset", "zero"),
+        'A new stack holds the "reset" frame, or "zero" before it.',
     )
     channels_last: bool = _option(False, checks.flag, "Stacks along the last axis.")
     scale: bool = _option(False, checks.flag, "Gives float32, divided by 255.")

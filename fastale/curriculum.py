@@ -104,7 +104,11 @@ class BackwardCurriculum:
             front = self._start(state["front"])
             updates = checks.integer("updates", state["updates"], 0)
             recent = [
-                (self._start(start), checks.integer("episodes", n, 1), checks.integer("wins", k, 0, n))
+                (
+                    self._start(start),
+                    checks.integer("episodes", n, 1),
+                    checks.integer("wins", k, 0, n),
+                )
                 for start, n, k in state["recent"]
             ]
         except (KeyError, TypeError, ValueError) as error:

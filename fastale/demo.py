@@ -237,7 +237,7 @@ class Demo:
 
 
 class Recording:
-    """Follows a player from a reset with `seed`, which comes next, and turns its play into a Demo."""
+    """Turns a player's game into a Demo. Its next reset must be one with `seed`."""
 
     def __init__(self, player: Player, seed: int) -> None:
         self._player, self._seed = player, seed
@@ -261,7 +261,9 @@ class Recording:
         # The game's last step may be short. Any other uneven step needs an action for each frame.
         skip = config.frame_skip
         steps = codes[::skip]
-        even = (over or len(codes) % skip == 0) and (np.repeat(steps, skip)[: len(codes)] == codes).all()
+        even = (over or len(codes) % skip == 0) and (
+            np.repeat(steps, skip)[: len(codes)] == codes
+        ).all()
         if config.repeat_action_probability or not even:
             skip, steps = 1, codes
         full = config.full_action_space or not set(steps.tolist()) <= set(rom.minimal_actions)

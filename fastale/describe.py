@@ -61,8 +61,12 @@ def _episodes(c: Config) -> list[str]:
         f"A game starts with {noops}." if c.noop_max else "A game starts without no-ops.",
         _FIRE.get(str(c.fire_reset), ""),
         _LIFE_LOSS[c.resume if c.life_loss == "continue" else c.life_loss],
-        f"A game is truncated after {' or '.join(limits)}." if limits else "There is no time limit.",
-        f"Each step's reward is clipped to [-{bound:g}, {bound:g}]." if bound else "Rewards are not clipped.",
+        f"A game is truncated after {' or '.join(limits)}."
+        if limits
+        else "There is no time limit.",
+        f"Each step's reward is clipped to [-{bound:g}, {bound:g}]."
+        if bound
+        else "Rewards are not clipped.",
     ]
 
 
@@ -72,17 +76,18 @@ def _pixels(c: Config) -> list[str]:
     pool = "maximum" if c.pool == "max" else "mean, rounded down,"
     stages = {
         "gray": c.grayscale and f"converted to gray with {gray}",
-        "pool": c.frames_pooled > 1 and f"pooled as the {pool} of the last {c.frames_pooled} frames",
+        "pool": c.frames_pooled > 1
+        and f"pooled as the {pool} of the last {c.frames_pooled} frames",
         "resize": c.size
         and f"resized to {c.size[0]}x{c.size[1]} (height x width) with {_FILTERS[c.interpolation]}",
     }
     steps = ", then ".join(str(stages[name]) for name in c.order if stages[name])
-    padding = "zeros" if c.padding == "zero" else "copies of the first"
+    padding = "zeros" if c.padding == "zero" else "the reset frame"
     values = "float32 in [0, 1]" if c.scale else "uint8"
     sentences = [f"Screens are {steps or 'left as they are'}{'' if c.grayscale else ', in RGB'}."]
     if (c.stack_size or 1) > 1:
         sentences.append(
-            f"An observation stacks the last {c.stack_size} results, padded at first with {padding}."
+            f"An observation stacks the last {c.stack_size} of these, padded with {padding}."
         )
     sentences.append(f"Observations have shape {c.observation_shape()} and are {values}.")
     if c.cell_size:

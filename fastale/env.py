@@ -93,7 +93,9 @@ class BaseEnv(gymnasium.Env[Observation, Any]):
         seed = checks.seed_or_none(seed)
         return self._arrived(self._player.reset(seed, checks.reset_options(options)), seed)
 
-    def _arrived(self, result: tuple[Observation, Info], seed: int | None) -> tuple[Observation, Info]:
+    def _arrived(
+        self, result: tuple[Observation, Info], seed: int | None
+    ) -> tuple[Observation, Info]:
         if seed is not None:
             self._np_random_seed = seed
         if self._window:
@@ -178,7 +180,9 @@ class Env(BaseEnv):
         return {"game": self.game, "config": self.config, "checkpoint": checkpoint, "plain": plain}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        Env.__init__(self, state["game"], state["config"], render_mode=state["plain"]["render_mode"])
+        Env.__init__(
+            self, state["game"], state["config"], render_mode=state["plain"]["render_mode"]
+        )
         vars(self).update(state["plain"])
         if state["checkpoint"] is not None:
             self.restore_state(state["checkpoint"])

@@ -37,7 +37,9 @@ def _frames(observation: Any) -> list[Picture]:
         array = np.clip(np.rint(array * (255 if array.max() <= 1 else 1)), 0, 255).astype(np.uint8)
     if array.ndim == 2 or (array.ndim == 3 and array.shape[2] == 3):
         return [array]
-    stack = np.moveaxis(array, -1, 0) if array.ndim == 3 and array.shape[2] < array.shape[0] else array
+    stack = (
+        np.moveaxis(array, -1, 0) if array.ndim == 3 and array.shape[2] < array.shape[0] else array
+    )
     return [frame for part in stack for frame in _frames(part)]
 
 
@@ -47,7 +49,8 @@ def _rgb(frame: Picture) -> Picture:
 
 def _stretched(frame: Picture, height: int, width: int) -> Picture:
     rows = np.arange(height) * frame.shape[0] // height
-    return frame[rows][:, np.arange(width) * frame.shape[1] // width]
+    stretched: Picture = frame[rows][:, np.arange(width) * frame.shape[1] // width]
+    return stretched
 
 
 def _side_by_side(frames: Sequence[Picture], height: int, width: int) -> Picture:
@@ -68,7 +71,9 @@ def write_difference(path: _files.PathName, observation_a: Any, observation_b: A
     zoom = max(1, 336 // height)
     image = import_extra("PIL.Image", "media")
     with _files.atomic_write(path) as file:
-        image.fromarray(_side_by_side([a, b, marked], zoom * height, zoom * width)).save(file, "PNG")
+        image.fromarray(_side_by_side([a, b, marked], zoom * height, zoom * width)).save(
+            file, "PNG"
+        )
 
 
 def steps_per_frame(steps: int) -> int:
@@ -88,7 +93,9 @@ def panels(env: BaseEnv, observation: Any) -> Picture:
 
 def write_video(path: _files.PathName, pictures: Iterable[Picture], fps: float) -> None:
     image = import_extra("PIL.Image", "media")
-    frames = (image.fromarray(each).quantize(method=image.Quantize.MAXCOVERAGE) for each in pictures)
+    frames = (
+        image.fromarray(each).quantize(method=image.Quantize.MAXCOVERAGE) for each in pictures
+    )
     first = next(frames)
     with _files.atomic_write(path) as file:
         duration = max(20, round(1000 / fps, -1))  # browsers slow down anything shorter

@@ -55,10 +55,10 @@ class Rom:
 
     def settings(self, mode: int | None, difficulty: int | None) -> tuple[int, int]:
         """The mode and the difficulty, with defaults filled in."""
-        for name, value, offered in (
-            ("mode", mode, self.modes),
-            ("difficulty", difficulty, self.difficulties),
+        for name, value, default, offered in (
+            ("mode", mode, self.default_mode, self.modes),
+            ("difficulty", difficulty, 0, self.difficulties),  # backgammon does not list its 0
         ):
-            if value is not None and value not in offered:
+            if value not in (None, default, *offered):
                 raise ValueError(f"{self.game.name} has no {name} {value}; it offers {offered}")
         return self.default_mode if mode is None else mode, difficulty or 0

@@ -85,7 +85,9 @@ def _open(episode: Episode, demo: Demo) -> None:
 def _fast_forward(episode: Episode, demo: Demo, step: int) -> None:
     """Brings the emulator to `step` from the nearest snapshot, and leaves more on the way."""
     snapshots = demo._cache.snapshots
-    spacing = max(_FEWEST_FRAMES_BETWEEN_SNAPSHOTS // demo.frame_skip, len(demo) // MOST_SNAPSHOTS + 1)
+    spacing = max(
+        _FEWEST_FRAMES_BETWEEN_SNAPSHOTS // demo.frame_skip, len(demo) // MOST_SNAPSHOTS + 1
+    )
     at = next((at for at in range(step // spacing * spacing, 0, -spacing) if at in snapshots), 0)
     if at:
         _moments.load_machine(episode, snapshots[at])

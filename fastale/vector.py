@@ -85,7 +85,9 @@ def _episode_maker(
     names: Any = game if isinstance(game, (list, tuple)) else [game]
     if not names:
         raise ValueError("the list of games is empty")
-    resolved = [games.resolve(name, "gymnasium" if preset is None else preset, options) for name in names]
+    resolved = [
+        games.resolve(name, "gymnasium" if preset is None else preset, options) for name in names
+    ]
     return lambda index: Episode(*resolved[index % len(resolved)]), len(resolved)
 
 
@@ -116,7 +118,9 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
             source = "games" if curriculum is None else "envs of the curriculum"
             raise ValueError(f"num_envs={count} does not fit the {per_round} {source}")
         self.num_envs, self.curriculum = count, curriculum
-        self.batch_size = checks.integer("batch_size", count if batch_size is None else batch_size, 1, count)
+        self.batch_size = checks.integer(
+            "batch_size", count if batch_size is None else batch_size, 1, count
+        )
         self.render_mode = checks.choice("render_mode", render_mode, (None, "rgb_array"))
         mode = getattr(autoreset_mode, "value", autoreset_mode)
         self.autoreset_mode = AutoresetMode(
@@ -227,10 +231,15 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
     def _stepped(self, ids: Ids, observations: Any, results: NDArray[Any]) -> Step:
         rewards, terminated, truncated = self._scored(results)
         info = self._info(ids)
-        if self.autoreset_mode is AutoresetMode.SAME_STEP and (ended := terminated | truncated).any():
+        if (
+            self.autoreset_mode is AutoresetMode.SAME_STEP
+            and (ended := terminated | truncated).any()
+        ):
             frames, cells = zip(*map(self._batch.take_final, ids[ended]), strict=True)
             vector_info.add_objects(info, "final_obs", frames, ended)
-            final = vector_info.gather(vector_info.only(results, ended), ended, self.curriculum is not None)
+            final = vector_info.gather(
+                vector_info.only(results, ended), ended, self.curriculum is not None
+            )
             if self.config.cell_size:
                 vector_info.add_objects(final, "cell", cells, ended)
             info["final_info"], info["_final_info"] = final, ended
@@ -238,7 +247,9 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
 
     # Gymnasium's interface
 
-    def _prepare_reset(self, seed: Seeds, options: Any) -> tuple[NDArray[np.bool_], list[int | None]]:
+    def _prepare_reset(
+        self, seed: Seeds, options: Any
+    ) -> tuple[NDArray[np.bool_], list[int | None]]:
         noops, seeds = checks.reset_options(options, "reset_mask"), self._seeds(seed, self.num_envs)
         mask = np.asarray((options or {}).get("reset_mask", np.ones(self.num_envs, bool)))
         if mask.dtype != bool or mask.shape != (self.num_envs,) or not mask.any():
@@ -254,7 +265,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
         return mask, seeds
 
     @_exclusive
-    def reset(  # type: ignore[override]
+    def reset(
         self, *, seed: Seeds = None, options: dict[str, Any] | None = None, out: Any = None
     ) -> tuple[Observation, Info]:
         """A single seed gives env i `seed + i`. The options are `reset_mask` and `noops`."""
@@ -269,14 +280,16 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
         return observations, info
 
     @_exclusive
-    def step(self, actions: ArrayLike, *, out: Any = None) -> Step:  # type: ignore[override]
+    def step(self, actions: ArrayLike, *, out: Any = None) -> Step:
         checked = self._actions(actions, self._all)
         observations, array = self._output(out, self.num_envs)
         self._last_ids = self._all
-        return self._stepped(self._all, observations, self._batch.play_all(self._all, checked[None], array)[0])
+        return self._stepped(
+            self._all, observations, self._batch.play_all(self._all, checked[None], array)[0]
+        )
 
     @_exclusive
-    def render(self) -> tuple[NDArray[np.uint8], ...] | None:  # type: ignore[override]
+    def render(self) -> tuple[NDArray[np.uint8], ...] | None:
         self._require_idle(self._all)
         return self.render_mode and tuple(Player(episode).render() for episode in self._episodes)  # type: ignore[return-value]
 
@@ -322,7 +335,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
 
     @_exclusive
     def recv(self, *, out: Any = None) -> Step:
-        """The first `batch_size` envs to finish, or all if fewer were sent; see `info["env_id"]`."""
+        """The first `batch_size` envs to finish, or all if fewer were sent: `info["env_id"]`."""
         if not (count := min(self.batch_size, self._batch.pending)):
             raise RuntimeError("no env is stepping; call send() or async_reset() first")
         observations, array = self._output(out, count)
@@ -367,7 +380,9 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
         self._refuse_replay()
         self._require_idle(self._all)
         ids = self._ids(env_ids)
-        saved: Any = checkpoint if isinstance(checkpoint, (list, tuple)) else [checkpoint] * len(ids)
+        saved: Any = (
+            checkpoint if isinstance(checkpoint, (list, tuple)) else [checkpoint] * len(ids)
+        )
         if len(saved) != len(ids):
             raise ValueError(f"{len(ids)} envs need one checkpoint or {len(ids)}, not {len(saved)}")
         seeds = self._seeds(seed, len(ids))

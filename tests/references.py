@@ -47,7 +47,9 @@ def cell(gray, size, depth):
 
 
 RESIZERS = {"area": opencv_area, "linear": opencv_linear, "pillow12": pillow_12}
-PILLOW = "pillow" if int(PIL.__version__.partition(".")[0]) >= 13 else "pillow12"  # the installed one
+PILLOW = (
+    "pillow" if int(PIL.__version__.partition(".")[0]) >= 13 else "pillow12"
+)  # the installed one
 RESIZERS.setdefault(PILLOW, pillow)
 GRAYS = {
     "opencv": opencv_gray,
@@ -75,7 +77,9 @@ def cleanrl_chain(game, gray="opencv", **options):
         env = sb3.FireResetEnv(env)
     env = wrappers.ResizeObservation(sb3.ClipRewardEnv(env), (84, 84))
     if gray == "opencv":
-        env = wrappers.TransformObservation(env, opencv_gray, gymnasium.spaces.Box(0, 255, (84, 84), np.uint8))
+        env = wrappers.TransformObservation(
+            env, opencv_gray, gymnasium.spaces.Box(0, 255, (84, 84), np.uint8)
+        )
     else:
         env = wrappers.GrayscaleObservation(env)
     return wrappers.FrameStackObservation(env, 4)
@@ -86,7 +90,9 @@ def sb3_stack(game, num_envs=1, **options):
     from stable_baselines3.common.vec_env import VecFrameStack
 
     options |= {"frameskip": 1, "repeat_action_probability": 0}
-    return VecFrameStack(make_atari_env(f"ALE/{games.title(game)}-v5", num_envs, env_kwargs=options), 4)
+    return VecFrameStack(
+        make_atari_env(f"ALE/{games.title(game)}-v5", num_envs, env_kwargs=options), 4
+    )
 
 
 class Reference(gymnasium.Env):
@@ -100,7 +106,9 @@ class Reference(gymnasium.Env):
     def __init__(self, game, **overrides):
         vars(self).update(overrides)
         self.ale = bare_ale(game, self.stickiness)
-        self.actions = self.ale.getLegalActionSet() if self.all_actions else self.ale.getMinimalActionSet()
+        self.actions = (
+            self.ale.getLegalActionSet() if self.all_actions else self.ale.getMinimalActionSet()
+        )
         self.action_space = gymnasium.spaces.Discrete(len(self.actions))
 
     def new_game(self, seed):
@@ -201,7 +209,9 @@ class Stacked(Reference):
 
     def observe(self, screens, copies):
         self.stack.extend([RESIZERS[self.resize](np.max(screens, 0), self.size)] * copies)
-        info = self.info() | ({"cell": cell(screens[-1], *self.cell).tobytes()} if self.cell else {})
+        info = self.info() | (
+            {"cell": cell(screens[-1], *self.cell).tobytes()} if self.cell else {}
+        )
         return np.stack(self.stack, self.axis), info
 
     def reset(self, *, seed=None, options=None):
@@ -227,4 +237,10 @@ class GoExplore(Stacked):
     limit, size, cell = 400_000, (105, 80), ((8, 11), 8)
 
 
-SHORT = {"dreamer": Dreamer, "rainbow": Rainbow, "machado": Machado, "pi_iw": PiIw, "go_explore": GoExplore}
+SHORT = {
+    "dreamer": Dreamer,
+    "rainbow": Rainbow,
+    "machado": Machado,
+    "pi_iw": PiIw,
+    "go_explore": GoExplore,
+}

@@ -1,4 +1,4 @@
-"""An emulator that follows a script, so that a rule can be tested on exactly the frame it is about."""
+"""An emulator that follows a script, so that a rule can be tested on an exact frame."""
 
 import ale_py
 import numpy as np
@@ -50,10 +50,24 @@ def scripted_env(monkeypatch, lives=None, rewards=None, over_at=None, **options)
     fastale.Env("breakout")  # what is known of the ROM has to come from the real emulator
     ale = ScriptedALE(lives or {0: 3}, rewards or {}, over_at or {})
     with monkeypatch.context() as patch:
-        patch.setattr(ale_py, "ALEInterface", type("Factory", (), {
-            "__new__": lambda _: ale, "setLoggerMode": REAL.setLoggerMode,
-        }))
-        defaults = {"repeat_action_probability": 0, "noop_max": 0, "size": None, "final_frame": "last"}
+        patch.setattr(
+            ale_py,
+            "ALEInterface",
+            type(
+                "Factory",
+                (),
+                {
+                    "__new__": lambda _: ale,
+                    "setLoggerMode": REAL.setLoggerMode,
+                },
+            ),
+        )
+        defaults = {
+            "repeat_action_probability": 0,
+            "noop_max": 0,
+            "size": None,
+            "final_frame": "last",
+        }
         return fastale.Env("breakout", **defaults | options)
 
 

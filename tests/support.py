@@ -89,7 +89,10 @@ def run_python(code, *arguments, timeout=240, **options):
     code = f"import sys; sys.path.insert(0, {str(TESTS)!r})\n{code}"
     done = subprocess.run(
         [sys.executable, "-c", code, *map(str, arguments)],
-        capture_output=True, text=True, timeout=timeout, **options,
+        capture_output=True,
+        text=True,
+        timeout=timeout,
+        **options,
     )
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout
@@ -98,4 +101,4 @@ def run_python(code, *arguments, timeout=240, **options):
 @functools.cache
 def breakout_demo():
     """A whole game with a few points."""
-    return fastale.Demo.record("breakout", random_actions(4, 2000, seed=6))
+    return fastale.Demo.record("breakout", random_actions(4, 2000, seed=1))

@@ -10,7 +10,13 @@ from fastale import Checkpoint, games
 from support import PLAIN, assert_same, bare_ale, plain, play, random_actions, run_python, started
 
 # Every pixel of every frame, so that nothing can hide between two observations.
-EVERY_FRAME = {"frame_skip": 1, "size": None, "grayscale": False, "stack_size": None, "final_frame": "last"}
+EVERY_FRAME = {
+    "frame_skip": 1,
+    "size": None,
+    "grayscale": False,
+    "stack_size": None,
+    "final_frame": "last",
+}
 
 
 def assert_restores_anywhere(env, other, steps, every, ahead=6, hold=4):
@@ -48,7 +54,16 @@ def test_every_rom_frame_by_frame(game, thorough, monkeypatch):
 
 @pytest.mark.parametrize(
     "game",
-    ["tic_tac_toe_3d", "qbert", "tetris", "yars_revenge", "journey_escape", "amidar", "pitfall2", "air_raid"],
+    [
+        "tic_tac_toe_3d",
+        "qbert",
+        "tetris",
+        "yars_revenge",
+        "journey_escape",
+        "amidar",
+        "pitfall2",
+        "air_raid",
+    ],
 )
 def test_the_hardest_roms_at_every_frame(game, calls):
     options = EVERY_FRAME | {"noop_max": 0}
@@ -61,7 +76,9 @@ def test_every_preset_through_lost_lives_and_resets(preset):
     assert_restores_anywhere(*envs, steps=260, every=9, ahead=8, hold=1)
 
 
-@pytest.mark.parametrize(("game", "options"), [("adventure", {"mode": 2}), ("double_dunk", {}), ("seaquest", {})])
+@pytest.mark.parametrize(
+    ("game", "options"), [("adventure", {"mode": 2}), ("double_dunk", {}), ("seaquest", {})]
+)
 def test_later_resets_are_the_same(game, options):
     envs = [fastale.Env(game, max_steps=5, **options) for _ in range(2)]
     assert_restores_anywhere(*envs, steps=12, every=4, ahead=12)

@@ -24,7 +24,10 @@ PONG = games.find("pong").path
 def test_check_env(preset):
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", module="pygame|pkg_resources")
-        check_env(gymnasium.make("fastale/Pong-v5", preset=preset).unwrapped, skip_render_check=preset != "gymnasium")
+        check_env(
+            gymnasium.make("fastale/Pong-v5", preset=preset).unwrapped,
+            skip_render_check=preset != "gymnasium",
+        )
 
 
 def test_registration():
@@ -36,11 +39,18 @@ def test_registration():
 @pytest.mark.parametrize(
     ("name", "game"),
     [
-        ("Pong", "pong"), ("PONG", "pong"), ("MsPacman", "ms_pacman"), ("james_bond", "jamesbond"),
-        ("ale/pong-V5", "pong"), ("ALE/TicTacToe3D-v5", "tic_tac_toe_3d"), ("ale_py:ALE/UpNDown-v5", "up_n_down"),
-        ("PongNoFrameskip-v4", "pong"), (PONG, "pong"), (str(PONG), "pong"),
+        ("Pong", "pong"),
+        ("PONG", "pong"),
+        ("MsPacman", "ms_pacman"),
+        ("james_bond", "jamesbond"),
+        ("ale/pong-V5", "pong"),
+        ("ALE/TicTacToe3D-v5", "tic_tac_toe_3d"),
+        ("ale_py:ALE/UpNDown-v5", "up_n_down"),
+        ("PongNoFrameskip-v4", "pong"),
+        (PONG, "pong"),
+        (str(PONG), "pong"),
     ],
-)  # fmt: skip
+)
 def test_names(name, game):
     assert games.find(name).name == game
 
@@ -122,7 +132,10 @@ def test_bad_options_are_named(name, values):
     [
         ("double_dunk", {"max_num_frames_per_episode": 5}, "leaves nothing to play"),
         ("video_cube", {"mode": 5000, "max_num_frames_per_episode": 500}, "leaves nothing to play"),
-        *[("demon_attack", {"mode": mode}, "over straight after every reset") for mode in (3, 5, 7)],
+        *[
+            ("demon_attack", {"mode": mode}, "over straight after every reset")
+            for mode in (3, 5, 7)
+        ],
     ],
 )
 def test_what_would_hang_ale(game, options, message):
@@ -142,7 +155,13 @@ def test_bad_calls_change_nothing(calls):
     for actions in ([0, 18], [0.5], [[0]], 3, None, [2**70]):
         with pytest.raises((TypeError, ValueError), match="actions"):
             env.rollout(actions)
-    for arguments in ({"seed": -1}, {"seed": 0.5}, {"options": {"noops": -1}}, {"options": {"nops": 1}}, {"options": 3}):
+    for arguments in (
+        {"seed": -1},
+        {"seed": 0.5},
+        {"options": {"noops": -1}},
+        {"options": {"nops": 1}},
+        {"options": 3},
+    ):
         with pytest.raises((TypeError, ValueError), match=r"seed|noops|options"):
             env.reset(**arguments)
     good = [np.int8(3), np.array(4), 5]
@@ -151,7 +170,14 @@ def test_bad_calls_change_nothing(calls):
 
 def test_a_game_is_needed_first():
     env = fastale.Env("pong", render_mode="rgb_array")
-    for call in (lambda: env.step(0), lambda: env.rollout([0]), env.ram, env.cell, env.render, env.clone_state):
+    for call in (
+        lambda: env.step(0),
+        lambda: env.rollout([0]),
+        env.ram,
+        env.cell,
+        env.render,
+        env.clone_state,
+    ):
         with pytest.raises(gymnasium.error.ResetNeeded):
             call()
 
@@ -224,7 +250,10 @@ def test_ram_render_and_cell(game, calls):
     for action in random_actions(env, 40):
         info = env.step(action)[4]
         expected = references.cell(env.ale.getScreenGrayscale(), (6, 9), 51)
-        assert_same((env.ram(), env.render(), env.cell()), (env.ale.getRAM(), env.ale.getScreenRGB(), expected))
+        assert_same(
+            (env.ram(), env.render(), env.cell()),
+            (env.ale.getRAM(), env.ale.getScreenRGB(), expected),
+        )
         assert info["cell"] == expected.tobytes()
     default = started(game)
     assert_same(default.cell(), references.cell(default.ale.getScreenGrayscale(), (8, 11), 8))

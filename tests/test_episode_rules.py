@@ -84,9 +84,13 @@ def test_fire(make, style, codes, frames):
     assert (env.ale.codes, shown(observation)) == (codes, [frames] * 4)
 
 
-@pytest.mark.parametrize(("clip", "rewards"), [(False, [7, -9]), (True, [1, -1]), (2.5, [2.5, -2.5])])
+@pytest.mark.parametrize(
+    ("clip", "rewards"), [(False, [7, -9]), (True, [1, -1]), (2.5, [2.5, -2.5])]
+)
 def test_rewards(make, clip, rewards):
-    env, (_, info) = make(rewards={1: 100, 3: 3, 5: 4, 9: -9}, noop_min=2, noop_max=2, clip_reward=clip)
+    env, (_, info) = make(
+        rewards={1: 100, 3: 3, 5: 4, 9: -9}, noop_min=2, noop_max=2, clip_reward=clip
+    )
     assert (info["raw_reward"], info["score"]) == (0, 0)
     steps = [env.step(0), env.step(0)]
     assert [step[1] for step in steps] == rewards
@@ -124,7 +128,12 @@ def test_a_seed_or_a_further_step_makes_the_next_reset_a_new_game(make, rule):
 
 @pytest.mark.parametrize(
     ("rule", "count_last_life", "terminated"),
-    [("restart", True, True), ("restart", False, False), ("flag", False, False), ("continue", True, False)],
+    [
+        ("restart", True, True),
+        ("restart", False, False),
+        ("flag", False, False),
+        ("continue", True, False),
+    ],
 )
 def test_a_drop_to_zero_lives(make, rule, count_last_life, terminated):
     env, _ = make(lives={0: 1, 2: 0}, life_loss=rule, count_last_life=count_last_life)
@@ -149,6 +158,11 @@ def test_a_game_over_while_continuing_starts_a_new_game(make):
     env.step(0)
     observation, info = env.reset()
     assert (env.ale.games, info["score"], shown(observation)) == (2, 0, [[0]] * 4)
+
+
+def test_a_game_over_while_pressing_fire_shows_what_sb3_would(make):
+    env, (observation, _) = make(over_at={1: 5}, fire_reset=True)
+    assert (env.ale.games, shown(observation)) == (2, [[3, 4]] * 4)
 
 
 def test_a_life_lost_while_pressing_fire(make):

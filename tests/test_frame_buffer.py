@@ -10,12 +10,16 @@ from fastale import FrameBuffer
 from support import assert_same
 
 
-@pytest.mark.parametrize(("shape", "dtype"), [((5, 3), np.uint8), ((), np.int32), ((2,), np.float32), ((), bool)])
+@pytest.mark.parametrize(
+    ("shape", "dtype"), [((5, 3), np.uint8), ((), np.int32), ((2,), np.float32), ((), bool)]
+)
 @pytest.mark.parametrize("capacity", [1, 4])
 def test_it_behaves_like_a_deque(capacity, shape, dtype):
     buffer, model = FrameBuffer(capacity, shape, dtype), collections.deque(maxlen=capacity)
     assert np.asarray(buffer).shape == (0, *shape)
-    for step, frame in enumerate(np.random.default_rng(0).integers(3, size=(20, *shape)).astype(dtype)):
+    for step, frame in enumerate(
+        np.random.default_rng(0).integers(3, size=(20, *shape)).astype(dtype)
+    ):
         if step == 11:
             buffer.fill(frame), model.extend([frame] * capacity)
         elif step == 17:

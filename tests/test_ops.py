@@ -48,12 +48,22 @@ def test_resize_at_random_sizes(backend, interpolation):
 @pytest.mark.parametrize(
     ("source", "size"),
     [
-        ((1080, 1920), (84, 84)), ((1080, 1920, 3), (8, 11)), ((98, 98), (2, 2)), ((1, 8192), (3, 5)),
-        ((8192, 2), (7, 9)), ((2000, 9), (50, 4)), ((2000, 9), (2500, 4)), ((900, 9), (50, 4)),
-        ((2000, 9), (1500, 4)), ((2000, 9), (50, 400)), ((300, 40), (3, 900)), ((3, 3), (1000, 900)),
-        ((1500, 1500), (1499, 1499)), ((2048, 2048), (2, 2)),
+        ((1080, 1920), (84, 84)),
+        ((1080, 1920, 3), (8, 11)),
+        ((98, 98), (2, 2)),
+        ((1, 8192), (3, 5)),
+        ((8192, 2), (7, 9)),
+        ((2000, 9), (50, 4)),
+        ((2000, 9), (2500, 4)),
+        ((900, 9), (50, 4)),
+        ((2000, 9), (1500, 4)),
+        ((2000, 9), (50, 400)),
+        ((300, 40), (3, 900)),
+        ((3, 3), (1000, 900)),
+        ((1500, 1500), (1499, 1499)),
+        ((2048, 2048), (2, 2)),
     ],
-)  # fmt: skip
+)
 def test_resize_at_extreme_sizes(backend, interpolation, source, size):
     image = noise(source)
     assert_same(ops.resize(image, size, interpolation), RESIZERS[interpolation](image, size))
@@ -133,7 +143,12 @@ def test_batches(operation):
 def test_strided_and_read_only_input(operation):
     image = noise((100, 120, 3))
     image.flags.writeable = False
-    for view in (image, image[::2, ::-3], image.transpose(1, 0, 2), np.broadcast_to(image[:1], image.shape)):
+    for view in (
+        image,
+        image[::2, ::-3],
+        image.transpose(1, 0, 2),
+        np.broadcast_to(image[:1], image.shape),
+    ):
         assert_same(operation(view), operation(view.copy()))
 
 

@@ -20,7 +20,10 @@ def test_every_rom(game, thorough):
     noops = {"noop_max": 0} if game in WITHOUT_NOOP else {}
     limit = {"max_num_frames_per_episode": 5002 if thorough else 302}
     ours, theirs = fastale.Env(game, **noops, **limit), gymnasium_stack(game, noops, **limit)
-    assert (ours.observation_space, ours.action_space) == (theirs.observation_space, theirs.action_space)
+    assert (ours.observation_space, ours.action_space) == (
+        theirs.observation_space,
+        theirs.action_space,
+    )
     assert ours.get_action_meanings() == theirs.unwrapped.get_action_meanings()
     assert_agree(ours, theirs, 2000 if thorough else 130, seed=1)
     if thorough:
@@ -36,7 +39,11 @@ def test_whole_games_and_reseeding(game, backend, calls):
 
 def test_it_has_all_of_ales_info_keys():
     ours, theirs = fastale.Env("pong"), gymnasium_stack("pong")
-    for call in (lambda env: env.reset(seed=3)[1], lambda env: env.step(0)[4], lambda env: env.reset()[1]):
+    for call in (
+        lambda env: env.reset(seed=3)[1],
+        lambda env: env.step(0)[4],
+        lambda env: env.reset()[1],
+    ):
         expected, info = call(theirs), call(ours)
         assert {key: info.pop(key) for key in expected} == expected
         assert set(info) == {"raw_reward", "score", "game_over"}
@@ -97,7 +104,10 @@ def test_ales_options(game, options, calls):
         ({"grayscale": False}, {"grayscale_obs": False}),
         ({"scale": True}, {"scale_obs": True}),
         ({"life_loss": "restart"}, {"terminal_on_life_loss": True}),
-        ({"life_loss": "restart", "frame_skip": 2}, {"terminal_on_life_loss": True, "frame_skip": 2}),
+        (
+            {"life_loss": "restart", "frame_skip": 2},
+            {"terminal_on_life_loss": True, "frame_skip": 2},
+        ),
     ],
 )
 def test_the_wrappers_options(options, preprocessing):

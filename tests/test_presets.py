@@ -49,7 +49,10 @@ def test_against_the_short_references(preset, game, steps, backend):
     ],
 )
 def test_dreamers_options(options, upstream):
-    ours, theirs = preset_env("space_invaders", "dreamer", **options), references.Dreamer("space_invaders", **upstream)
+    ours, theirs = (
+        preset_env("space_invaders", "dreamer", **options),
+        references.Dreamer("space_invaders", **upstream),
+    )
     assert_agree(ours, theirs, 330)
 
 
@@ -90,7 +93,11 @@ def test_sb3_against_the_real_wrappers(game, steps):
     for action in random_actions(ours, steps):
         observation, reward, terminated, truncated, info = ours.step(action)
         (expected,), (their_reward,), (done,), (their_info,) = theirs.step([action])
-        assert (reward, terminated or truncated, info["lives"]) == (their_reward, done, their_info["lives"])
+        assert (reward, terminated or truncated, info["lives"]) == (
+            their_reward,
+            done,
+            their_info["lives"],
+        )
         assert info["game_over"] == ("episode" in their_info)
         if info["game_over"]:
             assert info["score"] == their_info["episode"]["r"]
@@ -129,7 +136,10 @@ def pixel_options(seed):
     for order, gray, interpolation in itertools.product(ORDERS, [None, "auto", *GRAYS], RESIZERS):
         options = {name: values[rng.integers(len(values))] for name, values in choices.items()}
         yield options | {
-            "order": order, "grayscale": bool(gray), "gray_method": gray or "auto", "interpolation": interpolation,
+            "order": order,
+            "grayscale": bool(gray),
+            "gray_method": gray or "auto",
+            "interpolation": interpolation,
         }
 
 
@@ -149,16 +159,25 @@ def test_every_combination_of_pixel_options(seed, game, backend):
                 screens.append((ale.getScreenRGB(), ale.getScreenGrayscale()))
             frames.append(expected_frame(screens[-config.pool_size :], config))
             stack = frames[-(config.stack_size or 1) :]
-            expected = np.dstack(stack) if config.channels_last else np.array(stack if config.stack_size else stack[0])
+            expected = (
+                np.dstack(stack)
+                if config.channels_last
+                else np.array(stack if config.stack_size else stack[0])
+            )
             expected = expected.astype(np.float32) / 255 if config.scale else expected
             observation = pipeline.observe()
-            assert observation.dtype == expected.dtype and np.array_equal(observation, expected), options
+            assert observation.dtype == expected.dtype and np.array_equal(observation, expected), (
+                options
+            )
 
 
 def test_observation_shapes():
     shapes = {name: fastale.Env("pong", name).reset()[0].shape for name in fastale.PRESETS}
     assert shapes == dict.fromkeys(["gymnasium", "cleanrl", "rainbow", "pi_iw"], (4, 84, 84)) | {
-        "sb3": (84, 84, 4), "machado": (84, 84, 4), "dreamer": (84, 84, 1), "go_explore": (4, 105, 80),
+        "sb3": (84, 84, 4),
+        "machado": (84, 84, 4),
+        "dreamer": (84, 84, 1),
+        "go_explore": (4, 105, 80),
     }
     assert fastale.Env("pong", grayscale=False).reset()[0].shape == (4, 84, 84, 3)
     assert fastale.Env("pong", grayscale=False, channels_last=True).reset()[0].shape == (84, 84, 12)
@@ -167,7 +186,10 @@ def test_observation_shapes():
 def test_frame_limits():
     limits = {name: config.max_num_frames_per_episode for name, config in fastale.PRESETS.items()}
     assert limits == dict.fromkeys(["gymnasium", "sb3", "cleanrl", "dreamer"], 108_000) | {
-        "rainbow": None, "machado": None, "pi_iw": None, "go_explore": 400_000,
+        "rainbow": None,
+        "machado": None,
+        "pi_iw": None,
+        "go_explore": 400_000,
     }
 
 
@@ -175,7 +197,10 @@ def test_dreamers_first_frames_show_the_reset_screen():
     env = preset_env("pong", "dreamer", max_steps=30)
     for seed in (0, None):
         observation, _ = env.reset(seed=seed)
-        assert_same(observation[..., 0], GRAYS["dreamer"](references.pillow(env.ale.getScreenRGB(), (84, 84))))
+        assert_same(
+            observation[..., 0],
+            GRAYS["dreamer"](references.pillow(env.ale.getScreenRGB(), (84, 84))),
+        )
         env.rollout([0] * 30)
 
 
@@ -183,7 +208,9 @@ def test_the_ending_frame_is_shown():
     env = started("breakout", final_frame="last", **PLAIN)
     run = env.rollout([1] * 200)
     assert env.ale.getEpisodeFrameNumber() == 485
-    assert_same(run.observations[-1, -1], references.opencv_area(env.ale.getScreenGrayscale(), (84, 84)))
+    assert_same(
+        run.observations[-1, -1], references.opencv_area(env.ale.getScreenGrayscale(), (84, 84))
+    )
 
 
 def test_lost_lives_do_not_restart_the_game_but_a_real_reset_does():
@@ -200,7 +227,10 @@ def test_lost_lives_do_not_restart_the_game_but_a_real_reset_does():
 
 
 def test_fire_is_pressed_only_where_the_game_has_it():
-    frames = {game: started(game, fire_reset=True, **PLAIN).ale.getEpisodeFrameNumber() for game in ("pong", "freeway")}
+    frames = {
+        game: started(game, fire_reset=True, **PLAIN).ale.getEpisodeFrameNumber()
+        for game in ("pong", "freeway")
+    }
     assert frames == {"pong": 8, "freeway": 0}
 
 
@@ -221,7 +251,11 @@ def test_contradictions_name_both_options(options):
 
 def test_a_config_is_frozen_documented_and_usable_as_a_preset():
     config = fastale.Config(order="pool, gray, resize", size=64, fire_reset=True)
-    assert (config.order, config.size, config.fire_reset) == (("pool", "gray", "resize"), (64, 64), "steps")
+    assert (config.order, config.size, config.fire_reset) == (
+        ("pool", "gray", "resize"),
+        (64, 64),
+        "steps",
+    )
     assert fastale.Env("pong", config).config == config
     assert all(field.metadata["help"].endswith(".") for field in dataclasses.fields(config))
     with pytest.raises(dataclasses.FrozenInstanceError):
@@ -231,5 +265,10 @@ def test_a_config_is_frozen_documented_and_usable_as_a_preset():
 def test_descriptions():
     assert len({describe(config) for config in fastale.PRESETS.values()}) == len(fastale.PRESETS)
     words = describe(fastale.PRESETS["rainbow"])
-    for phrase in ("0 to 29 no-op frames", "bilinear interpolation, then pooled", "[-1, 1]", "float32"):
+    for phrase in (
+        "0 to 29 no-op frames",
+        "bilinear interpolation, then pooled",
+        "[-1, 1]",
+        "float32",
+    ):
         assert phrase in words

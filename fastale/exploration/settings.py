@@ -68,8 +68,13 @@ class Settings:
             object.__setattr__(self, name, value)
         if self.cell_size is None:
             raise ValueError("cell_size must be (height, width); for cells of RAM, pass ram_cell")
-        if self.ram_cell and (self.cell_size, self.cell_depth) != (Settings.cell_size, Settings.cell_depth):
-            raise ValueError("ram_cell replaces the screen's cell; leave out cell_size and cell_depth")
+        if self.ram_cell and (self.cell_size, self.cell_depth) != (
+            Settings.cell_size,
+            Settings.cell_depth,
+        ):
+            raise ValueError(
+                "ram_cell replaces the screen's cell; leave out cell_size and cell_depth"
+            )
         if self.batch_size * self.rollout_steps > _MOST_STEPS_IN_A_BATCH:
             raise ValueError(f"batch_size times rollout_steps is above {_MOST_STEPS_IN_A_BATCH}")
 
@@ -88,7 +93,9 @@ class Settings:
             life_loss="restart" if self.stop_on_life_loss else "ignore",
         )
         game = games.named(self.game)
-        return Rollouts(build_all(lambda _: Episode(game, config), num_threads, num_threads), self.ram_cell)
+        return Rollouts(
+            build_all(lambda _: Episode(game, config), num_threads, num_threads), self.ram_cell
+        )
 
 
 OPTIONS = tuple(field.name for field in dataclasses.fields(Settings))[1:]

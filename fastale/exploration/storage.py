@@ -89,16 +89,22 @@ def unpack(data: bytes) -> Archive:
 
         def entry(score: float, number: int, *state: bytes) -> Entry:
             path, length = paths[number]
-            return Entry(checks.number("a score", score, -(2**53), 2**53), length, path, (state[0], state[1]))
+            return Entry(
+                checks.number("a score", score, -(2**53), 2**53), length, path, (state[0], state[1])
+            )
 
         rows = np.frombuffer(parts["entries"], _ENTRY)
         blobs = iter(_split(parts["blobs"], rows["sizes"].ravel().tolist()))
         for score, number, seen, _ in rows.tolist():
             cell, state, screens = itertools.islice(blobs, 3)
-            archive._put(cell, entry(score, number, state, screens), checks.integer("seen", seen, 0, 2**62))
+            archive._put(
+                cell, entry(score, number, state, screens), checks.integer("seen", seen, 0, 2**62)
+            )
         if not 0 < len(archive) == len(rows):
             raise ValueError("it has no cells, or has one twice")
         if finished := fields["finished"]:
             archive._finish(entry(finished["score"], finished["path"], b"", b""))
-        archive.history = [Milestone(*row) for row in np.frombuffer(parts["history"], _MILESTONE).tolist()]
+        archive.history = [
+            Milestone(*row) for row in np.frombuffer(parts["history"], _MILESTONE).tolist()
+        ]
         return archive

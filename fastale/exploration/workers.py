@@ -19,7 +19,9 @@ class Worker:
         self.close = weakref.finalize(self, self.rollouts.close)
         self._knows_archive = False
 
-    def play(self, tasks: Sequence[Task], records: list[Record], complete: bool) -> tuple[list[Result], bool]:
+    def play(
+        self, tasks: Sequence[Task], records: list[Record], complete: bool
+    ) -> tuple[list[Result], bool]:
         """Learns the records, which are all of the archive's if `complete`, and plays the tasks.
 
         Also tells whether it has ever had them all. Until then it keeps more states than it
@@ -68,7 +70,9 @@ class RayWorkers:
         replies = self._ray.get(
             [
                 actor.play.remote(tasks[i::count], news if informed else everything, not informed)
-                for i, (actor, informed) in enumerate(zip(self._actors, self._informed, strict=True))
+                for i, (actor, informed) in enumerate(
+                    zip(self._actors, self._informed, strict=True)
+                )
             ]
         )
         self._informed = [informed for _, informed in replies]

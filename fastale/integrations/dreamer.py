@@ -15,7 +15,7 @@ from fastale.errors import import_extra
 
 
 class DreamerEnv:
-    """Stands in for `embodied.envs.atari.Atari`. It takes Env's options, and `seed` for the first reset."""
+    """Stands in for `embodied.envs.atari.Atari`, with Env's options and a `seed`."""
 
     def __init__(
         self,

@@ -79,7 +79,11 @@ class VecEnv(_Base):  # type: ignore[misc]
             final["terminal_observation"] = info["final_obs"][env]
             if final["game_over"] or "end_reason" in final:
                 seconds = round(time.time() - self._began, 6)
-                final["episode"] = {"r": final["score"], "l": final["episode_frame_number"], "t": seconds}
+                final["episode"] = {
+                    "r": final["score"],
+                    "l": final["episode_frame_number"],
+                    "t": seconds,
+                }
         for row, timed_out in zip(infos, (truncated & ~terminated).tolist(), strict=True):
             row["TimeLimit.truncated"] = timed_out
         return observations, rewards.astype(np.float32), dones, infos
@@ -91,14 +95,19 @@ class VecEnv(_Base):  # type: ignore[misc]
         return self.vector_env.render() or [None] * self.num_envs
 
     def get_attr(self, attr_name: str, indices: Any = None) -> list[Any]:
-        per_env = {"observation_space": "single_observation_space", "action_space": "single_action_space"}
+        per_env = {
+            "observation_space": "single_observation_space",
+            "action_space": "single_action_space",
+        }
         value = getattr(self.vector_env, per_env.get(attr_name, attr_name))
         return [value for _ in self._get_indices(indices)]
 
     def set_attr(self, attr_name: str, value: Any, indices: Any = None) -> None:
         raise AttributeError(f"cannot set {attr_name}: these envs' options are fixed once made")
 
-    def env_method(self, method_name: str, *args: Any, indices: Any = None, **kwargs: Any) -> list[Any]:
+    def env_method(
+        self, method_name: str, *args: Any, indices: Any = None, **kwargs: Any
+    ) -> list[Any]:
         envs = list(self._get_indices(indices))
         if method_name == "get_action_meanings":
             return [self.vector_env.get_action_meanings(env) for env in envs]

@@ -1,0 +1,186 @@
+"""Env.step against the wrappers and against the bare emulator, and checkpoints against a step."""
+
+import statistics
+import time
+
+import numpy as np
+import pytest
+
+import fastale
+from fastale import _moments
+
+import references
+from harness import GAMES, Series, duration, note, race, report, timed
+from support import assert_same, bare_ale, random_actions, started
+
+STEPS, ROUNDS = 20, 40
+BARE = "its bare ale.act calls"
+series = Series()
+
+
+class Sb3AsEnv:
+    """SB3's VecEnv resets inside step. The median drops the rounds in which that happens."""
+
+    def __init__(self, game):
+        self.envs = references.sb3_stack(game)
+
+    def reset(self, seed=None):
+        if seed is not None:
+            self.envs.seed(seed)
+            self.envs.reset()
+
+    def step(self, action):
+        observations, rewards, dones, _ = self.envs.step([action])
+        return observations[0], rewards[0], dones[0], False
+
+
+REFERENCES = {
+    "gymnasium": ("Gymnasium's stack", references.gymnasium_stack),
+    "sb3": ("AtariWrapper, VecFrameStack", Sb3AsEnv),
+    "cleanrl": ("CleanRL's chain", references.cleanrl_chain),
+    **{name: ("a Python reference", make) for name, make in references.SHORT.items()},
+}
+
+
+def stepper(env, actions, after_step=lambda: None, after_reset=lambda: None):
+    """Rounds of steps, with the resets left out, and the observations that they saw."""
+    env.reset(seed=0)
+    after_reset()
+    actions, seen, clock = iter(actions.tolist()), [], time.perf_counter
+
+    def one_round():
+        seconds = 0
+        for _ in range(STEPS):
+            action, began = next(actions), clock()
+            result = env.step(action)
+            seconds += clock() - began
+            after_step()
+            if result[2] or result[3]:
+                env.reset()
+                after_reset()
+        seen.append(None if result[2] or result[3] else result[0].copy())
+        return seconds / STEPS
+
+    return one_round, seen
+
+
+class Shadow:
+    """A bare ALEInterface that plays the very frames that an env has played."""
+
+    def __init__(self, game, env):
+        self.ale, self.episode = bare_ale(game), env._player.episode
+        self.script, self.copied = [], 0
+        _moments.start_log(self.episode)
+
+    def note(self, counts, new_game=False):
+        log = _moments.read_log(self.episode)
+        self.script.append((counts, new_game, list(log[0 if new_game else self.copied :])))
+        self.copied = len(log)
+
+    def one_round(self):
+        seconds, act, clock = 0, self.ale.act, time.perf_counter
+        for counts, new_game, codes in self.script:
+            if new_game:
+                self.ale.reset_game()
+            began = clock()
+            for code in codes:
+                act(code)
+            seconds += (clock() - began) * counts
+        self.script.clear()
+        return seconds / STEPS
+
+
+@pytest.mark.parametrize("game", GAMES)
+@pytest.mark.parametrize("preset", fastale.PRESETS)
+def test_step(benchmark, preset, game):
+    rival, make = REFERENCES[preset]
+    env = fastale.Env(
+        game, preset, **({"interpolation": references.PILLOW} if preset == "dreamer" else {})
+    )
+    actions, shadow = random_actions(env, STEPS * ROUNDS), Shadow(game, env)
+    ours, seen = stepper(
+        env, actions, lambda: shadow.note(True), lambda: shadow.note(False, shadow.episode.new_game)
+    )
+    theirs, expected = stepper(make(game), actions)
+    times = race(
+        benchmark,
+        ours,
+        {BARE: shadow.one_round, rival: theirs},
+        ROUNDS if preset == "gymnasium" else ROUNDS // 2,
+    )
+    assert_same((seen, env.ram()), (expected, shadow.ale.getRAM()))
+    if races := series.add(preset, times, len(GAMES)):
+        default = preset == "gymnasium"
+        work = "Env.step" if default else f"Env.step, {preset}"
+        report(work, races, rival, 1.7 if default else None)
+        report(work, races, BARE, at_most_slower=0.04 if default else 0.10)
+
+
+@pytest.mark.parametrize("game", GAMES)
+def test_clone_and_restore(benchmark, game):
+    env, stepped = started(game, steps=50), fastale.Env(game)
+    actions = iter(random_actions(env, ROUNDS * STEPS))
+
+    def ours():
+        seconds = 0
+        for _ in range(STEPS):
+            observation, _, terminated, *_ = env.step(next(actions))
+            began = time.perf_counter()
+            restored, _ = env.restore_state(env.clone_state())
+            seconds += time.perf_counter() - began
+            assert np.array_equal(restored, observation)
+            if terminated:
+                env.reset()
+        return seconds / STEPS
+
+    times = race(
+        benchmark,
+        ours,
+        {"one Env.step": stepper(stepped, random_actions(env, ROUNDS * STEPS))[0]},
+        ROUNDS // 2,
+    )
+    times["bytes"] = len(env.clone_state().to_bytes())
+    if races := series.add("checkpoint", times, len(GAMES)):
+        report("a clone and a restore", races, "one Env.step", 1)
+        largest = max(each["bytes"] for each in races)
+        note(
+            "a saved checkpoint, the largest of the games",
+            f"{largest / 1000:.1f} KB",
+            target="< 16 KB",
+            met=largest < 16_000,
+        )
+
+
+def test_replay_reset(benchmark):
+    demo = fastale.Demo.record("enduro", random_actions(9, 3072))
+    ale, states = bare_ale("enduro"), []
+    codes = [ale.getMinimalActionSet()[action] for action in demo.actions]
+    ale.reset_game()
+    for step, code in enumerate(codes):
+        if step % 512 == 0:
+            states.append(ale.cloneState())
+        for _ in range(4):
+            ale.act(code)
+
+    env, starts = fastale.ReplayResetEnv(demo, 1280), []  # midway between two of those states
+    cold = timed(lambda: env.reset(seed=0))
+    for _ in range(1000):
+        env.reset()
+
+    def ours():
+        starts.clear()
+        return timed(lambda: starts.extend(env.reset()[1]["start"] for _ in range(10))) / 10
+
+    def replay_in_python():
+        for start in starts:
+            ale.restoreState(states[start // 512])
+            for code in codes[start // 512 * 512 : start]:
+                for _ in range(4):
+                    ale.act(code)
+
+    rival = "every 512th state, replayed in Python"
+    times = race(benchmark, ours, {rival: lambda: timed(replay_in_python) / 10}, 10)
+    assert_same(env.ram(), ale.getRAM())
+    means = {name: [statistics.mean(each)] for name, each in times.items()}  # so cache misses count
+    report("ReplayResetEnv.reset, warm", means, rival, 20)
+    note("ReplayResetEnv.reset, the first, at step 1,280", duration(cold))

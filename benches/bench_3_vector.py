@@ -1,0 +1,230 @@
+"""VectorEnv beside its peers: the same protocol, envs and threads, with resets included."""
+
+import functools
+import multiprocessing
+import statistics
+import time
+
+import numpy as np
+import pytest
+from ale_py.vector_env import AtariVectorEnv
+from gymnasium.vector import AsyncVectorEnv
+
+import fastale
+from fastale import games
+
+import references
+from harness import GAMES, Series, duration, note, race, report, timed
+from support import assert_same, random_actions, run_python
+
+ENVS, THREADS, STEPS, ROUNDS = 16, 2, 25, 24
+ALE, FASTER = "ALE's AtariVectorEnv", "the faster of those two"
+series = Series()
+
+
+def ales(game, num_envs):
+    return AtariVectorEnv(
+        game,
+        num_envs,
+        num_threads=THREADS,
+        repeat_action_probability=0.25,
+        use_fire_reset=False,
+        reward_clipping=False,
+    )
+
+
+def seeded(envs, seed=0):
+    envs.reset(seed=seed)
+    return envs
+
+
+def stepper(envs, actions, steps=STEPS):
+    """Rounds of batch steps, timed for one env's step, and each round's last observations."""
+    rows, seen = iter(actions), []
+
+    def one_round():
+        began = time.perf_counter()
+        for _ in range(steps):
+            observations = envs.step(next(rows))[0]
+        seconds = time.perf_counter() - began
+        seen.append(observations.copy())
+        return seconds / steps / actions.shape[1]
+
+    return one_round, seen
+
+
+def in_total(times):
+    """A round's time depends on whether it had resets, so these compare sums, not medians."""
+    return {name: [statistics.mean(each)] for name, each in times.items()}
+
+
+@pytest.mark.parametrize("game", GAMES)
+def test_against_the_peers(benchmark, game):
+    envpool = pytest.importorskip("envpool")
+    processes = seeded(AsyncVectorEnv([functools.partial(references.gymnasium_stack, game)] * ENVS))
+    pool = envpool.make_gymnasium(
+        f"{games.title(game)}-v5",
+        num_envs=ENVS,
+        num_threads=THREADS,
+        seed=0,
+        repeat_action_probability=0.25,
+        use_fire_reset=False,
+    )
+    pool.reset()
+    envs = seeded(fastale.VectorEnv(game, ENVS, num_threads=THREADS))
+    actions = random_actions(envs, (STEPS * ROUNDS, ENVS))
+    rivals = {ALE: seeded(ales(game, ENVS)), "EnvPool": pool, "AsyncVectorEnv": processes}
+    (ours, seen), rivals = (
+        stepper(envs, actions),
+        {name: stepper(each, actions) for name, each in rivals.items()},
+    )
+    times = in_total(
+        race(benchmark, ours, {name: each[0] for name, each in rivals.items()}, ROUNDS)
+    )
+    processes.close()
+
+    # ALE's and EnvPool's draw their own no-ops, so only their shapes can agree with ours.
+    assert_same(seen, rivals["AsyncVectorEnv"][1])
+    assert {each[1][-1].shape for each in rivals.values()} == {seen[-1].shape}
+    times[FASTER] = min(times[ALE], times["EnvPool"])
+    if races := series.add("peers", times, len(GAMES)):
+        for rival in (ALE, "EnvPool", FASTER, "AsyncVectorEnv"):
+            report("VectorEnv.step", races, rival, 1.3 if rival == FASTER else None)
+
+
+def serve_half(pipe, game, first, actions):
+    one_round, seen = stepper(
+        seeded(fastale.VectorEnv(game, ENVS // 2, num_threads=1), first), actions
+    )
+    pipe.send(None)
+    while pipe.recv():
+        pipe.send(one_round())
+    pipe.send(seen[-1])
+
+
+@pytest.mark.parametrize("game", GAMES)
+def test_two_threads_against_two_processes(benchmark, game):
+    envs = seeded(fastale.VectorEnv(game, ENVS, num_threads=2))
+    actions, pipes = random_actions(envs, (STEPS * ROUNDS, ENVS)), []
+    for first in (0, ENVS // 2):
+        near, far = multiprocessing.Pipe()
+        arguments = (far, game, first, actions[:, first : first + ENVS // 2])
+        multiprocessing.Process(target=serve_half, args=arguments, daemon=True).start()
+        pipes.append(near)
+
+    def ask(message):
+        for pipe in pipes:
+            pipe.send(message)
+        return [pipe.recv() for pipe in pipes]
+
+    [pipe.recv() for pipe in pipes]
+    (ours, seen), rival = stepper(envs, actions), "two one-thread processes"
+    times = race(
+        benchmark, ours, {rival: lambda: 1 / sum(1 / seconds for seconds in ask(True))}, ROUNDS
+    )
+    assert_same(seen[-1], np.concatenate(ask(False)))
+    if races := series.add("processes", in_total(times), len(GAMES)):
+        report("VectorEnv.step, 2 threads", races, rival, 0.95)
+
+
+def test_many_envs(benchmark):
+    """One step of 256 envs against sixteen of 16, all in the middle of a game."""
+    many, few = (
+        seeded(fastale.VectorEnv("pong", count, num_threads=THREADS)) for count in (256, 16)
+    )
+    for envs in (many, few):
+        envs.rollout(random_actions(envs, (30, envs.num_envs)), observations=False)
+    ours, theirs = (
+        stepper(many, random_actions(many, (40, 256)), 1)[0],
+        stepper(few, random_actions(few, (640, 16)), 16)[0],
+    )
+    report(
+        "VectorEnv.step, 256 envs",
+        race(benchmark, ours, {"16 envs": theirs}, 40),
+        "16 envs",
+        at_most_slower=0.10,
+    )
+
+
+def test_building(benchmark):
+    ours = functools.partial(
+        timed, lambda: seeded(fastale.VectorEnv("pong", 64, num_threads=THREADS))
+    )
+    times = race(
+        benchmark, ours, {ALE: functools.partial(timed, lambda: seeded(ales("pong", 64)))}, 2
+    )
+    report("building and seeding 64 envs", times, ALE, 2)
+
+
+MEMORY = """
+import numpy as np, fastale
+from test_soak import resident_kb
+sys.path.insert(0, sys.argv[1])
+from bench_3_vector import ales, seeded
+def ours(game, count):
+    return fastale.VectorEnv(game, count, num_threads=2)
+make = ales if sys.argv[2] == "ale" else ours
+def used(count):
+    envs = seeded(make("seaquest", count))
+    for _ in range(20):
+        envs.step(np.zeros(count, int))
+    return envs
+first, before = used(2), resident_kb()
+second = used(64)
+print((resident_kb() - before) / 64)
+"""
+
+
+def test_memory(request):
+    ours, theirs = (
+        float(run_python(MEMORY, request.path.parent, name)) for name in ("fastale", "ale")
+    )
+    note(
+        "memory for each of 64 envs",
+        f"{ours:.0f} KiB",
+        ALE,
+        f"{theirs:.0f} KiB",
+        "no more",
+        ours <= theirs,
+    )
+
+
+@pytest.mark.parametrize("count", [16, 256])
+def test_serial_part(benchmark, count, monkeypatch):
+    """Times whole `step` calls on envs that have nothing to emulate: they have ended, and wait."""
+    envs = seeded(
+        fastale.VectorEnv(
+            "pong", count, num_threads=THREADS, autoreset_mode="Disabled", max_steps=1
+        )
+    )
+    actions = np.zeros(count, int)
+    envs.step(actions)
+    batch = envs._batch
+
+    class WithoutPixels:
+        def __getattr__(self, name):
+            return getattr(batch, name)
+
+        def unready(self, _):
+            return None
+
+        def play_all(self, ids, actions, _):
+            return batch.play_all(ids, actions, None)
+
+    monkeypatch.setattr(envs, "_batch", WithoutPixels())
+
+    def after_a_pause():
+        time.sleep(0.005)
+        return timed(envs.step, actions)
+
+    times = race(
+        benchmark,
+        lambda: statistics.median(timed(envs.step, actions) for _ in range(20)),
+        {"asleep": after_a_pause},
+        100,
+    )
+    awake, asleep = (duration(statistics.median(each)) for each in times.values())
+    note(
+        f"serial part of a step of {count} envs, back to back / after a 5 ms pause",
+        f"{awake} / {asleep}",
+    )

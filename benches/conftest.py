@@ -1,0 +1,82 @@
+"""Prints the table of ratios and draws the README's chart."""
+
+import re
+from pathlib import Path
+
+from harness import ROWS
+
+DOCS = Path(__file__).parent.parent / "docs"
+KERNEL_BARS = [
+    "area resize to 84x84",
+    "area resize to 84x84, RGB",
+    "linear resize to 84x84",
+    "Pillow-style resize to 84x84, RGB",
+    "RGB to gray",
+    "8x11 cell",
+    "two screens to a stacked observation",
+]
+END_TO_END_BARS = {
+    ("Env.step", "Gymnasium's stack"): "Env.step against Gymnasium's stack",
+    ("VectorEnv.step", "ALE's AtariVectorEnv"): "VectorEnv against ALE's",
+    ("VectorEnv.step", "EnvPool"): "VectorEnv against EnvPool",
+    ("VectorEnv.step", "AsyncVectorEnv"): "VectorEnv against AsyncVectorEnv",
+}
+
+
+def pytest_addoption(parser):
+    parser.addoption(
+        "--publish", action="store_true", help="write the table into docs/performance.md"
+    )
+
+
+def table():
+    lines = ["| Work | Against | fastale | Theirs | Result | Target |", "|---|---|--:|--:|--:|---|"]
+    for row in ROWS:
+        target = row.target + {None: "", True: ", met", False: ", **missed**"}[row.met]
+        lines.append(
+            f"| {row.work} | {row.against} | {row.ours} | {row.theirs} | {row.result} | {target} |"
+        )
+    return "\n".join(lines)
+
+
+def draw_chart(path):
+    """Draws it if every bar was measured in this run."""
+    from matplotlib.figure import Figure
+
+    ratios = {(row.work, row.against): row.ratio for row in ROWS}
+    kernels = {work: ratio for (work, _), ratio in ratios.items() if work in KERNEL_BARS}
+    whole = {label: ratios[key] for key, label in END_TO_END_BARS.items() if key in ratios}
+    if len(kernels) < len(KERNEL_BARS) or not whole:
+        return False
+    figure = Figure((8, 4.4), layout="constrained")
+    titles = [
+        "Whole steps, emulator included",
+        "Pixel work alone, against OpenCV, NumPy and Pillow",
+    ]
+    panels = figure.subplots(2, height_ratios=[len(whole), len(kernels)])
+    for axes, bars, title, colour in zip(
+        panels, (whole, kernels), titles, ("C0", "C7"), strict=True
+    ):
+        axes.bar_label(axes.barh(list(bars), list(bars.values()), color=colour), fmt=" %.1fx")
+        axes.axvline(1, color="black", linewidth=0.8)
+        axes.set_title(title, loc="left")
+        axes.invert_yaxis()
+        axes.spines[["top", "right"]].set_visible(False)
+    panels[-1].set_xlabel("times as fast")
+    figure.savefig(path, dpi=100)
+    return True
+
+
+def pytest_terminal_summary(terminalreporter, config):
+    if not ROWS:
+        return
+    terminalreporter.section("ratios")
+    terminalreporter.write_line(table())
+    if draw_chart(DOCS / "speed.png"):
+        terminalreporter.write_line(f"drew {DOCS / 'speed.png'}")
+    if config.getoption("--publish"):
+        page = DOCS / "performance.md"
+        text = re.sub(
+            r"(?m)^\| Work \| Against .*(\n\|.*)*", lambda _: table(), page.read_text("utf-8")
+        )
+        page.write_text(text, "utf-8")

@@ -1,0 +1,42 @@
+// Drives the scheduler as the pool does, with jobs that touch unguarded memory, for ThreadSanitizer.
+#include <cstdio>
+#include <numeric>
+#include <random>
+
+#include "scheduler.hpp"
+
+int main() {
+    constexpr int THREADS = 5, JOBS = 24, ROUNDS = 3000;
+    fastale::Scheduler scheduler;
+    std::vector<long> done(JOBS), expected(JOBS);
+    auto work = [&](int job) {
+        done[job]++;
+        scheduler.is_cancelled();
+        scheduler.finish(job);
+    };
+    std::vector<std::thread> threads;
+    for (int rank = 0; rank < THREADS; rank++)
+        threads.emplace_back([&, rank] {
+            for (int job; (job = scheduler.take(rank)) >= 0;) work(job);
+        });
+
+    std::mt19937 random(0);
+    std::vector<int> idle(JOBS);
+    std::iota(idle.begin(), idle.end(), 0);
+    long wrong = 0;
+    for (int round = 0; round < ROUNDS; round++) {
+        bool joins_in = round % 3 == 0;
+        for (int job : idle) expected[job]++;
+        scheduler.submit(idle, THREADS - joins_in);
+        scheduler.cancel(round % 7 == 0);
+        for (int job; joins_in && (job = scheduler.try_take()) >= 0;) work(job);
+        size_t count = joins_in ? JOBS : 1 + random() % JOBS;
+        while (!scheduler.wait(count, 50, joins_in)) {}
+        idle = scheduler.collect(count);
+        for (int job : idle) wrong += done[job] != expected[job];
+    }
+    scheduler.submit(idle, THREADS);
+    scheduler.stop();
+    for (auto &thread : threads) thread.join();
+    std::printf("%ld wrong\n", wrong);
+}

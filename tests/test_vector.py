@@ -1,0 +1,456 @@
+import functools
+import gc
+import os
+import threading
+import time
+import warnings
+
+import gymnasium
+import numpy as np
+import pytest
+from gymnasium.vector import AsyncVectorEnv, AutoresetMode, SyncVectorEnv
+
+import fastale
+from fastale import BackwardCurriculum, VectorEnv, vector
+
+from support import PLAIN, assert_same, breakout_demo, plain, random_actions, run_python, started
+
+MODES = ["NextStep", "SameStep", "Disabled"]
+posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and fork")
+
+
+def oracle(games, mode="NextStep", **options):
+    makers = [functools.partial(fastale.Env, game, **options) for game in games]
+    return SyncVectorEnv(makers, autoreset_mode=AutoresetMode(mode))
+
+
+def history(envs, steps, seed=3):
+    seen = [envs.reset(seed=seed)]
+    for actions in random_actions(envs, (steps, envs.num_envs)):
+        seen.append(envs.step(actions))
+        ended = seen[-1][2] | seen[-1][3]
+        if envs.metadata["autoreset_mode"] is AutoresetMode.DISABLED and ended.any():
+            seen.append(envs.reset(options={"reset_mask": ended}))
+    return seen
+
+
+def pool_threads():
+    return [thread for thread in threading.enumerate() if thread.name == "fastale"]
+
+
+@pytest.mark.parametrize("mode", MODES)
+@pytest.mark.parametrize("preset", fastale.PRESETS)
+def test_it_equals_sync_vector_env(preset, mode):
+    options = {"preset": preset, "max_num_frames_per_episode": 270}
+    ours, theirs = (
+        VectorEnv("breakout", 3, autoreset_mode=mode, **options),
+        oracle(["breakout"] * 3, mode, **options),
+    )
+    for name in (
+        "observation_space",
+        "action_space",
+        "single_observation_space",
+        "single_action_space",
+    ):
+        assert getattr(ours, name) == getattr(theirs, name)
+    assert_same(history(ours, 90), history(theirs, 90))
+
+
+@pytest.mark.parametrize("mode", MODES)
+def test_any_thread_count_at_a_16_frame_limit(mode):
+    expected = history(oracle(["pong"] * 5, mode, max_num_frames_per_episode=16), 12)
+    for threads in (1, 2, 5):
+        envs = VectorEnv(
+            "pong", 5, num_threads=threads, autoreset_mode=mode, max_num_frames_per_episode=16
+        )
+        assert_same(history(envs, 12), expected)
+
+
+def test_seeds():
+    envs = VectorEnv("seaquest", 3, noop_max=200)
+    assert_same(
+        history(envs, 5, [7, 0, 2**65]),
+        history(oracle(["seaquest"] * 3, noop_max=200), 5, [7, 0, 2**65]),
+    )
+    assert (
+        plain(history(envs, 5, 0))
+        == plain(history(envs, 5, np.arange(3)))
+        != plain(history(envs, 5, 1))
+    )
+    assert envs.reset(seed=[None, 4, None])[1]["_seeds"].tolist() == [False, True, False]
+    assert plain(history(VectorEnv("seaquest", 3), 50, None)) != plain(
+        history(VectorEnv("seaquest", 3), 50, None)
+    )
+    assert envs.reset(options={"noops": 7})[1]["episode_frame_number"].tolist() == [7] * 3
+
+
+def test_a_partial_reset_leaves_the_others():
+    envs = VectorEnv("pong", 4)
+    before, ram = history(envs, 30)[-1][0], envs.ram()
+    after, info = envs.reset(options={"reset_mask": np.array([True, False, False, False])})
+    assert_same((after[1:], envs.ram()[1:]), (before[1:], ram[1:]))
+    assert (after[0] != before[0]).any() and info["_lives"].tolist() == [True, False, False, False]
+
+
+def test_settings_do_not_leak():
+    made = [VectorEnv("pong", 1, autoreset_mode=mode) for mode in AutoresetMode]
+    assert [envs.metadata["autoreset_mode"] for envs in made] == list(AutoresetMode)
+
+
+def test_make_vec_render_and_gymnasiums_wrappers():
+    def wrapped(envs):
+        wrappers = gymnasium.wrappers.vector
+        envs = wrappers.NormalizeReward(wrappers.RecordEpisodeStatistics(envs))
+        return wrappers.DictInfoToList(wrappers.FlattenObservation(envs))
+
+    options = {"max_steps": 9, "render_mode": "rgb_array"}
+    ours, theirs = (
+        gymnasium.make_vec("fastale/Skiing-v5", 2, **options),
+        oracle(["skiing"] * 2, **options),
+    )
+    assert isinstance(ours, VectorEnv)
+    results = [history(wrapped(envs), 12) for envs in (ours, theirs)]
+    for each in results:
+        for info in each[9][4]:
+            assert info["episode"].pop("t") >= 0
+    assert_same(*results)
+    assert_same(ours.render(), theirs.render())
+
+
+def test_different_games():
+    games = ["pong", "air_raid", "breakout"]
+    envs = VectorEnv(games, 6, full_action_space=True)
+    assert_same(history(envs, 30), history(oracle(games * 2, full_action_space=True), 30))
+    envs = VectorEnv(games)
+    envs.reset()
+    assert envs.action_space.nvec.tolist() == [6, 6, 4] and envs.games == tuple(games)
+    with pytest.raises(ValueError, match=r"actions\[2\] must be from 0 to 3"):
+        envs.step([5, 5, 5])
+    with pytest.raises(ValueError, match="differ in shape"):
+        VectorEnv(games, size=None)
+
+
+@pytest.mark.parametrize("mode", MODES[:2])
+def test_rollout_equals_stepping(mode):
+    envs = VectorEnv("breakout", 3, "rainbow", autoreset_mode=mode)
+    steps, actions = history(envs, 80)[1:], random_actions(envs, (80, 3))
+    expected = [np.array([step[field] for step in steps]) for field in range(4)]
+    assert expected[2].any()
+    envs.reset(seed=3)
+    assert_same(envs.rollout(actions), expected)
+    envs.reset(seed=3)
+    assert_same(
+        envs.rollout(actions[:-1], observations=False),
+        [None, *(each[:-1] for each in expected[1:])],
+    )
+    assert envs.rollout(actions[:0]).rewards.shape == (0, 3)
+    assert_same(envs.step(actions[-1]), steps[-1])
+
+
+def test_without_autoreset_an_ended_env_waits():
+    envs = VectorEnv("skiing", 2, autoreset_mode="Disabled", max_steps=2)
+    envs.reset(seed=0)
+    run = envs.rollout(np.zeros((4, 2), int))
+    assert run.truncated[:, 0].tolist() == [False, True, True, True]
+    assert (run.rewards[:, 0] < 0).tolist() == [True, True, False, False]
+    with pytest.raises(RuntimeError, match="env 0 has to be reset"):
+        envs.step([0, 0])
+
+
+@pytest.mark.parametrize("library", ["numpy", "torch"])
+def test_observations_go_into_the_callers_buffer(library):
+    module = pytest.importorskip(library)
+    envs, storage = VectorEnv("pong", 2), module.zeros((3, 2, 4, 84, 84), dtype=module.uint8)
+    expected, actions = history(envs, 2), random_actions(envs, (2, 2))
+    first = storage[0]
+    assert envs.reset(seed=3, out=first)[0] is first
+    envs.step(actions[0], out=storage[1])
+    envs.rollout(actions[1:], out=storage[2:])
+    assert_same(list(np.asarray(storage)), [each[0] for each in expected])
+    with pytest.raises(ValueError, match="contiguous"):
+        envs.step(actions[0], out=storage[:2, 0])
+
+
+@pytest.mark.parametrize("mode", MODES[:2])
+@pytest.mark.parametrize("threads", [1, 3])
+def test_send_and_recv(mode, threads):
+    options = {"autoreset_mode": mode, "max_steps": 6, "cell_size": (8, 11)}
+    envs, steps = VectorEnv("seaquest", 5, batch_size=2, num_threads=threads, **options), 20
+    expected, actions = history(envs, steps), random_actions(envs, (steps, 5))
+    done = np.zeros(5, int)
+    envs.async_reset(seed=3)
+    while (done <= steps).any():
+        *results, info = envs.recv()
+        ids = info["env_id"]
+        assert len(ids) == min(2, (done <= steps).sum())
+        for row, env in enumerate(ids):
+            *wanted, wanted_info = expected[done[env]]
+            assert_same(
+                [each[row] for each in results[: len(wanted)]], [each[env] for each in wanted]
+            )
+            for key in ("frame_number", "cell", "final_obs"):
+                assert_same(info.get(key, [None] * 2)[row], wanted_info.get(key, [None] * 5)[env])
+        done[ids] += 1
+        ids = ids[done[ids] <= steps]
+        envs.send(actions[done[ids] - 1, ids], None if len(ids) == len(info["env_id"]) else ids)
+    with pytest.raises(RuntimeError, match="no env is stepping"):
+        envs.recv()
+
+
+def test_envs_in_flight_are_off_limits():
+    envs = VectorEnv("pong", 3, batch_size=1)
+    envs.reset()
+    envs.send([0], [1])
+    for call in (
+        lambda: envs.send([0], [1]),
+        lambda: envs.step([0] * 3),
+        envs.clone_state,
+        envs.ram,
+    ):
+        with pytest.raises(RuntimeError, match=r"envs \[1\] are still stepping"):
+            call()
+    assert envs.clone_state(0).game == "pong"
+    assert_same(history(envs, 3), history(VectorEnv("pong", 3), 3))
+
+
+def test_clone_and_restore_chosen_envs():
+    envs, untouched = VectorEnv("seaquest", 8), VectorEnv("seaquest", 8)
+    before = history(envs, 60)[-1][0]
+    history(untouched, 60)
+    observations, info = envs.restore_state(envs.clone_state(0), [3, 5])
+    assert_same(observations, before[[0, 1, 2, 0, 4, 0, 6, 7]])
+    assert np.flatnonzero(info["_score"]).tolist() == [3, 5]
+    actions = np.repeat(random_actions(envs, (30, 1)), 8, axis=1)
+    expected = untouched.rollout(actions).observations[:, [0, 1, 2, 0, 4, 0, 6, 7]]
+    assert_same(envs.rollout(actions).observations, expected)
+
+    env = started("seaquest", steps=50)
+    envs.restore_state([env.clone_state()] * 2, [1, 2], seed=[None, 9])
+    run = envs.rollout(actions).observations
+    assert_same(run[:, 1], env.rollout(actions[:, 1]).observations)
+    assert (run[:, 1] != run[:, 2]).any()
+
+    ram = envs.ram()
+    with pytest.raises(ValueError, match="another game"):
+        envs.restore_state([envs.clone_state(0), started("pong").clone_state()], [1, 2])
+    assert_same(envs.ram(), ram)
+
+
+@pytest.mark.parametrize("mode", MODES[:2])
+def test_a_restored_ending_is_followed_by_a_reset(mode):
+    envs = VectorEnv("pong", 1, autoreset_mode=mode, max_steps=5, **PLAIN)
+    envs.restore_state(ended_env().clone_state())
+    assert envs.step([0])[4]["episode_frame_number"].tolist() == [0 if mode == "NextStep" else 4]
+
+
+def ended_env():
+    env = started("pong", max_steps=5, **PLAIN)
+    env.rollout([0] * 5)
+    return env
+
+
+@pytest.mark.parametrize("mode", MODES)
+def test_starts_from_a_demo(mode):
+    demo, options = breakout_demo(), {"allowed_lag": 3, "reset_steps_ignored": 2, "max_steps": 15}
+    curriculum, mirror = (
+        BackwardCurriculum(demo, 4, window=120, move_threshold=0.01) for _ in range(2)
+    )
+    envs = VectorEnv(curriculum=curriculum, autoreset_mode=mode, **options)
+    makers = [functools.partial(fastale.ReplayResetEnv, demo, **options)] * 4
+    theirs = SyncVectorEnv(makers, autoreset_mode=AutoresetMode(mode))
+    for _ in range(2):
+        theirs.set_attr("starting_point", mirror.starting_points.tolist())
+        expected = history(theirs, 60)
+        assert_same(history(envs, 60), expected)
+        for *_, info in expected:
+            info = info.get("final_info", info)
+            for env in np.flatnonzero(info.get("_end_reason", [])):
+                mirror.record(info["start"][env], info["as_good_as_demo"][env])
+        assert curriculum.state_dict() == mirror.state_dict() and mirror.state_dict()["recent"]
+        curriculum.update(), mirror.update()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"num_envs": 0}, "num_envs"),
+        ({"num_envs": 10**9}, "num_envs"),
+        ({"num_threads": 0}, "num_threads"),
+        ({"batch_size": 3}, "batch_size"),
+        ({"autoreset_mode": "later"}, "autoreset_mode"),
+        ({"render_mode": "human"}, "render_mode"),
+        ({"game": []}, "empty"),
+        ({"game": None}, "game"),
+        ({"game": ["pong"] * 3}, "3 games"),
+        ({"curriculum": 1}, "curriculum"),
+        ({"mode": 99}, "mode"),
+        ({"allowed_lag": 1}, "allowed_lag"),
+    ],
+)
+def test_bad_construction(arguments, message):
+    with pytest.raises((TypeError, ValueError), match=message):
+        VectorEnv(**{"game": "pong", "num_envs": 2} | arguments)
+
+
+def test_bad_calls_move_no_env():
+    envs, untouched = VectorEnv("pong", 3), VectorEnv("pong", 3)
+    with pytest.raises(gymnasium.error.ResetNeeded):
+        envs.step([0, 0, 0])
+    history(envs, 2), history(untouched, 2)
+    for call in (
+        *[
+            functools.partial(envs.step, bad)
+            for bad in ([0, 0, 6], [0, -1, 0], [0, 0], [0.0] * 3, None, 0)
+        ],
+        lambda: envs.step([0] * 3, out=np.zeros(3, np.uint8)),
+        lambda: envs.rollout([[0, 0, 0], [0, 0, 6]]),
+        lambda: envs.send([0, 9], [0, 1]),
+        lambda: envs.send([0, 0], [1, 1]),
+        lambda: envs.send([0], [3]),
+        lambda: envs.reset(seed=[1, 2]),
+        lambda: envs.reset(seed=[1, 2, -3]),
+        lambda: envs.reset(options={"reset_mask": [1, 0, 0]}),
+        lambda: envs.restore_state([envs.clone_state(0)] * 2),
+    ):
+        with pytest.raises((TypeError, ValueError)):
+            call()
+    assert_same(envs.step([1, 2, 3]), untouched.step([1, 2, 3]))
+
+
+def test_a_workers_error_reaches_the_caller():
+    envs = VectorEnv("air_raid", 4, num_threads=2)
+    envs.reset()
+    envs._episodes[2].console.machine.ale.loadROM(fastale.games.find("pong").path)
+    for call in (
+        lambda: envs.step([0] * 4),
+        lambda: envs.rollout([[0] * 4] * 3),
+        lambda: (envs.send([0] * 4), envs.recv()),
+    ):
+        with pytest.raises(RuntimeError, match="another screen size"):
+            call()
+    envs.close()
+
+
+def test_closing():
+    gc.collect()
+    others = len(pool_threads())
+    with VectorEnv("pong", 4, num_threads=3) as envs:
+        envs.async_reset()
+        assert len(pool_threads()) == others + 3
+    envs.close()
+    for call in (envs.reset, envs.recv, lambda: envs.step([0] * 4), envs.clone_state, envs.render):
+        with pytest.raises(RuntimeError, match="closed"):
+            call()
+    VectorEnv("pong", 4, num_threads=3).async_reset()
+    gc.collect()
+    assert len(pool_threads()) == others
+
+
+def test_exiting_without_closing():
+    code = """
+import fastale
+envs = fastale.VectorEnv("pong", 6, num_threads=3)
+envs.async_reset()
+print("bye")
+"""
+    assert run_python(code) == "bye\n"
+
+
+@posix_only
+def test_ctrl_c():
+    code = """
+import signal, numpy, fastale
+envs = fastale.VectorEnv("pong", 4, num_threads=2)
+envs.reset()
+signal.signal(signal.SIGALRM, signal.default_int_handler)
+actions = numpy.zeros((1_000_000, 4), int)
+def steps():
+    while True: envs.step(actions[0])
+def exchanges():
+    envs.async_reset()
+    while True: envs.recv(), envs.send(actions[0])
+for work in [lambda: envs.rollout(actions, observations=False)] + [steps, exchanges] * 10:
+    try:
+        signal.setitimer(signal.ITIMER_REAL, 0.1)
+        work()
+    except KeyboardInterrupt:
+        envs.reset()
+        print(envs.step(actions[0])[0].shape)
+"""
+    assert run_python(code) == "(4, 4, 84, 84)\n" * 21
+
+
+@posix_only
+def test_use_after_fork():
+    code = """
+import os, fastale
+envs = fastale.VectorEnv("pong", 4, num_threads=3)
+envs.reset()
+if not os.fork():
+    try:
+        envs.step([0] * 4)
+    except RuntimeError as error:
+        print(error)
+    envs.close()
+    del envs
+    print(fastale.VectorEnv("pong", 2, num_threads=2).reset()[0].shape)
+    sys.exit()
+print(os.wait()[1], envs.step([0] * 4)[0].shape)
+"""
+    first, *rest = run_python(code).splitlines()
+    assert "fork" in first and rest == ["(2, 4, 84, 84)", "0 (4, 4, 84, 84)"]
+
+
+def test_a_second_thread_gets_an_error():
+    envs = VectorEnv("pong", 2)
+    envs.reset()
+    long_call = threading.Thread(target=envs.rollout, args=(np.zeros((2000, 2), int), False))
+    long_call.start()
+    while not envs._lock.locked():
+        time.sleep(0.001)
+    with pytest.raises(RuntimeError, match="another thread"):
+        envs.step([0, 0])
+    envs.close()  # waits its turn
+    long_call.join()
+
+
+@pytest.mark.skipif(not hasattr(time, "pthread_getcpuclockid"), reason="needs per-thread clocks")
+def test_idle_workers_use_no_cpu():
+    with VectorEnv("pong", 4, num_threads=4) as envs:
+        history(envs, 3)
+        clocks = [time.pthread_getcpuclockid(thread.ident) for thread in pool_threads()]
+        time.sleep(0.2)
+        before = list(map(time.clock_gettime_ns, clocks))
+        time.sleep(0.2)
+        assert clocks and list(map(time.clock_gettime_ns, clocks)) == before
+
+
+@pytest.mark.skipif(not hasattr(os, "sched_setaffinity"), reason="needs CPU affinity")
+def test_threads_default_to_the_usable_cores():
+    code = """
+import os, fastale
+os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
+print(fastale.VectorEnv("pong", 2).num_threads)
+"""
+    assert run_python(code) == "1\n"
+    assert VectorEnv("pong", 3).num_threads == min(3, len(os.sched_getaffinity(0)))
+
+
+def test_without_native_calls(monkeypatch):
+    options = {"max_steps": 7}
+    expected = history(VectorEnv("breakout", 2, **options), 20)
+    monkeypatch.setenv("FASTALE_NATIVE", "0")
+    vector._warn_of_one_thread.cache_clear()
+    with pytest.warns(RuntimeWarning, match="AsyncVectorEnv"):
+        envs = VectorEnv("breakout", 2, **options)
+    assert_same(history(envs, 20), expected)
+    envs.async_reset(seed=3)
+    assert_same(envs.recv()[0], expected[0][0])
+    with warnings.catch_warnings():
+        warnings.simplefilter("error")
+        VectorEnv("breakout", 1)
+    processes = AsyncVectorEnv(
+        [functools.partial(fastale.Env, "breakout", **options)] * 2, context="spawn"
+    )
+    assert_same(history(processes, 20), expected)
+    processes.close()
