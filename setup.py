@@ -40,6 +40,9 @@ setup(
         compiler_directives={
             "language_level": 3,
             "autotestdict": False,
+            "binding": False,
+            "embedsignature": True,
+            "embedsignature.format": "clinic",
             "boundscheck": False,
             "cdivision": True,
             "initializedcheck": False,

@@ -5,7 +5,6 @@ import numpy as np
 from cpython.pycapsule cimport PyCapsule_GetPointer
 from libc.math cimport INFINITY
 from libc.stdint cimport INT32_MAX, INT64_MAX, uint64_t
-from libc.string cimport memcpy
 
 cdef enum:
     NOOP = 0
@@ -155,7 +154,7 @@ cdef class Episode:
             if pixels != SKIP and frame >= first_pooled:
                 if stale and not captured and frame < frames - 1:
                     self.observer.next_slot = 0
-                    memcpy(replaced, self.observer.slot(0), self.observer.screen_bytes)
+                    self.observer.copy_oldest(replaced)
                 self.observer.capture(self.machine.screen())
                 captured = True
         if pixels == PUSH and captured:

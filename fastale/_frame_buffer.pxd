@@ -12,5 +12,4 @@ cdef class FrameBuffer:
 
     cdef uint8_t *frame(self, Py_ssize_t index) noexcept nogil
     cdef uint8_t *advance(self) noexcept nogil
-    cdef void copy_to(self, uint8_t *dst) noexcept nogil
     cdef checked(self, frame)

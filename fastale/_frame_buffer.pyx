@@ -53,11 +53,6 @@ cdef class FrameBuffer:
         self.length = min(self.length + 1, self.capacity)
         return self.frame(self.length - 1)
 
-    cdef void copy_to(self, uint8_t *dst) noexcept nogil:
-        cdef Py_ssize_t index
-        for index in range(self.length):
-            memcpy(dst + index * self.frame_bytes, self.frame(index), self.frame_bytes)
-
     cdef checked(self, frame):
         array = np.asarray(frame)
         if array.shape != self.shape:
@@ -95,7 +90,10 @@ cdef class FrameBuffer:
         if copy is False:
             raise ValueError("a FrameBuffer has to be copied to put its frames in order")
         frames = np.empty((self.length, *self.shape), self.dtype)
-        self.copy_to(<uint8_t *>cnp.PyArray_DATA(frames))
+        cdef uint8_t *dst = <uint8_t *>cnp.PyArray_DATA(frames)
+        cdef Py_ssize_t index
+        for index in range(self.length):
+            memcpy(dst + index * self.frame_bytes, self.frame(index), self.frame_bytes)
         return frames if dtype is None else frames.astype(dtype, copy=False)
 
     def __reduce__(self):

@@ -20,6 +20,7 @@ cdef class Observer:
 
     cdef uint8_t *slot(self, int index) noexcept nogil
     cdef void capture(self, const uint8_t *screen) noexcept nogil
+    cdef void copy_oldest(self, uint8_t *dst) noexcept nogil
     cdef void capture_alone(self, const uint8_t *screen) noexcept nogil
     cdef void invalidate(self) noexcept nogil
     cdef uint8_t *repeat(self) noexcept nogil

@@ -63,6 +63,9 @@ cdef class Observer:
         )
         self.next_slot = (self.next_slot + 1) % self.recipe.fused.pool_size
 
+    cdef void copy_oldest(self, uint8_t *dst) noexcept nogil:
+        self.recipe.fused.kernels.copy(self.slot(self.next_slot), dst, self.screen_bytes)
+
     cdef void capture_alone(self, const uint8_t *screen) noexcept nogil:
         """Replaces them all, so that the next frame is unpooled."""
         for _ in range(self.recipe.fused.pool_size):
@@ -76,7 +79,7 @@ cdef class Observer:
         cdef uint8_t *previous = self.stack.frame(self.stack.capacity - 1)
         cdef uint8_t *frame = self.stack.advance()
         if frame != previous:
-            memcpy(frame, previous, self.stack.frame_bytes)
+            self.recipe.fused.kernels.copy(previous, frame, self.stack.frame_bytes)
         return frame
 
     cdef void push(self, const uint8_t *lingering) noexcept nogil:
@@ -124,7 +127,8 @@ cdef class Observer:
                     self.stack.frame(index), <float *>dst + index * size, size
                 )
         else:
-            self.stack.copy_to(dst)
+            for index in range(self.stack.capacity):
+                self.recipe.fused.kernels.copy(self.stack.frame(index), dst + index * size, size)
 
     cdef cnp.ndarray empty(self):
         return cnp.PyArray_EMPTY(

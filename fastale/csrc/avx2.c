@@ -24,7 +24,7 @@ HELPER __m256i narrow(__m256i a, __m256i b, __m256i c, __m256i d) {
     return _mm256_permutevar8x32_epi32(bytes, _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7));
 }
 
-KERNEL void max(const uint8_t *a, const uint8_t *b, uint8_t *dst, size_t n) {
+HELPER void max(const uint8_t *a, const uint8_t *b, uint8_t *dst, size_t n) {
     if (n < 32) {
         loop_max(a, b, dst, n);
         return;
@@ -32,10 +32,14 @@ KERNEL void max(const uint8_t *a, const uint8_t *b, uint8_t *dst, size_t n) {
     /* Stores that straddle cache lines would halve the speed. */
     store(dst, _mm256_max_epu8(load(a), load(b)));
     size_t i = 32 - (uintptr_t)dst % 32;
+#pragma GCC unroll 4
     for (; i + 32 <= n; i += 32) store(dst + i, _mm256_max_epu8(load(a + i), load(b + i)));
     i = n - 32;
     store(dst + i, _mm256_max_epu8(load(a + i), load(b + i)));
 }
+
+/* At a frame's size glibc's memcpy uses `rep movsb`, which is slower on AMD processors. */
+KERNEL void copy(const uint8_t *src, uint8_t *dst, size_t n) { max(src, src, dst, n); }
 
 /* A shuffle gives 0 for a negative index, so the XOR of the steps stops at the index's own. */
 HELPER __m256i lookup_half(const uint8_t (*steps)[16], __m256i index) {
@@ -84,19 +88,23 @@ KERNEL void gray(const uint8_t *rgb, uint8_t *dst, size_t n) {
     loop_gray(rgb + 3 * i, dst + i, n - i);
 }
 
-HELPER int equal(const uint8_t *a, const uint8_t *b, size_t n) {
-    if (n < 32) return loop_equal(a, b, n);
+HELPER int equal_vectors(const uint8_t *a, const uint8_t *b, size_t n) {
     __m256i difference = _mm256_xor_si256(load(a + n - 32), load(b + n - 32));
     for (size_t i = 0; i + 32 < n; i += 32)
         difference = _mm256_or_si256(difference, _mm256_xor_si256(load(a + i), load(b + i)));
     return _mm256_testz_si256(difference, difference);
 }
 
+KERNEL int equal(const uint8_t *a, const uint8_t *b, size_t n) {
+    if (n == FA_SCREEN_WIDTH) return equal_vectors(a, b, FA_SCREEN_WIDTH);
+    return n < 32 ? loop_equal(a, b, n) : equal_vectors(a, b, n);
+}
+
 KERNEL void update_rows(const uint8_t *screen, uint8_t *kept, uint8_t *changed, int rows) {
     for (int y = 0; y < rows; y++, screen += FA_SCREEN_WIDTH, kept += FA_SCREEN_WIDTH) {
-        if (equal(screen, kept, FA_SCREEN_WIDTH)) continue;
+        if (equal_vectors(screen, kept, FA_SCREEN_WIDTH)) continue;
         for (int x = 0; x < FA_SCREEN_WIDTH; x += 32) store(kept + x, load(screen + x));
-        changed[y] |= 1;
+        changed[y] = 1;
     }
 }
 
@@ -209,14 +217,20 @@ KERNEL void blend_linear(const fa_number *const *rows, const fa_number *weights,
     }
 }
 
-KERNEL void accumulate(const uint8_t *src, float weight, float *sums, int n) {
+HELPER void accumulate_row(const uint8_t *src, float weight, float *sums, int n) {
     int i = 0;
+#pragma GCC unroll 20
     for (; i + 8 <= n; i += 8) {
         __m256i pixels = _mm256_cvtepu8_epi32(_mm_loadl_epi64((const __m128i *)(src + i)));
         __m256 product = _mm256_mul_ps(_mm256_cvtepi32_ps(pixels), _mm256_set1_ps(weight));
         _mm256_storeu_ps(sums + i, _mm256_add_ps(_mm256_loadu_ps(sums + i), product));
     }
     loop_accumulate(src + i, weight, sums + i, n - i);
+}
+
+KERNEL void accumulate(const uint8_t *src, float weight, float *sums, int n) {
+    if (n == FA_SCREEN_WIDTH) accumulate_row(src, weight, sums, FA_SCREEN_WIDTH);
+    else accumulate_row(src, weight, sums, n);
 }
 
 KERNEL void halve(const uint8_t *src, uint8_t *dst, int rows, int columns) {
@@ -253,6 +267,7 @@ KERNEL void scale(const uint8_t *src, float *dst, size_t n) { loop_scale(src, ds
 
 const fa_kernels fa_avx2_kernels = {
     .name = "avx2",
+    .copy = copy,
     .max = max,
     .mean = mean,
     .lookup = lookup,

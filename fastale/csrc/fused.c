@@ -13,7 +13,14 @@ static int colours_resized(const fa_recipe *r) {
 int fa_recipe_plan(fa_recipe *r) {
     fa_layout rows = {r->screen_height, WIDTH, 1, colours_resized(r) * (r->pool_last ? r->pool_size : 1)};
     r->plan = r->height <= MAX_HEIGHT ? fa_plan_new(rows, r->height, r->width, r->filter) : NULL;
-    return r->plan != NULL;
+    if (!r->plan) return 0;
+    for (int row = 0, first = 0, end = 0; row < r->screen_height; row++) {
+        while (first < r->height && fa_source_row(r->plan, first, r->plan->down.used[first] - 1) < row) first++;
+        while (end < r->height && fa_source_row(r->plan, end, 0) <= row) end++;
+        r->first_shown[row] = (uint16_t)first;
+        r->end_shown[row] = (uint16_t)end;
+    }
+    return 1;
 }
 
 /* One row of each screen, with room for a lingering one and for their gray. */
@@ -93,15 +100,15 @@ void fa_fused_render(const fa_recipe *r, fa_screens *screens, const uint8_t *lin
         p.screens[p.count] = screens->screens + (size_t)p.count * r->screen_height * WIDTH;
     if (lingering && !r->pool_mean && !r->pool_last) p.screens[p.count++] = lingering;
 
-    /* An output row is redone if the count of changed rows grows across its taps. */
-    uint16_t changed_before[FA_MAX_SCREEN_HEIGHT + 1];
     uint8_t wanted[MAX_HEIGHT];
-    changed_before[0] = 0;
-    for (int y = 0, total = 0; y < r->screen_height; y++)
-        changed_before[y + 1] = (uint16_t)(total += screens->changed[y]);
-    for (int y = 0; y < r->height; y++)
-        wanted[y] = changed_before[fa_source_row(plan, y, 0)] !=
-                    changed_before[fa_source_row(plan, y, plan->down.used[y] - 1) + 1];
+    const uint8_t *changed = screens->changed, *end = changed + r->screen_height;
+    memset(wanted, 0, r->height);
+    for (const uint8_t *run = changed, *after; (run = memchr(run, 1, end - run)); run = after) {
+        after = memchr(run, 0, end - run);
+        after = after ? after : end;
+        int first = r->first_shown[run - changed];
+        memset(wanted + first, 1, r->end_shown[after - 1 - changed] - first);
+    }
     memset(screens->changed, 0, sizeof screens->changed);
 
     fa_rows rows = {read_row, finish_row, &p, wanted, p.resized, 0};

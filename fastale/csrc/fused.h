@@ -20,7 +20,9 @@ typedef struct {
     fa_gray_stage gray_stage;
     const double *gray_weights;
     fa_table tables[3]; /* red, green and blue, or gray alone when it comes first */
-    fa_plan *plan;      /* made by fa_recipe_plan */
+    /* Made by fa_recipe_plan. Screen row y shows in the frame's rows first_shown[y]..end_shown[y]. */
+    fa_plan *plan;
+    uint16_t first_shown[FA_MAX_SCREEN_HEIGHT], end_shown[FA_MAX_SCREEN_HEIGHT];
 } fa_recipe;
 
 /* One env's screens. They are the frames to pool, and also what the next ones are compared to. */

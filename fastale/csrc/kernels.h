@@ -73,6 +73,7 @@ typedef struct {
 typedef struct {
     const char *name;
 
+    void (*copy)(const uint8_t *src, uint8_t *dst, size_t n);
     void (*max)(const uint8_t *a, const uint8_t *b, uint8_t *dst, size_t n);
     void (*mean)(const uint8_t *const *frames, int count, uint8_t *dst, size_t n);
     void (*lookup)(const fa_table *table, const uint8_t *src, uint8_t *dst, size_t n);
@@ -81,7 +82,7 @@ typedef struct {
     void (*gray_planes)(const uint8_t *planes, const double *weights, uint8_t *dst, size_t n);
     void (*interleave)(const uint8_t *const *planes, int count, uint8_t *dst, size_t n);
     void (*scale)(const uint8_t *src, float *dst, size_t n);
-    /* Copies the screen rows that differ and sets bit 0 of their `changed` flags. */
+    /* Copies the screen rows that differ and sets their `changed` flags to 1. */
     void (*update_rows)(const uint8_t *screen, uint8_t *kept, uint8_t *changed, int rows);
     int (*equal)(const uint8_t *a, const uint8_t *b, size_t n);
 

@@ -28,6 +28,8 @@ FA_INLINE uint8_t fa_opencv_gray(int red, int green, int blue) {
     return (uint8_t)((FA_RED * red + FA_GREEN * green + FA_BLUE * blue + half) >> FA_GRAY_SHIFT);
 }
 
+FA_INLINE void loop_copy(const uint8_t *src, uint8_t *dst, size_t n) { memcpy(dst, src, n); }
+
 FA_INLINE void loop_max(const uint8_t *a, const uint8_t *b, uint8_t *dst, size_t n) {
     for (size_t i = 0; i < n; i++) dst[i] = a[i] > b[i] ? a[i] : b[i];
 }
@@ -93,7 +95,7 @@ FA_INLINE void loop_update_rows(const uint8_t *screen, uint8_t *kept, uint8_t *c
     for (int y = 0; y < rows; y++, screen += FA_SCREEN_WIDTH, kept += FA_SCREEN_WIDTH) {
         if (loop_equal(screen, kept, FA_SCREEN_WIDTH)) continue;
         memcpy(kept, screen, FA_SCREEN_WIDTH);
-        changed[y] |= 1;
+        changed[y] = 1;
     }
 }
 

@@ -3,6 +3,7 @@
 
 const fa_kernels fa_portable_kernels = {
     .name = "portable",
+    .copy = loop_copy,
     .max = loop_max,
     .mean = loop_mean,
     .lookup = loop_lookup,

@@ -63,6 +63,16 @@ FA_INLINE void filter_row(const fa_kernels *k, const fa_plan *plan, const fa_row
     }
 }
 
+/* Four running sums, so that no addition waits for the one before it. */
+FA_INLINE float dot(const float *values, int step, const fa_number *weights, int n) {
+    float sums[4] = {0};
+    int t = 0;
+    for (; t + 4 <= n; t += 4)
+        for (int i = 0; i < 4; i++) sums[i] += values[(t + i) * step] * weights[t + i].f;
+    for (; t < n; t++) sums[0] += values[t * step] * weights[t].f;
+    return (sums[0] + sums[2]) + (sums[1] + sums[3]);
+}
+
 /* Sums the rows first, which vectorises however many taps there are. Both orders stay within
    `margin` of each other, so only a sum that close to a tie needs OpenCV's order. */
 FA_INLINE void estimate_row(const fa_kernels *k, const fa_plan *plan, const fa_rows *rows,
@@ -88,9 +98,9 @@ FA_INLINE void estimate_row(const fa_kernels *k, const fa_plan *plan, const fa_r
 
     for (int e = 0; e < across->count; e++) {
         const fa_number *shares = across->weights + (size_t)e * across->taps;
-        float value = 0.0f;
-        for (int t = 0; t < across->used[e]; t++)
-            value += sums[across->first[e] + t * across->step] * shares[t].f;
+        const float *column_sums = sums + across->first[e];
+        float value = across->step == 1 ? dot(column_sums, 1, shares, across->used[e])
+                                        : dot(column_sums, across->step, shares, across->used[e]);
         if (fabsf(value - (float)(int)value - 0.5f) <= margin) {
             value = 0.0f;
             for (int t = 0; t < taps; t++)

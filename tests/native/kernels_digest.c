@@ -39,6 +39,8 @@ static void elementwise(const fa_kernels *k, size_t n) {
     const uint8_t *frames[5] = {buffer(n, 256), rgb + 2 * n, rgb, rgb + n, buffer(n, 256)};
     fa_table table;
     fa_table_init(&table, buffer(256, 256));
+    k->copy(frames[0], dst, n);
+    if (memcmp(dst, frames[0], n)) abort();
     k->max(frames[0], frames[1], dst, n), absorb(dst, n);
     k->mean(frames, 2 + draw(4), dst, n), absorb(dst, n);
     k->lookup(&table, frames[0], dst, n), absorb(dst, n);
