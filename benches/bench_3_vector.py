@@ -151,7 +151,7 @@ def test_building(benchmark):
         timed, lambda: seeded(fastale.VectorEnv("pong", 64, num_threads=THREADS))
     )
     times = race(
-        benchmark, ours, {ALE: functools.partial(timed, lambda: seeded(ales("pong", 64)))}, 2
+        benchmark, ours, {ALE: functools.partial(timed, lambda: seeded(ales("pong", 64)))}, 1
     )
     report("building and seeding 64 envs", times, ALE, 2)
 

@@ -134,7 +134,7 @@ fastale.explore(sys.argv[1], 10**7, cell_depth=255, num_threads=2)
 
 def test_a_large_archive():
     """At depth 255 most steps find a new cell, which is the worst case for merging."""
-    cells, size, share = map(float, run_python(LARGE_ARCHIVE, GAME, timeout=900).split())
+    cells, size, share = map(float, run_python(LARGE_ARCHIVE, "ms_pacman", timeout=900).split())
     note(
         f"memory for each of {cells:,.0f} cells",
         f"{size / 1000:.1f} KB",

@@ -62,6 +62,11 @@ cdef class Batch(Pool):
         self.sent_results.resize(self.count)
         self.finals.resize(self.count)
 
+    def release(self):
+        """Frees the envs of a closed pool."""
+        self.slots.clear()
+        self.episodes.clear()
+
     cdef int work(self, int job, int rank) except -1 nogil:
         cdef size_t step
         for step in range(self.steps):

@@ -138,9 +138,9 @@ cdef class Episode:
             "gymnasium"        .  X          the previous frame again
             "gymnasium"        .  .  c  X    frame 3 is pooled with the previous step's two
         """
-        cdef uint8_t replaced[LARGEST_SCREEN]
-        cdef int frame, first_pooled = frames - self.rules.frames_pooled
-        cdef bint cut = False, captured = False, stale = self.rules.stale_ending
+        cdef uint8_t displaced[LARGEST_SCREEN]
+        cdef int frame, captured = 0, first_pooled = frames - self.rules.frames_pooled
+        cdef bint cut = False, stale = self.rules.stale_ending
         for frame in range(frames):
             if not cut:
                 self.play_frame(script[frame] if script else code, script != NULL)
@@ -151,16 +151,23 @@ cdef class Episode:
                 break
             if cut and stale:
                 break
-            if pixels != SKIP and frame >= first_pooled:
-                if stale and not captured and frame < frames - 1:
-                    self.observer.next_slot = 0
-                    self.observer.copy_oldest(replaced)
+            if pixels == SKIP or frame < first_pooled:
+                continue
+            if stale and not captured:
+                self.observer.next_slot = 0
+                self.observer.capture(self.machine.screen(), displaced)
+            else:
                 self.observer.capture(self.machine.screen())
-                captured = True
-        if pixels == PUSH and captured:
-            self.observer.push(&replaced[0] if cut and stale else NULL)
-        elif pixels == PUSH:
+            captured += 1
+
+        if pixels != PUSH:
+            return 0
+        if not captured:
             self.observer.repeat()
+        elif cut and stale and captured == 1:
+            self.observer.push_lingering(displaced)
+        else:
+            self.observer.push()
         return 0
 
     cdef int report(self) except -1 nogil:
@@ -282,7 +289,7 @@ cdef class Episode:
         else:
             self.progress.score += self.progress.raw_reward
         if self.rules.resume_by_frame and not self.new_game:
-            self.observer.push(NULL)
+            self.observer.push()
         else:
             self.observer.start()
         return self.finish_reset()

@@ -19,12 +19,12 @@ cdef class Observer:
     cdef bint zero_padding, channels_last, scale
 
     cdef uint8_t *slot(self, int index) noexcept nogil
-    cdef void capture(self, const uint8_t *screen) noexcept nogil
-    cdef void copy_oldest(self, uint8_t *dst) noexcept nogil
+    cdef void capture(self, const uint8_t *screen, uint8_t *displaced=*) noexcept nogil
     cdef void capture_alone(self, const uint8_t *screen) noexcept nogil
     cdef void invalidate(self) noexcept nogil
     cdef uint8_t *repeat(self) noexcept nogil
-    cdef void push(self, const uint8_t *lingering) noexcept nogil
+    cdef void push(self) noexcept nogil
+    cdef void push_lingering(self, uint8_t *displaced) noexcept nogil
     cdef void start(self) noexcept nogil
     cdef void interleave(self, uint8_t *dst) noexcept nogil
     cdef void write(self, uint8_t *dst) noexcept nogil

@@ -8,7 +8,7 @@ from fastale._core import backend, quantizer
 from fastale.config import Config
 
 cimport cython
-from libc.string cimport memcpy, memset
+from libc.string cimport memchr, memcpy, memset
 from libcpp.string cimport string
 
 from fastale._core cimport FA_SCREEN_WIDTH, fa_align
@@ -56,15 +56,14 @@ cdef class Observer:
     cdef uint8_t *slot(self, int index) noexcept nogil:
         return self.screens.screens + index * self.screen_bytes
 
-    cdef void capture(self, const uint8_t *screen) noexcept nogil:
-        """Replaces the oldest of the screens to pool."""
-        self.recipe.fused.kernels.update_rows(
-            screen, self.slot(self.next_slot), self.screens.changed, self.recipe.fused.screen_height
-        )
+    cdef void capture(self, const uint8_t *screen, uint8_t *displaced=NULL) noexcept nogil:
+        """Replaces the oldest of the screens to pool. `displaced` is for push_lingering()."""
+        cdef uint8_t *oldest = self.slot(self.next_slot)
+        cdef int rows = self.recipe.fused.screen_height
+        if displaced != NULL and memchr(self.screens.changed, 1, rows) != NULL:
+            memcpy(displaced, oldest, self.screen_bytes)  # the flags will not tell which rows went
+        self.recipe.fused.kernels.update_rows(screen, oldest, displaced, self.screens.changed, rows)
         self.next_slot = (self.next_slot + 1) % self.recipe.fused.pool_size
-
-    cdef void copy_oldest(self, uint8_t *dst) noexcept nogil:
-        self.recipe.fused.kernels.copy(self.slot(self.next_slot), dst, self.screen_bytes)
 
     cdef void capture_alone(self, const uint8_t *screen) noexcept nogil:
         """Replaces them all, so that the next frame is unpooled."""
@@ -82,16 +81,25 @@ cdef class Observer:
             self.recipe.fused.kernels.copy(previous, frame, self.stack.frame_bytes)
         return frame
 
-    cdef void push(self, const uint8_t *lingering) noexcept nogil:
-        """Adds the pool of the captured screens, and of one more if given, to the stack."""
-        self.recipe.render(&self.screens, lingering, self.repeat())
-        if lingering != NULL:
-            self.invalidate()
+    cdef void push(self) noexcept nogil:
+        """Adds the pool of the captured screens to the stack."""
+        self.recipe.render(&self.screens, NULL, self.repeat())
+
+    cdef void push_lingering(self, uint8_t *displaced) noexcept nogil:
+        """The same, but the screen that a capture into the first slot displaced is pooled too."""
+        cdef size_t at
+        cdef int row
+        for row in range(self.recipe.fused.screen_height):
+            at = row * FA_SCREEN_WIDTH
+            if not self.screens.changed[row]:
+                memcpy(displaced + at, self.slot(0) + at, FA_SCREEN_WIDTH)
+        self.recipe.render(&self.screens, displaced, self.repeat())
+        self.invalidate()
 
     cdef void start(self) noexcept nogil:
         """Begins a new stack with the pool of the captured screens."""
         cdef Py_ssize_t index, last = self.stack.capacity - 1
-        self.push(NULL)
+        self.push()
         for index in range(last):
             if self.zero_padding:
                 memset(self.stack.frame(index), 0, self.stack.frame_bytes)
@@ -176,7 +184,7 @@ cdef class CellMaker:
 
     cdef void update(self, const uint8_t *screen) noexcept nogil:
         self.small.capture(screen)
-        self.small.push(NULL)
+        self.small.push()
         self.levels.apply(self.small.stack.memory, self.cell.data(), self.cell.size())
 
     cdef bytes key(self):

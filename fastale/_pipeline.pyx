@@ -80,7 +80,7 @@ cdef class Pipeline:
             if restart:
                 self.observer.start()
             else:
-                self.observer.push(NULL)
+                self.observer.push()
             self.observer.write(pixels)
         self.busy = False
         return array if out is None else out

@@ -3,9 +3,10 @@ from libcpp.vector cimport vector
 
 cdef extern from "scheduler.hpp" namespace "fastale" nogil:
     cdef cppclass Scheduler:
+        Scheduler(size_t threads) except +
         void submit(const vector[int] &jobs, int workers) except +
         int take(int rank)
-        int try_take()
+        int try_take(int rank)
         void finish(int job)
         bint wait(size_t count, int milliseconds, bint expected_soon)
         vector[int] collect(size_t count) except +
@@ -19,6 +20,7 @@ cdef class Pool:
     cdef Scheduler *scheduler
     cdef list threads, errors
     cdef long owner
+    cdef bint has_threads
 
     cdef int work(self, int job, int rank) except -1 nogil
     cdef int serve(self, int rank, bint stay) except -1

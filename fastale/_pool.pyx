@@ -39,13 +39,13 @@ cdef class Pool:
 
     def __init__(self, num_threads):
         self.num_threads = num_threads
-        self.scheduler = new Scheduler()
+        self.scheduler = new Scheduler(self.num_threads)
         self.threads, self.errors = [], []
         self.owner = os.getpid()
 
     def __dealloc__(self):
         # After a fork the scheduler still counts the parent's threads, and would wait for them.
-        if self.threads is None or not self.threads:
+        if not self.has_threads:
             del self.scheduler
 
     cdef int work(self, int job, int rank) except -1 nogil:
@@ -59,7 +59,7 @@ cdef class Pool:
             try:
                 with nogil:
                     while True:
-                        job = self.scheduler.take(rank) if stay else self.scheduler.try_take()
+                        job = self.scheduler.take(rank) if stay else self.scheduler.try_take(rank)
                         if job < 0:
                             break
                         self.work(job, rank)
@@ -77,8 +77,13 @@ cdef class Pool:
             thread = threading.Thread(
                 target=self._serve_forever, args=(len(self.threads),), name="fastale", daemon=True
             )
-            thread.start()
-            self.threads.append(thread)
+            self.threads.append(thread)  # first, so that Ctrl-C cannot leave a rank to two threads
+            self.has_threads = True
+            try:
+                thread.start()
+            except RuntimeError:
+                self.threads.pop()
+                raise
         self.scheduler.submit(jobs, workers)
         return 0
 
@@ -128,6 +133,7 @@ cdef class Pool:
             return
         self.scheduler.stop()
         for thread in self.threads:
-            if thread is not threading.current_thread():  # garbage collection can run anywhere
+            # Garbage collection can bring a worker here.
+            if thread.is_alive() and thread is not threading.current_thread():
                 thread.join()
-        self.threads = []
+        self.threads, self.has_threads = [], False

@@ -5,7 +5,6 @@ from fastale._player import Player
 
 cimport cython
 from cpython.ref cimport PyObject
-from cython.operator cimport dereference
 from libc.stdint cimport int64_t, uint8_t
 from libcpp.string cimport string
 from libcpp.unordered_map cimport unordered_map
@@ -16,25 +15,29 @@ from fastale._episode cimport SKIP, Episode
 from fastale._machine cimport Snapshot
 from fastale._pool cimport Pool
 
-cdef struct Record:
-    double score
-    int64_t length
+
+cdef extern from "records.hpp" namespace "fastale" nogil:
+    cdef cppclass Record:
+        double score
+        int64_t length
+        bint beats(const Record &old)
+
+    cdef cppclass Records:
+        bint offer(const string &cell, Record record, int64_t turn) except +
+
 
 cdef cppclass Visit:
     string cell
     Record record
-    Snapshot kept  # empty if the archive is known to have a better way to the cell
+    Snapshot kept  # empty if a way to the cell that is as good is known already
 
 cdef cppclass Rollout:
     Snapshot start
     Record record  # at the start, and once played, at the end
     string actions
     vector[Visit] visits  # the best one to each cell
+    int64_t turn
     bint finished
-
-
-cdef inline bint beats(Record new, Record old) noexcept nogil:
-    return new.score > old.score or (new.score == old.score and new.length < old.length)
 
 
 @cython.final
@@ -49,7 +52,8 @@ cdef class Rollouts(Pool):
     cdef vector[PyObject *] slots
     cdef vector[int] addresses, divisors
     cdef string root_state  # states are stored as their difference from this one
-    cdef unordered_map[string, Record] records
+    cdef Records records
+    cdef int64_t turns  # rollouts so far
     cdef vector[Rollout] rollouts
     cdef readonly tuple root
     cdef readonly int action_count
@@ -108,6 +112,7 @@ cdef class Rollouts(Pool):
 
     cdef int explore(self, Episode episode, Rollout *rollout) except -1 nogil:
         cdef unordered_map[string, size_t] visit_to
+        cdef Visit *visit
         cdef string cell
         cdef size_t step
         self.expand(rollout.start)
@@ -129,24 +134,20 @@ cdef class Rollouts(Pool):
             if not visit_to.count(cell):
                 visit_to[cell] = rollout.visits.size()
                 rollout.visits.resize(rollout.visits.size() + 1)
-            elif not beats(rollout.record, rollout.visits[visit_to[cell]].record):
+            elif not rollout.record.beats(rollout.visits[visit_to[cell]].record):
                 continue
-            self.note(episode, cell, rollout.record, &rollout.visits[visit_to[cell]])
-        return 0
-
-    cdef int note(
-        self, Episode episode, const string &cell, Record record, Visit *visit
-    ) except -1 nogil:
-        cdef unordered_map[string, Record].iterator known = self.records.find(cell)
-        visit.cell, visit.record = cell, record
-        if known == self.records.end() or beats(record, dereference(known).second):
-            self.keep(episode, visit.kept)
+            visit = &rollout.visits[visit_to[cell]]
+            visit.cell, visit.record = cell, rollout.record
+            visit.kept = Snapshot()
+            if self.records.offer(cell, rollout.record, rollout.turn):
+                self.keep(episode, visit.kept)
         return 0
 
     def learn(self, records):
         """Takes the archive's (cell, score, length) records. Missing ones only cost time."""
-        for cell, score, length in records:
-            self.records[cell] = Record(score, length)
+        cdef Record record
+        for cell, record.score, record.length in records:
+            self.records.offer(cell, record, 0)
 
     def check(self, Snapshot kept):
         """Raises ValueError for a state from a file that play() could not take safely."""
@@ -167,7 +168,9 @@ cdef class Rollouts(Pool):
         for job, (state, score, length, actions) in enumerate(tasks):
             rollout = &self.rollouts[job]
             rollout.start, rollout.actions, rollout.finished = state, actions, False
-            rollout.record = Record(score, length)
+            rollout.record.score, rollout.record.length = score, length
+            self.turns += 1
+            rollout.turn = self.turns
         self.run(range(len(tasks)), False)
 
         results = []

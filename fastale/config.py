@@ -6,6 +6,7 @@ import dataclasses
 import math
 import re
 from collections.abc import Callable, Mapping
+from numbers import Integral
 from types import MappingProxyType
 from typing import Any
 
@@ -208,7 +209,7 @@ class Config:
     def replace(self, **options: Any) -> Config:
         """A copy with other options. `frame_skip=1` also turns pooling off, unless it is given."""
         checks.known_options(options, OPTIONS)
-        if isinstance(options.get("frame_skip"), int) and options["frame_skip"] == 1:
+        if isinstance(options.get("frame_skip"), Integral) and options["frame_skip"] == 1:
             options.setdefault("pool_size", 1)
         return dataclasses.replace(self, **options)
 

@@ -65,7 +65,7 @@ class ReplayResetEnv(BaseEnv):
     """Starts each episode inside a demo, and ends it when the agent succeeds or lags behind.
 
     Besides Env's options it takes `frac_sample`, `allowed_lag`, `allowed_score_deficit`,
-    `reset_steps_ignored` and `inc_entropy_threshold`. docs/demos.md gives the rules.
+    `reset_steps_ignored` and `inc_entropy_threshold`. docs/checkpoints.md gives the rules.
     """
 
     def __init__(

@@ -62,6 +62,7 @@ def _exclusive(
         if self._lock.locked():
             raise RuntimeError("this VectorEnv is in use by another thread")
         with self._lock:
+            self._user = threading.get_ident()
             return method(self, *args, **kwargs)
 
     return guarded
@@ -136,7 +137,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
         self._all: Ids = np.arange(count, dtype=np.int64)
         self._in_flight = np.zeros(count, np.uint8)
         self._last_ids = self._all
-        self._lock = threading.Lock()
+        self._lock, self._user = threading.Lock(), 0
         self._batch = Batch(self._episodes, self.num_threads, self.autoreset_mode.value)
         self._stop_threads = weakref.finalize(self, self._batch.close)
         self.closed = False
@@ -296,10 +297,13 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
     def close_extras(self, **_: Any) -> None:
         if self._batch.forked:
             return
+        if self._lock.locked() and self._user == threading.get_ident():  # as in a signal handler
+            raise RuntimeError("a VectorEnv cannot be closed from inside one of its own calls")
         with self._lock:
-            self._stop_threads()
             self.closed = True
-            del self._batch, self._episodes
+            self._stop_threads()
+            self._batch.release()
+            self._episodes.clear()
 
     def __enter__(self) -> VectorEnv:
         return self
@@ -351,6 +355,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
         self._require_idle(self._all)
         return np.stack([Player(episode).ram() for episode in self._episodes])
 
+    @_exclusive
     def get_action_meanings(self, env_id: int = 0) -> list[str]:
         index = checks.integer("env_id", env_id, 0, self.num_envs - 1)
         return single.action_meanings(self._episodes[index])

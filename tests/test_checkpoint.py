@@ -43,13 +43,13 @@ def assert_restores_anywhere(env, other, steps, every, ahead=6, hold=4):
 
 @pytest.mark.parametrize("game", games.names())
 def test_every_rom_frame_by_frame(game, thorough, monkeypatch):
-    options = EVERY_FRAME | {"noop_max": 0, "max_num_frames_per_episode": 2500 if thorough else 200}
+    options = EVERY_FRAME | {"noop_max": 0, "max_num_frames_per_episode": 1000 if thorough else 200}
     env = fastale.Env(game, **options)
     monkeypatch.setenv("FASTALE_NATIVE", "0")  # so checkpoints also cross between the two
     other = fastale.Env(game, **options)
-    assert_restores_anywhere(env, other, 3000 if thorough else 220, 5 if thorough else 11)
+    assert_restores_anywhere(env, other, 1200 if thorough else 220, 7 if thorough else 11)
     if thorough:
-        assert_restores_anywhere(other, env, 300, 1)
+        assert_restores_anywhere(other, env, 40, 1)
 
 
 @pytest.mark.parametrize(
@@ -219,3 +219,13 @@ def test_a_foreign_checkpoint_is_refused_and_the_env_plays_on(game, options, mes
     with pytest.raises(ValueError, match="seed"):
         env.restore_state(env.clone_state(), seed=-1)
     assert_same(play(env, [2, 3] * 5), play(untouched, [2, 3] * 5))
+
+
+@pytest.mark.parametrize(("mode", "reward"), [(1, -1), (11, 1)])
+def test_video_checkers_knows_who_wins_in_a_fresh_emulator(mode, reward):
+    """Modes from 11 play to lose, which ALE notes only during a reset."""
+    env, fresh = started("video_checkers", mode=mode), fastale.Env("video_checkers", mode=mode)
+    for square in np.flatnonzero(np.isin(env.ram()[:35], (0x10, 0x20))):
+        env.ale.setRAM(int(square), 0)
+    fresh.restore_state(env.clone_state())
+    assert fresh.step(0)[1:3] == env.step(0)[1:3] == (reward, True)

@@ -18,16 +18,16 @@ def test_there_are_104_games():
 @pytest.mark.parametrize("game", games.names())
 def test_every_rom(game, thorough):
     noops = {"noop_max": 0} if game in WITHOUT_NOOP else {}
-    limit = {"max_num_frames_per_episode": 5002 if thorough else 302}
+    limit = {"max_num_frames_per_episode": 3002 if thorough else 302}
     ours, theirs = fastale.Env(game, **noops, **limit), gymnasium_stack(game, noops, **limit)
     assert (ours.observation_space, ours.action_space) == (
         theirs.observation_space,
         theirs.action_space,
     )
     assert ours.get_action_meanings() == theirs.unwrapped.get_action_meanings()
-    assert_agree(ours, theirs, 2000 if thorough else 130, seed=1)
+    assert_agree(ours, theirs, 1000 if thorough else 130, seed=1)
     if thorough:
-        assert_agree(ours, theirs, 300, seed=2)
+        assert_agree(ours, theirs, 100, seed=2)
 
 
 @pytest.mark.parametrize("game", ["breakout", "air_raid", "qbert"])

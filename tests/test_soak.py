@@ -23,15 +23,17 @@ GAMES = [
 ]
 
 
+# One frame a step, so that the time goes to our code rather than to the emulator.
+OPTIONS = {"frame_skip": 1, "pool_size": 2, "final_frame": "last", "cell_size": (8, 11)}
+
+
 def resident_kb():
     return int(Path("/proc/self/statm").read_text().split()[1]) * 4
 
 
 def soak(steps, threads):
     """Prints the digest, and the memory in use after a quarter of the run and at its end."""
-    envs = fastale.VectorEnv(
-        GAMES, 16, num_threads=threads, autoreset_mode="SameStep", cell_size=(8, 11)
-    )
+    envs = fastale.VectorEnv(GAMES, 16, num_threads=threads, autoreset_mode="SameStep", **OPTIONS)
     rng, digest, memory = np.random.default_rng(0), 0, []
     envs.reset(seed=0)
     saved, batches = envs.clone_state(), steps // 16
@@ -65,7 +67,7 @@ def soak(steps, threads):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 def test_soak(thorough):
-    steps = 2_000_000 if thorough else 12_000
+    steps = 2_000_000 if thorough else 30_000
     runs = [
         run_python(f"import test_soak; test_soak.soak({steps}, {threads})", timeout=3600).split()
         for threads in (2, 3)

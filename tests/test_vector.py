@@ -346,6 +346,22 @@ def test_closing():
     assert len(pool_threads()) == others
 
 
+@posix_only
+def test_closing_from_a_signal_handler_cannot_deadlock():
+    code = """
+import signal, numpy, fastale
+envs = fastale.VectorEnv("pong", 2)
+envs.reset()
+signal.signal(signal.SIGALRM, lambda *_: envs.close())
+signal.setitimer(signal.ITIMER_REAL, 0.5)
+try:
+    envs.rollout(numpy.zeros((100_000, 2), int), observations=False)
+except RuntimeError as error:
+    print(error)
+"""
+    assert "cannot be closed" in run_python(code)
+
+
 def test_exiting_without_closing():
     code = """
 import fastale

@@ -100,12 +100,9 @@ KERNEL int equal(const uint8_t *a, const uint8_t *b, size_t n) {
     return n < 32 ? loop_equal(a, b, n) : equal_vectors(a, b, n);
 }
 
-KERNEL void update_rows(const uint8_t *screen, uint8_t *kept, uint8_t *changed, int rows) {
-    for (int y = 0; y < rows; y++, screen += FA_SCREEN_WIDTH, kept += FA_SCREEN_WIDTH) {
-        if (equal_vectors(screen, kept, FA_SCREEN_WIDTH)) continue;
-        for (int x = 0; x < FA_SCREEN_WIDTH; x += 32) store(kept + x, load(screen + x));
-        changed[y] = 1;
-    }
+KERNEL __attribute__((flatten)) void update_rows(const uint8_t *screen, uint8_t *kept, uint8_t *displaced,
+                                                 uint8_t *changed, int rows) {
+    update_rows_by(equal, screen, kept, displaced, changed, rows);
 }
 
 /* One horizontal pass, in floats when `rounding` is NULL. */

@@ -87,16 +87,23 @@ FA_INLINE void loop_scale(const uint8_t *src, float *__restrict dst, size_t n) {
     for (size_t i = 0; i < n; i++) dst[i] = (float)src[i] / 255.0f;
 }
 
-FA_INLINE int loop_equal(const uint8_t *a, const uint8_t *b, size_t n) {
+static inline int loop_equal(const uint8_t *a, const uint8_t *b, size_t n) {
     return memcmp(a, b, n) == 0;
 }
 
-FA_INLINE void loop_update_rows(const uint8_t *screen, uint8_t *kept, uint8_t *changed, int rows) {
-    for (int y = 0; y < rows; y++, screen += FA_SCREEN_WIDTH, kept += FA_SCREEN_WIDTH) {
-        if (loop_equal(screen, kept, FA_SCREEN_WIDTH)) continue;
-        memcpy(kept, screen, FA_SCREEN_WIDTH);
+FA_INLINE void update_rows_by(int (*equal)(const uint8_t *, const uint8_t *, size_t), const uint8_t *screen,
+                              uint8_t *kept, uint8_t *displaced, uint8_t *changed, int rows) {
+    for (int y = 0, at = 0; y < rows; y++, at += FA_SCREEN_WIDTH) {
+        if (equal(screen + at, kept + at, FA_SCREEN_WIDTH)) continue;
+        if (displaced) memcpy(displaced + at, kept + at, FA_SCREEN_WIDTH);
+        memcpy(kept + at, screen + at, FA_SCREEN_WIDTH);
         changed[y] = 1;
     }
+}
+
+FA_INLINE void loop_update_rows(const uint8_t *screen, uint8_t *kept, uint8_t *displaced, uint8_t *changed,
+                                int rows) {
+    update_rows_by(loop_equal, screen, kept, displaced, changed, rows);
 }
 
 /* OpenCV rounds each product and adds them in this order; any other order changes bytes. */

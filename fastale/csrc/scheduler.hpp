@@ -14,6 +14,8 @@ namespace fastale {
 
 class Scheduler {
 public:
+    explicit Scheduler(size_t threads) : threads_(threads) {}
+
     // Queues jobs for the workers whose rank is below `workers`.
     void submit(const std::vector<int> &jobs, int workers) {
         {
@@ -37,13 +39,13 @@ public:
             lock.lock();
         }
         has_work_.wait(lock, ready);
-        return stopped_ ? -1 : pop();
+        return stopped_ ? -1 : pop(rank);
     }
 
     // A job for the submitting thread to do itself, or -1 if none is waiting.
-    int try_take() {
+    int try_take(int rank) {
         std::lock_guard<std::mutex> lock(mutex_);
-        return waiting_.empty() ? -1 : pop();
+        return waiting_.empty() ? -1 : pop(rank);
     }
 
     void finish(int job) {
@@ -90,12 +92,18 @@ private:
         while (!ready() && std::chrono::steady_clock::now() < deadline) std::this_thread::yield();
     }
 
-    int pop() {
-        int job = waiting_.front();
-        waiting_.pop_front();
+    // A job's data is still in the caches of the thread that had it last, so a thread prefers its
+    // usual jobs, as long as they are near the front.
+    int pop(int rank) {
+        auto limit = waiting_.begin() + std::min(waiting_.size(), 2 * threads_);
+        auto usual = std::find_if(waiting_.begin(), limit, [&](int job) { return job % threads_ == size_t(rank); });
+        auto chosen = usual == limit ? waiting_.begin() : usual;
+        int job = *chosen;
+        waiting_.erase(chosen);
         return job;
     }
 
+    const size_t threads_;
     std::mutex mutex_;
     std::condition_variable has_work_, has_finished_;
     std::deque<int> waiting_, finished_;

@@ -7,7 +7,7 @@
 
 int main() {
     constexpr int THREADS = 5, JOBS = 24, ROUNDS = 3000;
-    fastale::Scheduler scheduler;
+    fastale::Scheduler scheduler(THREADS);
     std::vector<long> done(JOBS), expected(JOBS);
     auto work = [&](int job) {
         done[job]++;
@@ -29,7 +29,7 @@ int main() {
         for (int job : idle) expected[job]++;
         scheduler.submit(idle, THREADS - joins_in);
         scheduler.cancel(round % 7 == 0);
-        for (int job; joins_in && (job = scheduler.try_take()) >= 0;) work(job);
+        for (int job; joins_in && (job = scheduler.try_take(THREADS - 1)) >= 0;) work(job);
         size_t count = joins_in ? JOBS : 1 + random() % JOBS;
         while (!scheduler.wait(count, 50, joins_in)) {}
         idle = scheduler.collect(count);
