@@ -5,6 +5,7 @@ cdef extern from "fused.h" nogil:
     enum:
         FA_SCREEN_WIDTH
         FA_MAX_SCREEN_HEIGHT
+        FA_LARGEST_SCREEN
         FA_MAX_POOL
 
     ctypedef struct fa_table:

@@ -6,11 +6,12 @@ from cpython.pycapsule cimport PyCapsule_GetPointer
 from libc.math cimport INFINITY
 from libc.stdint cimport INT32_MAX, INT64_MAX, uint64_t
 
+from fastale._core cimport FA_LARGEST_SCREEN
+
 cdef enum:
     NOOP = 0
     FIRE = 1
     UP = 2
-    LARGEST_SCREEN = 256 * 160
 
 _LIFE_LOSS = {"ignore": IGNORE, "restart": RESTART, "continue": CONTINUE, "flag": FLAG}
 _FIRE = {False: NO_FIRE, "steps": FIRE_STEPS, "frames": FIRE_FRAMES}
@@ -138,7 +139,7 @@ cdef class Episode:
             "gymnasium"        .  X          the previous frame again
             "gymnasium"        .  .  c  X    frame 3 is pooled with the previous step's two
         """
-        cdef uint8_t displaced[LARGEST_SCREEN]
+        cdef uint8_t displaced[FA_LARGEST_SCREEN]
         cdef int frame, captured = 0, first_pooled = frames - self.rules.frames_pooled
         cdef bint cut = False, stale = self.rules.stale_ending
         for frame in range(frames):

@@ -8,11 +8,11 @@ from fastale.rom import Palette, Rom
 from libc.string cimport memchr, memcpy, memset
 
 from fastale cimport _ale_state as states
+from fastale._core cimport FA_LARGEST_SCREEN
 from fastale._delta cimport common_length, pack_screens, unpack_screens
 from fastale._emulator cimport NO_REWARD
 
 cdef enum:
-    LARGEST_SCREEN = 256 * 160
     GOLF_CARD_FROM_END = 32
 
 # A restore cannot write ALE's two frame buffers, so it fills each with a marker, and screen()
@@ -117,7 +117,7 @@ cdef class Machine(Emulator):
         return 0
 
     cdef int save(self, Snapshot &snapshot) except -1 nogil:
-        cdef uint8_t buffers[2 * LARGEST_SCREEN]
+        cdef uint8_t buffers[2 * FA_LARGEST_SCREEN]
         cdef size_t size = self.screen_bytes
         self.clone(snapshot.first, False)
         cdef bint mid_frame = states.is_mid_frame(snapshot.first)
@@ -164,7 +164,7 @@ cdef class Machine(Emulator):
         return 0
 
     cdef int check_screens(self, const string &screens) except -1:
-        cdef uint8_t trial[2 * LARGEST_SCREEN]
+        cdef uint8_t trial[2 * FA_LARGEST_SCREEN]
         if not unpack_screens(screens, 2, self.screen_bytes, trial):
             raise ValueError("the saved screens are damaged")
         return 0

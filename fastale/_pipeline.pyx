@@ -4,11 +4,11 @@ import pathlib
 
 import ale_py
 
+from fastale import config as configs
 from fastale import games
 from fastale._checks import known_options, writable_array
 from fastale._emulator import is_native
 from fastale._machine import rom_of
-from fastale.config import PIXEL_OPTIONS, configure
 from fastale.errors import ResetNeeded
 
 cimport numpy as cnp
@@ -41,13 +41,13 @@ cdef class Pipeline:
     def __cinit__(self, ale, preset="gymnasium", **options):
         if not isinstance(ale, ale_py.ALEInterface):
             raise TypeError(f"ale must be an ale_py.ALEInterface, not {type(ale).__name__}")
-        known_options(options, PIXEL_OPTIONS)
+        known_options(options, configs.PIXEL_OPTIONS)
         try:
             ale.lives()  # the one call that is safe without a ROM
         except RuntimeError:
             raise ValueError("the ALEInterface has no ROM; call loadROM first") from None
         # The caller picks the frames, so no rule of a step limits the pool.
-        self.config = configure(preset, {"final_frame": "last"}, options)
+        self.config = configs.configure(preset, {"final_frame": "last"}, options)
         rom = rom_of(games.find(pathlib.Path(ale.getString("rom_file"))))
         self.emulator = Emulator(ale, is_native(ale))
         if self.emulator.height != rom.height:

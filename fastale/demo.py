@@ -5,87 +5,22 @@ from __future__ import annotations
 import dataclasses
 import functools
 import zlib
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from fastale import _checks as checks
-from fastale import _files, _moments, games
+from fastale import _files, _moments, demo_import, games
 from fastale._episode import Episode
 from fastale._player import Player
 from fastale._seek_cache import SeekCache
 from fastale.config import Config
+from fastale.protocol import Protocol
 
 FORMAT = _files.Format("demo", 1)
 MAX_FRAMES = 1 << 26  # 13 days of play
-_ACTION_CODES = 18
-_FRAMES_BETWEEN_SIGNALS = 1024
-
-
-@dataclasses.dataclass(frozen=True)
-class Protocol:
-    """How a demo is played. It begins with a seeded reset and then the `opening` frames."""
-
-    game: str
-    rom_md5: str
-    mode: int
-    difficulty: int
-    frame_skip: int
-    full_action_space: bool
-    action_codes: tuple[int, ...]  # ALE's code for each action index
-    seed: int
-    reset_stickiness: float  # matters only to the few ROMs whose reset draws random numbers
-    opening: tuple[int, ...]  # ALE's codes for the no-ops and fire presses
-
-    def __post_init__(self) -> None:
-        self.config()
-        checks.integer("seed", self.seed, 0)
-        for name in ("action_codes", "opening"):
-            codes = checks.indices(name, getattr(self, name), _ACTION_CODES)
-            if codes.ndim != 1 or len(codes) > 8 * checks.MAX_FRAMES_AT_ONCE:
-                raise ValueError(f"{name} must be a short list of action codes")
-            object.__setattr__(self, name, tuple(codes.tolist()))
-        if not (isinstance(self.game, str) and isinstance(self.rom_md5, str)):
-            raise TypeError("game and rom_md5 must be strings")
-
-    def config(self) -> Config:
-        return Config(
-            mode=self.mode,
-            difficulty=self.difficulty,
-            frame_skip=self.frame_skip,
-            full_action_space=self.full_action_space,
-            repeat_action_probability=self.reset_stickiness,
-            noop_max=0,
-            max_num_frames_per_episode=None,
-        )
-
-    def begin(self) -> Episode:
-        """A new episode at the demo's reset, before its opening."""
-        game = games.named(self.game)
-        if game.md5 != self.rom_md5:
-            raise ValueError(f"the demo is of ROM {self.rom_md5}, and {game.name} is {game.md5}")
-        episode = Episode(game, self.config())
-        if self.action_codes != episode.rom.actions(self.full_action_space):
-            raise ValueError(f"the demo's action set is not that of {game.name}")
-        Player(episode).reset(self.seed, None)
-        return episode
-
-    def frame_codes(self, actions: NDArray[np.int64]) -> NDArray[np.uint8]:
-        return np.repeat(np.array(self.action_codes, np.uint8)[actions], self.frame_skip)
-
-    def play(self, actions: NDArray[np.int64]) -> tuple[NDArray[np.float64], NDArray[np.uint32]]:
-        """Each step's reward and RAM hash, up to the game's end."""
-        episode, codes = self.begin(), self.frame_codes(actions)
-        _moments.play_blind(episode, np.array(self.opening, np.uint8))
-        stretch = -(-_FRAMES_BETWEEN_SIGNALS // self.frame_skip) * self.frame_skip
-        rewards: list[float] = []
-        hashes: list[int] = []
-        for start in range(0, len(codes), stretch):
-            earned, rams = _moments.trace(episode, codes[start : start + stretch], self.frame_skip)
-            rewards.extend(earned)
-            hashes.extend(zlib.crc32(ram) for ram in rams)
-        return np.array(rewards, np.float64), np.array(hashes, np.uint32)
 
 
 def _frozen(array: NDArray[Any]) -> NDArray[Any]:
@@ -93,7 +28,7 @@ def _frozen(array: NDArray[Any]) -> NDArray[Any]:
     return array
 
 
-def first_difference(recorded: NDArray[Any], replayed: NDArray[Any]) -> int | None:
+def _first_difference(recorded: NDArray[Any], replayed: NDArray[Any]) -> int | None:
     """The first step at which a replay, which may have ended early, departs from the record."""
     differing = np.flatnonzero(recorded[: len(replayed)] != replayed)
     if len(differing):
@@ -101,7 +36,7 @@ def first_difference(recorded: NDArray[Any], replayed: NDArray[Any]) -> int | No
     return len(replayed) if len(replayed) < len(recorded) else None
 
 
-def describe_difference(step: int, recorded: NDArray[Any], replayed: NDArray[Any]) -> str:
+def _describe_difference(step: int, recorded: NDArray[Any], replayed: NDArray[Any]) -> str:
     """Says what differs at a step, given the recorded and the replayed rewards."""
     if step >= len(replayed):
         what = "the game is already over"
@@ -191,10 +126,10 @@ class Demo:
     def verify(self) -> None:
         """Replays the demo, and raises a ValueError that names the first step that differs."""
         rewards, hashes = self.protocol.play(self.actions)
-        steps = first_difference(self.rewards, rewards), first_difference(self.ram_hashes, hashes)
+        steps = _first_difference(self.rewards, rewards), _first_difference(self.ram_hashes, hashes)
         if steps != (None, None):
             step = min(step for step in steps if step is not None)
-            raise ValueError(describe_difference(step, self.rewards, rewards))
+            raise ValueError(_describe_difference(step, self.rewards, rewards))
 
     def to_bytes(self) -> bytes:
         parts = {
@@ -226,14 +161,48 @@ class Demo:
         `game` is for files that do not name theirs. An import is replayed, and if it goes
         astray, `truncate=True` keeps the part before that instead of raising.
         """
-        from fastale.demo_import import import_demo, is_pickle  # it builds on this module
-
-        if is_pickle(path):
-            return import_demo(path, game, checks.flag("truncate", truncate))
+        if demo_import.is_pickle(path):
+            return _imported(path, game, checks.flag("truncate", truncate))
         demo = cls.from_bytes(FORMAT.read(path))
         if game is not None and games.find(game).md5 != demo.protocol.rom_md5:
             raise ValueError(f"{path} is a demo of {demo.game}, not of {game}")
         return demo
+
+
+def _imported(path: _files.PathName, game: games.GameName | None, truncate: bool) -> Demo:
+    """Replays a pickled demo, and holds it to its recorded rewards."""
+    pickled = demo_import.read(path := Path(path))
+    actions, rewards = pickled.actions, pickled.rewards
+    if len(actions) != len(rewards) and not truncate:
+        raise ValueError(
+            f"{path} is inconsistent: it has {len(actions)} actions but {len(rewards)} rewards"
+        )
+    actions, rewards = actions[: len(rewards)], rewards[: len(actions)]
+    name = demo_import.game_of(path, pickled.game, game)
+    try:
+        demo = Demo.record(
+            name,
+            actions,
+            seed=pickled.seed,
+            frame_skip=pickled.frame_skip,
+            repeat_action_probability=pickled.stickiness,
+            max_num_frames_per_episode=MAX_FRAMES,
+        )
+    except (TypeError, ValueError) as error:
+        raise ValueError(f"{path} cannot be played as {name}: {error}") from error
+
+    per_step = int(pickled.frame_skip) // demo.frame_skip  # sticky play is recorded by the frame
+    replayed = np.bincount(np.arange(len(demo)) // per_step, demo.rewards)
+    step = _first_difference(rewards, replayed)
+    if step is None:
+        return demo
+    if not truncate:
+        raise ValueError(
+            f"{path}: {_describe_difference(step, rewards, replayed)}; "
+            "truncate=True (--truncate) keeps the part before it"
+        )
+    kept = slice(step * per_step)
+    return Demo(demo.protocol, demo.actions[kept], demo.rewards[kept], demo.ram_hashes[kept])
 
 
 class Recording:

@@ -292,7 +292,9 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
     @_exclusive
     def render(self) -> tuple[NDArray[np.uint8], ...] | None:
         self._require_idle(self._all)
-        return self.render_mode and tuple(Player(episode).render() for episode in self._episodes)  # type: ignore[return-value]
+        if self.render_mode is None:
+            return None
+        return tuple(Player(episode).render() for episode in self._episodes)
 
     def close_extras(self, **_: Any) -> None:
         if self._batch.forked:

@@ -100,7 +100,7 @@ def reader(kind, folder):
 
     def read_pickle(data):
         (folder / "file").write_bytes(data)
-        demo_import._read(folder / "file")
+        demo_import.read(folder / "file")
 
     return {
         "checkpoint": read_checkpoint,

@@ -221,11 +221,11 @@ def test_a_foreign_checkpoint_is_refused_and_the_env_plays_on(game, options, mes
     assert_same(play(env, [2, 3] * 5), play(untouched, [2, 3] * 5))
 
 
-@pytest.mark.parametrize(("mode", "reward"), [(1, -1), (11, 1)])
+@pytest.mark.parametrize(("mode", "reward"), [(1, 1), (11, -1)])
 def test_video_checkers_knows_who_wins_in_a_fresh_emulator(mode, reward):
     """Modes from 11 play to lose, which ALE notes only during a reset."""
     env, fresh = started("video_checkers", mode=mode), fastale.Env("video_checkers", mode=mode)
-    for square in np.flatnonzero(np.isin(env.ram()[:35], (0x10, 0x20))):
+    for square in np.flatnonzero(env.ram()[:35] == 0x90):  # the white pieces
         env.ale.setRAM(int(square), 0)
     fresh.restore_state(env.clone_state())
     assert fresh.step(0)[1:3] == env.step(0)[1:3] == (reward, True)

@@ -14,7 +14,7 @@ from PIL import Image
 import fastale
 from fastale import Archive, Demo, explore
 from fastale.exploration import Settings, folder, loop
-from fastale.exploration.archive import Entry
+from fastale.exploration.entry import Entry
 
 from support import PNG, TESTS, started
 

@@ -101,7 +101,7 @@ def test_make_vec_render_and_gymnasiums_wrappers():
     def wrapped(envs):
         wrappers = gymnasium.wrappers.vector
         envs = wrappers.NormalizeReward(wrappers.RecordEpisodeStatistics(envs))
-        return wrappers.DictInfoToList(wrappers.FlattenObservation(envs))
+        return wrappers.FlattenObservation(envs)
 
     options = {"max_steps": 9, "render_mode": "rgb_array"}
     ours, theirs = (
@@ -111,10 +111,12 @@ def test_make_vec_render_and_gymnasiums_wrappers():
     assert isinstance(ours, VectorEnv)
     results = [history(wrapped(envs), 12) for envs in (ours, theirs)]
     for each in results:
-        for info in each[9][4]:
-            assert info["episode"].pop("t") >= 0
+        each[9][4]["episode"].pop("t")  # the clock's
+    assert results[0][9][4]["episode"]["l"].tolist() == [9, 9]
     assert_same(*results)
     assert_same(ours.render(), theirs.render())
+    as_lists = gymnasium.wrappers.vector.DictInfoToList
+    assert_same(history(as_lists(ours), 12), history(as_lists(theirs), 12))
 
 
 def test_different_games():

@@ -60,11 +60,11 @@ static const uint8_t *read_row(void *context, int y, int known) {
     if (repeats) return NULL;
 
     int colours = colours_looked_up(r), count = 0;
-    int repeats_count = r->pool_mean || r->pool_last;
+    int skips_twins = !r->pool_mean && !r->pool_last; /* a row adds nothing to the max of itself */
     uint8_t *next = p->coloured;
     for (int i = 0; i < p->count; i++) {
         const uint8_t *indices = p->screens[i] + y * WIDTH;
-        if (i && !repeats_count && k->equal(indices, p->screens[0] + y * WIDTH, WIDTH)) continue;
+        if (i && skips_twins && k->equal(indices, p->screens[0] + y * WIDTH, WIDTH)) continue;
         for (int c = 0; c < colours; c++, next += WIDTH) k->lookup(&r->tables[c], indices, next, WIDTH);
         count++;
     }

@@ -25,6 +25,7 @@ extern "C" {
 enum {
     FA_SCREEN_WIDTH = 160,
     FA_MAX_SCREEN_HEIGHT = 256,
+    FA_LARGEST_SCREEN = FA_MAX_SCREEN_HEIGHT * FA_SCREEN_WIDTH,
     FA_MAX_POOL = 64,
     FA_LINE = 64,
     FA_BLOCK = 8,   /* outputs that a gather computes at once, as two lanes of four */

@@ -2,53 +2,22 @@
 
 from __future__ import annotations
 
-import dataclasses
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from fastale import _files
 from fastale._seek_cache import Snapshot
 from fastale.demo import Demo
+from fastale.exploration import storage
+from fastale.exploration.entry import Entry, Milestone
 from fastale.exploration.settings import Settings
 
-FORMAT = _files.Format("archive", 1)
-
-# Paths share their beginnings: each is an earlier path, or None, and the actions since.
-Path = tuple[Any, bytes] | None
 Record = tuple[bytes, float, int]  # cell, score, length
 Task = tuple[Snapshot, float, int, bytes]  # state, score, length, actions
 Visit = tuple[bytes, float, int, Snapshot | None]  # cell, score, length, state
 Result = tuple[float, int, bool, list[Visit]]  # score, length, finished the game, visits
-
-
-@dataclasses.dataclass(frozen=True, slots=True, eq=False)
-class Entry:
-    """A way through the game: `length` steps that earn `score`."""
-
-    score: float
-    length: int
-    _path: Path = dataclasses.field(repr=False)
-    _state: Snapshot = dataclasses.field(repr=False, default=(b"", b""))
-
-    @property
-    def actions(self) -> NDArray[np.int64]:
-        pieces, path = [], self._path
-        while path is not None:
-            path, piece = path
-            pieces.append(piece)
-        return np.frombuffer(b"".join(reversed(pieces)), np.uint8).astype(np.int64)
-
-    def _loses_to(self, score: float, length: int) -> bool:
-        return (score, -length) > (self.score, -self.length)
-
-
-class Milestone(NamedTuple):
-    steps: int
-    cells: int
-    best_score: float
 
 
 class Archive(Mapping[bytes, Entry]):
@@ -110,22 +79,26 @@ class Archive(Mapping[bytes, Entry]):
         return self.demo(max(entries, key=lambda entry: (entry.score, sign * entry.length)))
 
     def to_bytes(self) -> bytes:
-        from fastale.exploration import storage  # it builds on this module
+        cells = [(cell, entry, self.times_seen(cell)) for cell, entry in self.items()]
+        return storage.pack(storage.Contents(self.settings, cells, self.finished, self.history))
 
-        return storage.pack(self)
-
-    @staticmethod
-    def from_bytes(data: bytes) -> Archive:
-        from fastale.exploration import storage
-
-        return storage.unpack(data)
+    @classmethod
+    def from_bytes(cls, data: bytes) -> Archive:
+        contents = storage.unpack(data)
+        archive = cls(contents.settings)
+        for cell, entry, seen in contents.cells:
+            archive._put(cell, entry, seen)
+        if contents.finished:
+            archive._finish(contents.finished)
+        archive.history = contents.history
+        return archive
 
     def save(self, path: _files.PathName) -> None:
         _files.write(path, self.to_bytes())
 
-    @staticmethod
-    def load(path: _files.PathName) -> Archive:
-        return Archive.from_bytes(FORMAT.read(path))
+    @classmethod
+    def load(cls, path: _files.PathName) -> Archive:
+        return cls.from_bytes(storage.FORMAT.read(path))
 
     def _put(self, cell: bytes, entry: Entry, seen: int = 0) -> int:
         index = self._index.setdefault(cell, len(self._entries))

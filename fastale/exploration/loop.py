@@ -13,7 +13,8 @@ from fastale import _checks as checks
 from fastale import _files, games
 from fastale._emulator import native_fault
 from fastale._pool import thread_count
-from fastale.exploration.archive import Archive, Entry, Record
+from fastale.exploration.archive import Archive, Record
+from fastale.exploration.entry import Entry
 from fastale.exploration.folder import RunFolder
 from fastale.exploration.settings import OPTIONS, Settings
 from fastale.exploration.workers import LocalWorkers, RayWorkers, Worker

@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import dataclasses
 import itertools
+from typing import NamedTuple
 
 import numpy as np
 
 from fastale import _checks as checks
 from fastale import _files, games
-from fastale.exploration.archive import FORMAT, Archive, Entry, Milestone, Path
+from fastale.exploration.entry import Entry, Milestone, Path
 from fastale.exploration.settings import Settings
 
+FORMAT = _files.Format("archive", 1)
 _PATH = np.dtype([("parent", "<i8"), ("size", "<u4")])
 _ENTRY = np.dtype(
     [
@@ -22,6 +24,13 @@ _ENTRY = np.dtype(
     ]
 )
 _MILESTONE = np.dtype([("steps", "<i8"), ("cells", "<i8"), ("best_score", "<f8")])
+
+
+class Contents(NamedTuple):
+    settings: Settings
+    cells: list[tuple[bytes, Entry, int]]  # each with how often it was seen
+    finished: Entry | None
+    history: list[Milestone]
 
 
 class _PathTable:
@@ -44,12 +53,12 @@ class _PathTable:
         return self.numbers[id(path)]
 
 
-def pack(archive: Archive) -> bytes:
+def pack(archive: Contents) -> bytes:
     paths, rows, blobs = _PathTable(), [], []
-    for cell, entry in archive.items():
+    for cell, entry, seen in archive.cells:
         blobs += [cell, *entry._state]
         sizes = [len(blob) for blob in blobs[-3:]]
-        rows.append((entry.score, paths.number(entry._path), archive.times_seen(cell), sizes))
+        rows.append((entry.score, paths.number(entry._path), seen, sizes))
     finished = archive.finished
     fields = {
         "settings": dataclasses.asdict(archive.settings),
@@ -73,12 +82,12 @@ def _split(data: bytes, sizes: list[int]) -> list[bytes]:
     return [data[a:b] for a, b in itertools.pairwise(itertools.accumulate(sizes, initial=0))]
 
 
-def unpack(data: bytes) -> Archive:
+def unpack(data: bytes) -> Contents:
     with FORMAT.unpack(data) as (fields, parts):
         _files.check_layout(FORMAT.kind, fields["layout"])
-        archive = Archive(Settings(**fields["settings"]))
-        if fields["rom_md5"] != games.named(archive.settings.game).md5:
-            raise ValueError(f"it is from another ROM of {archive.settings.game}")
+        settings = Settings(**fields["settings"])
+        if fields["rom_md5"] != games.named(settings.game).md5:
+            raise ValueError(f"it is from another ROM of {settings.game}")
 
         rows = np.frombuffer(parts["paths"], _PATH)
         paths: dict[int, tuple[Path, int]] = {-1: (None, 0)}  # each with its length
@@ -87,24 +96,25 @@ def unpack(data: bytes) -> Archive:
             path, length = paths[parent]
             paths[number] = (path, piece), length + len(piece)
 
-        def entry(score: float, number: int, *state: bytes) -> Entry:
+        def entry(score: float, number: int, state: bytes = b"", screens: bytes = b"") -> Entry:
             path, length = paths[number]
-            return Entry(
-                checks.number("a score", score, -(2**53), 2**53), length, path, (state[0], state[1])
-            )
+            return Entry(checks.number("a score", score, -(2**53)), length, path, (state, screens))
 
         rows = np.frombuffer(parts["entries"], _ENTRY)
         blobs = iter(_split(parts["blobs"], rows["sizes"].ravel().tolist()))
+        cells = []
         for score, number, seen, _ in rows.tolist():
-            cell, state, screens = itertools.islice(blobs, 3)
-            archive._put(
-                cell, entry(score, number, state, screens), checks.integer("seen", seen, 0, 2**62)
+            cell, *state = itertools.islice(blobs, 3)
+            cells.append(
+                (cell, entry(score, number, *state), checks.integer("seen", seen, 0, 2**62))
             )
-        if not 0 < len(archive) == len(rows):
+        if not 0 < len({cell for cell, *_ in cells}) == len(cells):
             raise ValueError("it has no cells, or has one twice")
-        if finished := fields["finished"]:
-            archive._finish(entry(finished["score"], finished["path"], b"", b""))
-        archive.history = [
-            Milestone(*row) for row in np.frombuffer(parts["history"], _MILESTONE).tolist()
-        ]
-        return archive
+        finished = fields["finished"]
+        history = [Milestone(*row) for row in np.frombuffer(parts["history"], _MILESTONE).tolist()]
+        return Contents(
+            settings,
+            cells,
+            entry(finished["score"], finished["path"]) if finished else None,
+            history,
+        )
