@@ -2,10 +2,12 @@
 
 import numpy as np
 
+from fastale._vector_info import OUTCOME
+
 cimport cython
 cimport numpy as cnp
 from cpython.ref cimport PyObject
-from libc.stdint cimport int64_t, uint8_t
+from libc.stdint cimport int64_t, uint8_t, uint64_t
 from libc.string cimport memcpy
 from libcpp.vector cimport vector
 
@@ -22,8 +24,6 @@ cdef enum:
 
 RESET = RESET_ACTION  # in place of an action
 _AUTORESET = {"NextStep": NEXT_STEP, "SameStep": SAME_STEP, "Disabled": DISABLED}
-cdef Outcome sample
-OUTCOME = np.asarray(<Outcome[:1]>&sample).dtype
 
 
 @cython.final
@@ -115,6 +115,19 @@ cdef class Batch(Pool):
                 steps.push_back(envs[i])
         resets.insert(resets.end(), steps.begin(), steps.end())
         return resets
+
+    def playable(self, const int64_t[::1] envs, cnp.ndarray actions not None):
+        """An int64 copy of actions with a column for each env, or None if any is not that env's."""
+        if not cnp.PyArray_ISINTEGER(actions):
+            return None
+        cdef cnp.ndarray copy = cnp.PyArray_Cast(actions, cnp.NPY_INT64)
+        cdef Py_ssize_t i
+        for i in range(cnp.PyArray_SIZE(copy)):
+            if (<uint64_t *>copy.data)[i] >= (
+                (<Episode>self.slots[envs[i % envs.shape[0]]]).codes.size()
+            ):
+                return None
+        return copy
 
     def play_all(self, const int64_t[::1] envs, const int64_t[:, ::1] actions, out):
         """Plays rows of actions, one column an env, on the chosen envs."""

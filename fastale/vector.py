@@ -55,13 +55,13 @@ def _exclusive(
 
     @functools.wraps(method)
     def guarded(self: VectorEnv, /, *args: P.args, **kwargs: P.kwargs) -> R:
-        if self.closed:
-            raise RuntimeError("this VectorEnv is closed")
         if self._batch.forked:
             raise RuntimeError("a VectorEnv's threads do not survive a fork; make one in the child")
         if self._lock.locked():
             raise RuntimeError("this VectorEnv is in use by another thread")
         with self._lock:
+            if self.closed:
+                raise RuntimeError("this VectorEnv is closed")
             self._user = threading.get_ident()
             return method(self, *args, **kwargs)
 
@@ -178,7 +178,8 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
         if actions.ndim != axes or actions.shape[-1] != len(ids):
             wanted = f"({len(ids)},)" if axes == 1 else f"(steps, {len(ids)})"
             raise ValueError(f"actions must have shape {wanted}, not {actions.shape}")
-        checked = checks.indices("actions", actions, self._action_counts[ids])
+        if (checked := self._batch.playable(ids, actions)) is None:  # this says what is wrong
+            checked = checks.indices("actions", actions, self._action_counts[ids])
         self._require_idle(ids)
         if (env := self._batch.unready(ids)) is not None:
             raise ResetNeeded(f"env {env} has to be reset before it can step")
@@ -212,35 +213,27 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
     # Results
 
     def _info(self, ids: Ids, mask: NDArray[np.bool_] | None = None) -> Info:
-        outcomes = self._batch.outcomes(ids)
-        if mask is None:
-            mask = np.ones(len(ids), bool)
-        else:
-            outcomes = vector_info.only(outcomes, mask)
-        info = vector_info.gather(outcomes, mask, self.curriculum is not None)
+        info = vector_info.gather(self._batch.outcomes(ids), mask, self.curriculum is not None)
         if self.config.cell_size:
+            mask = info["_lives"]
             vector_info.add_objects(info, "cell", self._batch.cells(ids[mask]), mask)
         return info
 
     def _scored(self, results: NDArray[Any]) -> tuple[Any, Any, Any]:
         """Rewards and flags. The curriculum hears of each ending on the way."""
-        if self.curriculum is not None:
+        if self.curriculum is not None and vector_info.any_ended(results):
             for ending in results[results["end_reason"] > 0]:
                 self.curriculum.record(ending["start"], bool(ending["as_good_as_demo"]))
-        return results["reward"].copy(), results["terminated"] > 0, results["truncated"] > 0
+        return vector_info.scored(results)
 
     def _stepped(self, ids: Ids, observations: Any, results: NDArray[Any]) -> Step:
         rewards, terminated, truncated = self._scored(results)
         info = self._info(ids)
-        if (
-            self.autoreset_mode is AutoresetMode.SAME_STEP
-            and (ended := terminated | truncated).any()
-        ):
+        if self.autoreset_mode is AutoresetMode.SAME_STEP and vector_info.any_ended(results):
+            ended = terminated | truncated
             frames, cells = zip(*map(self._batch.take_final, ids[ended]), strict=True)
             vector_info.add_objects(info, "final_obs", frames, ended)
-            final = vector_info.gather(
-                vector_info.only(results, ended), ended, self.curriculum is not None
-            )
+            final = vector_info.gather(results, ended, self.curriculum is not None)
             if self.config.cell_size:
                 vector_info.add_objects(final, "cell", cells, ended)
             info["final_info"], info["_final_info"] = final, ended
@@ -252,7 +245,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
         self, seed: Seeds, options: Any
     ) -> tuple[NDArray[np.bool_], list[int | None]]:
         noops, seeds = checks.reset_options(options, "reset_mask"), self._seeds(seed, self.num_envs)
-        mask = np.asarray((options or {}).get("reset_mask", np.ones(self.num_envs, bool)))
+        mask = np.array((options or {}).get("reset_mask", np.ones(self.num_envs, bool)))
         if mask.dtype != bool or mask.shape != (self.num_envs,) or not mask.any():
             raise ValueError(f"reset_mask must be {self.num_envs} bools, at least one of them true")
         if mask.all() and self._batch.pending:
