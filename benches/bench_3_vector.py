@@ -119,9 +119,8 @@ def test_two_threads_against_two_processes(benchmark, game):
 
     [pipe.recv() for pipe in pipes]
     (ours, seen), rival = stepper(envs, actions), "two one-thread processes"
-    times = race(
-        benchmark, ours, {rival: lambda: 1 / sum(1 / seconds for seconds in ask(True))}, ROUNDS
-    )
+    times = race(benchmark, ours, {rival: lambda: ask(True)}, ROUNDS)
+    times[rival] = [1 / sum(1 / np.mean(times[rival], axis=0))]  # each one's own rate, added up
     assert_same(seen[-1], np.concatenate(ask(False)))
     if races := series.add("processes", in_total(times), len(GAMES)):
         report("VectorEnv.step, 2 threads", races, rival, 0.95)

@@ -45,6 +45,7 @@ cdef class Batch(Pool):
     cdef const int64_t *actions
     cdef Outcome *results
     cdef uint8_t *observations
+    cdef vector[uint8_t] halved  # the envs that pause in the middle of this step
     cdef vector[int64_t] sent_actions
     cdef vector[Outcome] sent_results
     # What a same-step reset has replaced: the observation, followed by the cell.
@@ -58,6 +59,7 @@ cdef class Batch(Pool):
         self.count = len(self.episodes)
         self.autoreset = _AUTORESET[autoreset_mode]
         self.observation_bytes = (<Episode>self.episodes[0]).observer.observation_bytes
+        self.halved.resize(self.count)
         self.sent_actions.resize(self.count)
         self.sent_results.resize(self.count)
         self.finals.resize(self.count)
@@ -69,6 +71,10 @@ cdef class Batch(Pool):
 
     cdef int work(self, int job, int rank) except -1 nogil:
         cdef size_t step
+        if self.halved[job]:
+            self.halved[job] = False
+            (<Episode>self.slots[job]).start_step(self.actions[job])
+            return True
         for step in range(self.steps):
             if step and self.scheduler.is_cancelled():
                 break
@@ -104,15 +110,25 @@ cdef class Batch(Pool):
             final.insert(final.end(), episode.cells.cell.begin(), episode.cells.cell.end())
         return 0
 
-    cdef vector[int] longest_first(self, const int64_t[::1] envs):
-        """A reset takes as long as twenty steps, so started last it would keep all waiting."""
+    cdef vector[int] longest_first(self, const int64_t[::1] envs, int halves):
+        """Orders the jobs so that the threads end together.
+
+        A reset takes as long as twenty steps, so resets go first. The first `halves` steps
+        pause midway, which leaves short jobs for the end.
+        """
         cdef vector[int] resets, steps
+        cdef Episode episode
         cdef Py_ssize_t i
+        cdef int env
         for i in range(envs.shape[0]):
-            if self.resets(<Episode>self.slots[envs[i]], self.actions[envs[i]]):
-                resets.push_back(envs[i])
+            env = envs[i]
+            episode = <Episode>self.slots[env]
+            self.halved[env] = False
+            if self.resets(episode, self.actions[env]):
+                resets.push_back(env)
             else:
-                steps.push_back(envs[i])
+                self.halved[env] = <int>steps.size() < halves and not episode.progress.ended
+                steps.push_back(env)
         resets.insert(resets.end(), steps.begin(), steps.end())
         return resets
 
@@ -131,6 +147,7 @@ cdef class Batch(Pool):
 
     def play_all(self, const int64_t[::1] envs, const int64_t[:, ::1] actions, out):
         """Plays rows of actions, one column an env, on the chosen envs."""
+        cdef bint queued = 1 < self.num_threads < envs.shape[0] and actions.shape[0] == 1
         cdef cnp.ndarray results = np.zeros((actions.shape[0], self.count), OUTCOME)
         self.steps = actions.shape[0]
         self.actions = &actions[0, 0]
@@ -139,7 +156,7 @@ cdef class Batch(Pool):
         if out is not None:
             self.observations = <uint8_t *>(<cnp.ndarray?>out).data
         if self.steps:
-            self.run(self.longest_first(envs), self.steps == 1)
+            self.run(self.longest_first(envs, 2 * self.num_threads * queued), self.steps == 1)
         return results
 
     def send(self, const int64_t[::1] envs, const int64_t[::1] actions, uint8_t[::1] in_flight):
@@ -150,7 +167,7 @@ cdef class Batch(Pool):
             self.actions, self.results = self.sent_actions.data(), self.sent_results.data()
         for i in range(envs.shape[0]):
             self.sent_actions[envs[i]] = actions[i]
-        self.submit(self.longest_first(envs), self.num_threads)
+        self.submit(self.longest_first(envs, 0), self.num_threads)
         self.pending += envs.shape[0]
         for i in range(envs.shape[0]):
             in_flight[envs[i]] = True

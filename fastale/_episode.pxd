@@ -17,12 +17,12 @@ cdef enum Pixels:
     SKIP, CAPTURE, PUSH
 
 cdef struct Rules:
-    int frame_skip, frames_pooled, noop_min, noop_max
+    int frame_skip, frames_pooled, lead_frames, noop_min, noop_max
     int64_t max_frames, max_steps
     double reward_bound
     LifeLoss life_loss
     Fire fire
-    bint count_last_life, count_reset_frames, resume_by_frame, stale_ending
+    bint lives_cut_steps, count_last_life, count_reset_frames, resume_by_frame, stale_ending
 
 # With the emulator and the pixels, this is all that a checkpoint needs of an episode.
 cdef struct Progress:
@@ -51,6 +51,7 @@ cdef class Episode:
     cdef Outcome outcome
     cdef vector[int] codes
     cdef Pixels step_pixels
+    cdef bint mid_step, cut_early
 
     cdef object _generator, seeded_state
     cdef bitgen_t *bits
@@ -66,10 +67,13 @@ cdef class Episode:
     cdef int lost_life(self, bint count_last) except -1 nogil
     cdef int play_frame(self, int code, bint scripted) except -1 nogil
     cdef int play_step(
-        self, int code, const uint8_t *script, int frames, bint watch_lives, Pixels pixels
+        self, int code, const uint8_t *script, int frames, bint watch_lives, Pixels pixels,
+        bint cut=*,
     ) except -1 nogil
     cdef int report(self) except -1 nogil
+    cdef int lead_in(self, int code, const uint8_t *script) except -1 nogil
     cdef int advance(self, int code, const uint8_t *script) except -1 nogil
+    cdef int start_step(self, int action) except -1 nogil
     cdef int step(self, int action) except -1 nogil
 
     cdef int draw_noops(self) noexcept nogil

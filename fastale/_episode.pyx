@@ -44,6 +44,7 @@ cdef class Episode:
         self.rules = Rules(
             frame_skip=config.frame_skip,
             frames_pooled=config.frames_pooled,
+            lead_frames=max(config.frame_skip - config.frames_pooled, 0),
             noop_min=config.noop_min if config.noop_max else 0,
             noop_max=config.noop_max,
             max_frames=config.max_num_frames_per_episode or INT64_MAX,
@@ -51,6 +52,7 @@ cdef class Episode:
             reward_bound=config.clip_reward or INFINITY,
             life_loss=_LIFE_LOSS[config.life_loss],
             fire=_FIRE[FIRE in codes and len(codes) > 2 and config.fire_reset],
+            lives_cut_steps=config.life_loss in ("restart", "flag"),
             count_last_life=config.count_last_life,
             count_reset_frames=config.count_reset_frames,
             resume_by_frame=config.resume == "frame",
@@ -129,9 +131,10 @@ cdef class Episode:
         return 0
 
     cdef int play_step(
-        self, int code, const uint8_t *script, int frames, bint watch_lives, Pixels pixels
+        self, int code, const uint8_t *script, int frames, bint watch_lives, Pixels pixels,
+        bint cut=False,
     ) except -1 nogil:
-        """Plays `code`, or else the script, and captures the last frames. When a step is cut:
+        """Plays `code`, or else the script, captures the last frames, and tells if it was cut:
 
             frame              1  2  3  4
             whole step         .  .  c  c
@@ -141,7 +144,7 @@ cdef class Episode:
         """
         cdef uint8_t displaced[FA_LARGEST_SCREEN]
         cdef int frame, captured = 0, first_pooled = frames - self.rules.frames_pooled
-        cdef bint cut = False, stale = self.rules.stale_ending
+        cdef bint stale = self.rules.stale_ending
         for frame in range(frames):
             if not cut:
                 self.play_frame(script[frame] if script else code, script != NULL)
@@ -162,14 +165,14 @@ cdef class Episode:
             captured += 1
 
         if pixels != PUSH:
-            return 0
+            return cut
         if not captured:
             self.observer.repeat()
         elif cut and stale and captured == 1:
             self.observer.push_lingering(displaced)
         else:
             self.observer.push()
-        return 0
+        return cut
 
     cdef int report(self) except -1 nogil:
         cdef Outcome *outcome = &self.outcome
@@ -187,19 +190,35 @@ cdef class Episode:
             self.cells.update(self.machine.screen())
         return 0
 
-    cdef int advance(self, int code, const uint8_t *script) except -1 nogil:
-        cdef LifeLoss rule = self.rules.life_loss
+    cdef int lead_in(self, int code, const uint8_t *script) except -1 nogil:
+        """Plays the frames of a step that come before its pooled ones."""
         self.progress.raw_reward, self.progress.life_lost = 0, False
-        self.play_step(
-            code, script, self.rules.frame_skip, rule == RESTART or rule == FLAG, self.step_pixels
+        self.cut_early = self.play_step(
+            code, script, self.rules.lead_frames, self.rules.lives_cut_steps, SKIP
         )
-        if rule == CONTINUE:
+        self.mid_step = True
+        return 0
+
+    cdef int advance(self, int code, const uint8_t *script) except -1 nogil:
+        if not self.mid_step:
+            self.lead_in(code, script)
+        self.mid_step = False
+        self.play_step(
+            code, script + self.rules.lead_frames if script else NULL,
+            self.rules.frame_skip - self.rules.lead_frames, self.rules.lives_cut_steps,
+            self.step_pixels, self.cut_early,
+        )
+        if self.rules.life_loss == CONTINUE:
             self.progress.life_lost = self.lost_life(False)
         self.progress.steps += self.progress.steps < INT32_MAX
         self.progress.score += self.progress.raw_reward
         self.report()
         self.progress.ended = self.outcome.terminated or self.outcome.truncated
         return 0
+
+    cdef int start_step(self, int action) except -1 nogil:
+        """May play the first part of step(action), which must come next, on any thread."""
+        return self.lead_in(self.codes[action], NULL)
 
     cdef int step(self, int action) except -1 nogil:
         return self.advance(self.codes[action], NULL)

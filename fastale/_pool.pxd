@@ -7,6 +7,7 @@ cdef extern from "scheduler.hpp" namespace "fastale" nogil:
         void submit(const vector[int] &jobs, int workers) except +
         int take(int rank)
         int try_take(int rank)
+        int exchange(int job, int rank) except +
         void finish(int job)
         bint wait(size_t count, int milliseconds, bint expected_soon)
         vector[int] collect(size_t count) except +

@@ -49,7 +49,7 @@ cdef class Pool:
             del self.scheduler
 
     cdef int work(self, int job, int rank) except -1 nogil:
-        """Does a job on the thread of that rank, which is below num_threads."""
+        """Does a job on the thread of that rank. True sends the job to the back of the queue."""
         return 0
 
     cdef int serve(self, int rank, bint stay) except -1:
@@ -62,7 +62,8 @@ cdef class Pool:
                         job = self.scheduler.take(rank) if stay else self.scheduler.try_take(rank)
                         if job < 0:
                             break
-                        self.work(job, rank)
+                        while self.work(job, rank):
+                            job = self.scheduler.exchange(job, rank)
                         self.scheduler.finish(job)
             except BaseException as error:
                 self.errors.append(error)

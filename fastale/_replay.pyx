@@ -83,6 +83,9 @@ cdef class ReplayEpisode(Episode):
         self.outcome.end_reason = GOING_ON
         return self.finish_reset()
 
+    cdef int start_step(self, int action) except -1 nogil:
+        return 0 if self.position < self.outcome.start else Episode.start_step(self, action)
+
     cdef int step(self, int action) except -1 nogil:
         cdef bint warming_up = self.position < self.outcome.start
         self.outcome.invalid_transition = warming_up

@@ -143,7 +143,7 @@ def pixel_options(seed):
         }
 
 
-@pytest.mark.parametrize(("seed", "game"), enumerate(["ms_pacman", "air_raid"]))
+@pytest.mark.parametrize(("seed", "game"), [(0, "ms_pacman"), (1, "air_raid")])
 def test_every_combination_of_pixel_options(seed, game, backend):
     ale = bare_ale(game)
     for options in pixel_options(seed):

@@ -66,6 +66,18 @@ def test_any_thread_count_at_a_16_frame_limit(mode):
         assert_same(history(envs, 12), expected)
 
 
+@pytest.mark.parametrize("life_loss", ["restart", "flag"])
+@pytest.mark.parametrize("final_frame", ["gymnasium", "last"])
+def test_steps_that_pause_midway_are_cut_like_any_other(life_loss, final_frame):
+    """With more envs than threads, steps are played in two parts; a life can end in either."""
+    options = {"life_loss": life_loss, "final_frame": final_frame, "frame_skip": 9}
+    seen = history(VectorEnv("breakout", 3, num_threads=2, **options), 90)
+    assert_same(seen, history(oracle(["breakout"] * 3, **options), 90))
+    frames = np.diff([step[-1]["frame_number"] for step in seen], axis=0)
+    cut_at = frames[np.array([step[2] for step in seen[1:]])]
+    assert cut_at.min() <= 7 < cut_at.max()
+
+
 def test_seeds():
     envs = VectorEnv("seaquest", 3, noop_max=200)
     assert_same(

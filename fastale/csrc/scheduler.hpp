@@ -48,6 +48,13 @@ public:
         return waiting_.empty() ? -1 : pop(rank);
     }
 
+    // Queues the rest of a job and gives the next one. The queue gets no longer, so nobody needs waking.
+    int exchange(int job, int rank) {
+        std::lock_guard<std::mutex> lock(mutex_);
+        waiting_.push_back(job);
+        return pop(rank);
+    }
+
     void finish(int job) {
         std::lock_guard<std::mutex> lock(mutex_);
         finished_.push_back(job);
