@@ -56,7 +56,7 @@ def build_and_run(tmp_path):
             [compiler, *flags, "-Wall", "-Werror", f"-I{CSRC}", *sources, "-o", program], check=True
         )
         done = subprocess.run(
-            [*runner, program, *arguments], capture_output=True, text=True, timeout=600
+            [*runner, program, *arguments], capture_output=True, text=True, timeout=120
         )
         assert (done.returncode, done.stderr) == (0, "")
         return done.stdout
