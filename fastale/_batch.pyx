@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fastale._vector_info import OUTCOME
+from fastale import _vector_info
 
 cimport cython
 cimport numpy as cnp
@@ -23,6 +23,7 @@ cdef enum:
     RESET_ACTION = -1
 
 RESET = RESET_ACTION  # in place of an action
+cdef object OUTCOME = _vector_info.OUTCOME
 _AUTORESET = {"NextStep": NEXT_STEP, "SameStep": SAME_STEP, "Disabled": DISABLED}
 
 

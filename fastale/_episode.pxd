@@ -71,6 +71,7 @@ cdef class Episode:
         bint cut=*,
     ) except -1 nogil
     cdef int report(self) except -1 nogil
+    cdef int adopt_progress(self) except -1 nogil
     cdef int lead_in(self, int code, const uint8_t *script) except -1 nogil
     cdef int advance(self, int code, const uint8_t *script) except -1 nogil
     cdef int start_step(self, int action) except -1 nogil

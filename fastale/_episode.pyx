@@ -190,6 +190,14 @@ cdef class Episode:
             self.cells.update(self.machine.screen())
         return 0
 
+    cdef int adopt_progress(self) except -1 nogil:
+        """Holds loaded progress to these rules. It may have been made under other ones."""
+        self.progress.lives_seen = self.machine.lives()
+        self.progress.life_lost &= self.rules.life_loss != IGNORE
+        self.report()
+        self.progress.ended &= self.outcome.terminated or self.outcome.truncated
+        return 0
+
     cdef int lead_in(self, int code, const uint8_t *script) except -1 nogil:
         """Plays the frames of a step that come before its pooled ones."""
         self.progress.raw_reward, self.progress.life_lost = 0, False

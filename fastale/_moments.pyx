@@ -79,7 +79,7 @@ def load(Episode episode not None, moment, bint with_randomness):
         episode.console.twister.seed(episode.ale_seed)
     episode.started = True
     episode.logging = False
-    episode.report()
+    episode.adopt_progress()
 
 
 def play_blind(Episode episode not None, const uint8_t[::1] codes):

@@ -32,7 +32,11 @@ cdef int go_to_start(ReplayEpisode episode) except -1 with gil:
     if generator.random() < options.frac_sample:
         start = int(generator.integers(start, len(demo)))
     warm_up = min(options.reset_steps_ignored, start) // episode.stride * episode.stride
-    seek(episode, demo, start - warm_up)
+    try:
+        seek(episode, demo, start - warm_up)
+    except BaseException:  # such as Ctrl-C, which leaves the game somewhere on the way
+        episode.started = False
+        raise
     episode.outcome.start, episode.position = start, start - warm_up
     return 0
 

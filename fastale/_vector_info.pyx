@@ -5,8 +5,9 @@ Every worker waits while this runs, and on cold caches NumPy takes ten times as 
 
 import numpy as np
 
-from fastale._replay import END_REASONS
+from fastale import _replay
 
+cimport cython
 cimport numpy as cnp
 from libc.stdint cimport int64_t, uint8_t
 from libc.string cimport memcpy, memset
@@ -19,6 +20,7 @@ cdef Outcome sample
 OUTCOME = np.asarray(<Outcome[:1]>&sample).dtype
 
 
+@cython.internal
 cdef class Field:
     """One field of the records. All are 8 bytes wide, but for the flags."""
 
@@ -106,7 +108,7 @@ def gather(cnp.ndarray outcomes not None, cnp.ndarray mask, bint replay):
     if replay and any_ended(outcomes):
         ended = (outcomes["end_reason"] > 0) & own_mask(outcomes, mask)
         if ended.any():
-            reasons = [END_REASONS[reason] for reason in outcomes["end_reason"][ended]]
+            reasons = [_replay.END_REASONS[reason] for reason in outcomes["end_reason"][ended]]
             add_objects(info, "end_reason", reasons, ended)
             info["as_good_as_demo"] = AS_GOOD_AS_DEMO.of(outcomes, ended)
             info["_as_good_as_demo"] = ended

@@ -28,12 +28,10 @@ def _frozen(array: NDArray[Any]) -> NDArray[Any]:
     return array
 
 
-def _first_difference(recorded: NDArray[Any], replayed: NDArray[Any]) -> int | None:
-    """The first step at which a replay, which may have ended early, departs from the record."""
+def _matching_steps(recorded: NDArray[Any], replayed: NDArray[Any]) -> int:
+    """For how many steps a replay, which may have ended early, keeps to the record."""
     differing = np.flatnonzero(recorded[: len(replayed)] != replayed)
-    if len(differing):
-        return int(differing[0])
-    return len(replayed) if len(replayed) < len(recorded) else None
+    return int(differing[0]) if len(differing) else len(replayed)
 
 
 def _describe_difference(step: int, recorded: NDArray[Any], replayed: NDArray[Any]) -> str:
@@ -125,11 +123,19 @@ class Demo:
 
     def verify(self) -> None:
         """Replays the demo, and raises a ValueError that names the first step that differs."""
-        rewards, hashes = self.protocol.play(self.actions)
-        steps = _first_difference(self.rewards, rewards), _first_difference(self.ram_hashes, hashes)
-        if steps != (None, None):
-            step = min(step for step in steps if step is not None)
+        step, rewards = self._replay()
+        if step < len(self):
             raise ValueError(_describe_difference(step, self.rewards, rewards))
+
+    def _replay(self) -> tuple[int, NDArray[Any]]:
+        """How many steps replay as they were recorded, and the replay's rewards."""
+        rewards, hashes = self.protocol.play(self.actions)
+        steps = _matching_steps(self.rewards, rewards), _matching_steps(self.ram_hashes, hashes)
+        return min(steps), rewards
+
+    def _cut(self, steps: int) -> Demo:
+        kept = slice(steps)
+        return Demo(self.protocol, self.actions[kept], self.rewards[kept], self.ram_hashes[kept])
 
     def to_bytes(self) -> bytes:
         parts = {
@@ -158,15 +164,16 @@ class Demo:
     ) -> Demo:
         """Reads a fastale demo, or imports a pickled one from rlcode or atari-reset.
 
-        `game` is for files that do not name theirs. An import is replayed, and if it goes
-        astray, `truncate=True` keeps the part before that instead of raising.
+        `game` is for files that do not name theirs. An import is replayed, and raises if it
+        goes astray. `truncate=True` replays any demo, and keeps the part before that.
         """
+        truncate = checks.flag("truncate", truncate)
         if demo_import.is_pickle(path):
-            return _imported(path, game, checks.flag("truncate", truncate))
+            return _imported(path, game, truncate)
         demo = cls.from_bytes(FORMAT.read(path))
         if game is not None and games.find(game).md5 != demo.protocol.rom_md5:
             raise ValueError(f"{path} is a demo of {demo.game}, not of {game}")
-        return demo
+        return demo._cut(demo._replay()[0]) if truncate else demo
 
 
 def _imported(path: _files.PathName, game: games.GameName | None, truncate: bool) -> Demo:
@@ -193,16 +200,15 @@ def _imported(path: _files.PathName, game: games.GameName | None, truncate: bool
 
     per_step = int(pickled.frame_skip) // demo.frame_skip  # sticky play is recorded by the frame
     replayed = np.bincount(np.arange(len(demo)) // per_step, demo.rewards)
-    step = _first_difference(rewards, replayed)
-    if step is None:
+    step = _matching_steps(rewards, replayed)
+    if step == len(rewards):
         return demo
     if not truncate:
         raise ValueError(
             f"{path}: {_describe_difference(step, rewards, replayed)}; "
             "truncate=True (--truncate) keeps the part before it"
         )
-    kept = slice(step * per_step)
-    return Demo(demo.protocol, demo.actions[kept], demo.rewards[kept], demo.ram_hashes[kept])
+    return demo._cut(step * per_step)
 
 
 class Recording:

@@ -83,6 +83,9 @@ class ReplayResetEnv(BaseEnv):
         episode = replay_episode(demo, preset, options, self._starting_points, 0)
         super().__init__(episode, render_mode)
 
+    def __reduce__(self) -> Any:
+        raise TypeError("a ReplayResetEnv cannot be pickled or copied; make another from its demo")
+
     @property
     def starting_point(self) -> int:
         """The demo step at which the next episodes start."""

@@ -123,9 +123,19 @@ def _replay_block(episode: Episode, demo: Demo, step: int) -> Moment:
             raise ValueError(
                 f"the demo does not replay up to step {step}; verify() finds the first difference"
             )
-        score = demo._scores[at]
-        reward = score - demo._scores[max(at - stride, 0)]
-        _moments.set_progress(episode, at // stride, origin, reward, score)
+        steps, previous = at // stride, max(at - stride, 0)
+        if at % stride and _moments.game_over(episode):
+            steps, previous = steps + 1, steps * stride
+            _replay_cut_step(episode, demo, previous, at)
+        score, reward = demo._scores[at], demo._scores[at] - demo._scores[previous]
+        _moments.set_progress(episode, steps, origin, reward, score)
         block[at] = _moments.save(episode)
         demo._cache.put((config, at), block[at])
     return block[step]
+
+
+def _replay_cut_step(episode: Episode, demo: Demo, start: int, stop: int) -> None:
+    """Plays the env's step in which a finer demo's game ends, as it fell in live play."""
+    seek(episode, demo, start)
+    codes = _codes(demo, start, stop)
+    _moments.play_watching(episode, np.pad(codes, (0, episode.config.frame_skip - len(codes))))

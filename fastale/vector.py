@@ -242,7 +242,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
     # Gymnasium's interface
 
     def _prepare_reset(
-        self, seed: Seeds, options: Any
+        self, seed: Seeds, options: Any, *, others_may_step: bool
     ) -> tuple[NDArray[np.bool_], list[int | None]]:
         noops, seeds = checks.reset_options(options, "reset_mask"), self._seeds(seed, self.num_envs)
         mask = np.array((options or {}).get("reset_mask", np.ones(self.num_envs, bool)))
@@ -250,9 +250,8 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
             raise ValueError(f"reset_mask must be {self.num_envs} bools, at least one of them true")
         if mask.all() and self._batch.pending:
             self._batch.receive(self._batch.pending, self._in_flight)
-        self._require_idle(self._all)
-        self._last_ids = self._all[mask]
-        for env in self._last_ids:
+        self._require_idle(self._all[mask] if others_may_step else self._all)
+        for env in self._all[mask]:
             self._episodes[env].prepare_reset(seeds[env], noops)
         if seeds[0] is not None:
             self._np_random, self._np_random_seed = gymnasium.utils.seeding.np_random(seeds[0])
@@ -264,8 +263,9 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
     ) -> tuple[Observation, Info]:
         """A single seed gives env i `seed + i`. The options are `reset_mask` and `noops`."""
         observations, array = self._output(out, self.num_envs)
-        mask, seeds = self._prepare_reset(seed, options)
-        self._batch.play_all(self._last_ids, np.full((1, self.num_envs), RESET, np.int64), None)
+        mask, seeds = self._prepare_reset(seed, options, others_may_step=False)
+        self._last_ids = self._all
+        self._batch.play_all(self._all[mask], np.full((1, self.num_envs), RESET, np.int64), None)
         self._batch.write(self._all, array)
         info = self._info(self._all, mask)
         if (seeded := mask & [each is not None for each in seeds]).any():
@@ -318,13 +318,14 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
         if not checks.flag("observations", observations) and out is not None:
             raise ValueError("observations=False leaves nothing to put in out")
         frames, array = self._output(out, *checked.shape) if observations else (None, None)
+        self._last_ids = self._all
         return Rollout(frames, *self._scored(self._batch.play_all(self._all, checked, array)))
 
     @_exclusive
     def async_reset(self, *, seed: Seeds = None, options: dict[str, Any] | None = None) -> None:
         """Starts a reset, whose results come from `recv`."""
-        self._prepare_reset(seed, options)
-        self._batch.send(self._last_ids, np.full_like(self._last_ids, RESET), self._in_flight)
+        ids = self._all[self._prepare_reset(seed, options, others_may_step=True)[0]]
+        self._batch.send(ids, np.full_like(ids, RESET), self._in_flight)
 
     @_exclusive
     def send(self, actions: ArrayLike, env_ids: ArrayLike | None = None) -> None:
@@ -391,5 +392,6 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
             checkpoints.check(self._episodes[env], each)
         for env, each, fresh in zip(ids, saved, seeds, strict=True):
             checkpoints.restore(self._episodes[env], each, fresh)
+        self._last_ids = self._all
         self._batch.write(self._all, array)
         return observations, self._info(self._all, np.isin(self._all, ids))

@@ -199,6 +199,32 @@ def test_rules_may_differ_between_the_two_envs():
     assert target.step(0)[3]
 
 
+def at_a_lost_life(life_loss):
+    env = started("breakout", life_loss=life_loss)
+    while env.step(1)[4]["lives"] == 5:
+        pass
+    return env
+
+
+@pytest.mark.parametrize("life_loss", ["restart", "continue", "flag"])
+def test_a_life_lost_before_the_checkpoint_is_not_lost_again(life_loss):
+    env = fastale.Env("breakout", life_loss=life_loss)
+    env.restore_state(at_a_lost_life("ignore").clone_state())
+    assert not env.step(0)[2]
+
+
+def test_an_ending_under_other_rules_is_none_here():
+    env = fastale.Env("breakout")
+    env.restore_state(at_a_lost_life("continue").clone_state())
+    assert env.reset()[1]["lives"] == 5
+
+    limited = started("breakout", max_steps=20)
+    limited.rollout([1] * 20)
+    with fastale.VectorEnv("breakout", 1) as envs:
+        frame = envs.restore_state(limited.clone_state())[1]["episode_frame_number"]
+        assert envs.step([0])[4]["episode_frame_number"] == frame + 4
+
+
 @pytest.mark.parametrize(
     ("game", "options", "message"),
     [

@@ -107,6 +107,12 @@ def test_verify_names_the_first_step_that_differs(changes, message):
         tampered(breakout_demo(), **changes).verify()
 
 
+def test_truncating_keeps_the_part_that_replays(tmp_path):
+    tampered(breakout_demo(), ram_hashes=33).save(path := tmp_path / "astray.demo")
+    assert len(Demo.load(path)) == len(breakout_demo())
+    assert_same(Demo.load(path, truncate=True).actions, breakout_demo().actions[:33])
+
+
 @pytest.mark.parametrize(
     "options",
     [
@@ -142,6 +148,22 @@ def test_seek_in_a_demo_of_single_frames():
         6,
         203,
     ]
+
+
+@pytest.mark.parametrize("final_frame", ["gymnasium", "last"])
+def test_seek_to_a_game_over_in_the_middle_of_a_step(final_frame):
+    played_frames = set()
+    for seed in range(8):
+        live = DemoRecorder(fastale.Env("breakout", final_frame=final_frame))
+        live.reset(seed=seed)
+        for action in random_actions(4, 2000, seed):
+            if (last := live.step(action))[2]:
+                break
+        demo = live.demo()
+        played_frames.add(len(demo) % 4)
+        seeker = fastale.Env("breakout", final_frame=final_frame)
+        assert_same(seeker.seek(demo, len(demo)), last[::4])
+    assert played_frames >= {1, 2, 3}
 
 
 def test_seek_leaves_the_randomness_to_the_env():

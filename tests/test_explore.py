@@ -151,6 +151,13 @@ def test_the_best_finished_game_is_kept():
     assert Archive.from_bytes(archive.to_bytes()) == archive
 
 
+def test_the_best_demo_where_every_step_loses_points():
+    unfinished = small_run("skiing")
+    assert len(fastale.ReplayResetEnv(unfinished.best_demo()).demo) > 0
+    archive = explore("skiing", 1, rollout_steps=5000, batch_size=1)  # its clock runs out
+    assert archive.best_demo().score == archive.finished.score < 0
+
+
 @pytest.mark.parametrize("game", ["space_invaders", "montezuma_revenge"])
 def test_the_best_demo_works_in_replay(game):
     archive = small_run(game)

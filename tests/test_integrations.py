@@ -70,6 +70,14 @@ def sb3():
     return sb3
 
 
+def test_a_game_that_restarts_at_a_lost_life_has_statistics(sb3):
+    envs = sb3.VecEnv("breakout", 1, seed=0, life_loss="restart")
+    envs.reset()
+    steps = [envs.step(np.array([1])) for _ in range(100)]
+    dones = [done.item() for _, _, done, _ in steps]
+    assert any(dones) and ["episode" in infos[0] for *_, infos in steps] == dones
+
+
 def test_the_vec_env_equals_sb3s_own(sb3):
     limit = {"max_num_frames_per_episode": 750}
     ours, theirs = (

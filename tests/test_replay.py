@@ -1,6 +1,8 @@
+import copy
 import functools
 import json
 
+import gymnasium
 import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env
@@ -189,6 +191,26 @@ def test_counts_are_demo_steps_at_a_longer_frame_skip():
 def test_bad_options(options):
     with pytest.raises((TypeError, ValueError), match=next(iter(options))):
         ReplayResetEnv(breakout_demo(), **options)
+
+
+def test_an_interrupted_reset_has_to_be_repeated(monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    env = ReplayResetEnv(Demo.record("freeway", [1] * 100), 0, frac_sample=0)
+    env.reset()
+    env.starting_point = 90
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(fastale._moments, "play_watching", interrupt)
+        env.reset()
+    with pytest.raises(gymnasium.error.ResetNeeded):
+        env.step(0)
+    assert env.reset()[1]["episode_frame_number"] == 4 * 90
+
+
+def test_it_is_not_copied_without_its_episode():
+    with pytest.raises(TypeError, match="make another from its demo"):
+        copy.deepcopy(ReplayResetEnv(freeway_demo()))
 
 
 def test_an_empty_demo():

@@ -227,6 +227,34 @@ def test_envs_in_flight_are_off_limits():
     assert_same(history(envs, 3), history(VectorEnv("pong", 3), 3))
 
 
+def test_one_env_can_reset_while_others_step():
+    envs = VectorEnv("pong", 3, autoreset_mode="Disabled")
+    envs.reset(seed=0)
+    envs.send([0, 0], [0, 1])
+    with pytest.raises(RuntimeError, match=r"envs \[1\] are still stepping"):
+        envs.async_reset(options={"reset_mask": np.array([False, True, True])})
+    envs.async_reset(options={"noops": 0, "reset_mask": np.array([False, False, True])})
+    info = envs.recv()[4]
+    assert info["episode_frame_number"][info["env_id"] == 2] == [0]
+
+
+@pytest.mark.parametrize(
+    "whole_batch",
+    [
+        lambda envs: envs.reset(options={"reset_mask": np.array([True, False])}),
+        lambda envs: envs.restore_state(envs.clone_state(0), [1]),
+        lambda envs: envs.rollout([[0, 0]]),
+    ],
+)
+def test_send_answers_the_last_results(whole_batch):
+    envs = VectorEnv("pong", 2, batch_size=1)
+    envs.async_reset(seed=0)
+    envs.recv(), envs.recv()
+    whole_batch(envs)
+    envs.send([0, 0])
+    assert {envs.recv()[4]["env_id"].item() for _ in range(2)} == {0, 1}
+
+
 def test_clone_and_restore_chosen_envs():
     envs, untouched = VectorEnv("seaquest", 8), VectorEnv("seaquest", 8)
     before = history(envs, 60)[-1][0]

@@ -73,10 +73,14 @@ class Archive(Mapping[bytes, Entry]):
         return Demo.record(self.settings.game, entry.actions, preset=self.settings.config)
 
     def best_demo(self) -> Demo:
-        """The shortest way to the best score, or if nothing has scored, the longest way."""
+        """The shortest way to the best score, or if nothing has scored, the longest way.
+
+        Where every step loses points, as in Skiing, it is the best finished game if there is one.
+        """
         entries = [*self._entries, *filter(None, [self.finished])]
         sign = -1 if self.best_score > 0 else 1
-        return self.demo(max(entries, key=lambda entry: (entry.score, sign * entry.length)))
+        best = max(entries, key=lambda entry: (entry.length > 0, entry.score, sign * entry.length))
+        return self.demo(self.finished if self.finished and best.score < 0 else best)
 
     def to_bytes(self) -> bytes:
         cells = [(cell, entry, self.times_seen(cell)) for cell, entry in self.items()]

@@ -53,6 +53,7 @@ class VecEnv(_Base):  # type: ignore[misc]
         )
         super().__init__(envs.num_envs, envs.single_observation_space, envs.single_action_space)
         self.metadata["render_fps"] = envs.metadata["render_fps"]
+        self._lives_end_games = envs.config.life_loss == "restart"
         self._began = time.time()
         self._actions: Any = None
         if seed is not None:
@@ -77,7 +78,7 @@ class VecEnv(_Base):  # type: ignore[misc]
         for env in np.flatnonzero(dones):
             self.reset_infos[env], infos[env] = infos[env], (final := finals[env])
             final["terminal_observation"] = info["final_obs"][env]
-            if final["game_over"] or "end_reason" in final:
+            if final["game_over"] or "end_reason" in final or self._lives_end_games:
                 seconds = round(time.time() - self._began, 6)
                 final["episode"] = {
                     "r": final["score"],
