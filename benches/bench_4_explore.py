@@ -10,10 +10,12 @@ from fastale.exploration import Archive, Settings
 from fastale.exploration.loop import random_plans
 
 import references
-from harness import note, report
+from harness import Series, note, report
 from support import bare_ale, run_python
 
 GAME = "montezuma_revenge"
+SEEDS = range(5)
+series = Series()
 
 
 class PlainLoop:
@@ -71,9 +73,10 @@ class PlainLoop:
         return seconds
 
 
-def test_speed(benchmark, monkeypatch):
+@pytest.mark.parametrize("seed", SEEDS)
+def test_speed(benchmark, monkeypatch, seed):
     """The rivals take their turn after each of explore's batches, and all else is on its clock."""
-    batches, plain, merge = 12, PlainLoop(Settings(GAME)), Archive._merge
+    batches, plain, merge = 12, PlainLoop(Settings(GAME, seed=seed)), Archive._merge
     rival, bare = "a Python and OpenCV loop", "its bare ale.act calls"
     totals = dict.fromkeys(("fastale", rival, bare), 0.0)
     clock = {"since": None}
@@ -90,7 +93,7 @@ def test_speed(benchmark, monkeypatch):
 
     monkeypatch.setattr(Archive, "_merge", merge_and_take_turns)
     archive = benchmark.pedantic(
-        lambda: fastale.explore(GAME, batches * 2000, num_threads=1), rounds=1
+        lambda: fastale.explore(GAME, batches * 2000, num_threads=1, seed=seed), rounds=1
     )
     assert [(cell, e.score, e.length) for cell, e in archive.items()] == [
         (cell, *e[:2]) for cell, e in plain.cells.items()
@@ -99,8 +102,9 @@ def test_speed(benchmark, monkeypatch):
         name: [seconds / (archive.steps - archive.history[0].steps)]
         for name, seconds in totals.items()
     }
-    report("an exploration step, one thread", times, rival)
-    report("an exploration step, one thread", times, bare, at_most_slower=0.10)
+    if races := series.add("speed", times, len(SEEDS)):
+        report("an exploration step, one thread", races, rival)
+        report("an exploration step, one thread", races, bare, at_most_slower=0.10)
 
 
 LARGE_ARCHIVE = """
@@ -160,7 +164,7 @@ def test_the_first_key(monkeypatch):
 
     monkeypatch.setattr(Archive, "_merge", merge_until_the_key)
     steps = []
-    for seed in range(5):
+    for seed in SEEDS:
         with pytest.raises(StopIteration) as found:
             fastale.explore(GAME, 1_000_000, seed=seed)
         steps.append(found.value.value)

@@ -55,7 +55,7 @@ def duration(seconds):
     return f"{seconds * scale:.3g} {unit}"
 
 
-def report(work, races, rival, at_least=None, at_most_slower=None, overhead=False):
+def report(work, races, rival, at_least=None, at_most_slower=None):
     """Adds a row for the geometric mean over one or more races."""
     races = races if isinstance(races, list) else [races]
     ratio = statistics.geometric_mean(speedup(times, rival) for times in races)
@@ -66,7 +66,7 @@ def report(work, races, rival, at_least=None, at_most_slower=None, overhead=Fals
     row = Row(
         work, rival, ours, theirs, f"{ratio:.2f}x" if ratio < 10 else f"{ratio:.1f}x", ratio=ratio
     )
-    if overhead or at_most_slower is not None:
+    if at_most_slower is not None:
         row.result, row.ratio = f"{1 / ratio - 1:+.1%} time", None
     if at_least is not None:
         row.target, row.met = f"≥ {at_least:g}x", ratio >= at_least

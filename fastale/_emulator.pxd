@@ -10,11 +10,13 @@ cdef class Emulator:
     cdef readonly object ale
     cdef readonly int height
     cdef void *native
+    cdef bint unshown
     cdef size_t screen_bytes
     cdef uint8_t[:, ::1] screen_copy
     cdef uint8_t[::1] ram_copy
 
     cdef int act(self, int code) except? NO_REWARD nogil
+    cdef int show(self) noexcept nogil
     cdef int reset(self) except -1 nogil
     cdef int game_over(self) except -1 nogil
     cdef int lives(self) except? NO_REWARD nogil

@@ -22,7 +22,9 @@ cdef extern from "ale_calls.hpp" namespace "fastale" nogil:
 
     cdef cppclass AleCalls:
         bool find(const char *library)
-        int act(void *, int, float)
+        int act_unshown(void *, int)
+        void show(void *)
+        int frame_limit(void *)
         bool game_over(void *, bool)
         int lives(void *)
         int frame_number(void *)
@@ -60,7 +62,7 @@ cdef tuple observe(Emulator emulator):
 cdef list trial_game(Emulator player, Emulator watcher, bytes start):
     player.restore(start)
     player.reset()
-    return [(player.act(code), observe(watcher)) for code in (1, 3, 3, 4)]
+    return [(player.act(code), player.show(), observe(watcher)) for code in (1, 3, 3, 4)]
 
 
 @functools.cache
@@ -75,11 +77,11 @@ def _native_fault():
     ale.loadROM(games.find("breakout").path)
     cdef Emulator plain = Emulator(ale), direct = Emulator(ale)
     direct.native = inner_object(ale)
-    # The frame limit follows four pointers. Finding it there makes the first call safe.
-    if direct.native == NULL or (<int *>(<void **>direct.native + 4))[0] != marker:
+    # Finding the frame limit in its place makes the first call safe.
+    if direct.native == NULL or calls.frame_limit(direct.native) != marker:
         return "ALEInterface is not laid out as expected"
     start = observe(plain)[-1]
-    if trial_game(direct, plain, start) != trial_game(plain, direct, start):
+    if trial_game(plain, direct, start) != trial_game(direct, plain, start):
         return "they disagree with ale-py's methods"
     return None
 
@@ -165,7 +167,17 @@ cdef class Emulator:
             self.ram_copy = np.zeros(RAM_BYTES, np.uint8)
 
     cdef int act(self, int code) except? NO_REWARD nogil:
-        return calls.act(self.native, code, 1.0) if self.native else ask(self, "act", code)
+        if not self.native:
+            return ask(self, "act", code)
+        self.unshown = True
+        return calls.act_unshown(self.native, code)
+
+    cdef int show(self) noexcept nogil:
+        """Brings the ALEInterface's own screen up to the last frame."""
+        if self.unshown:
+            calls.show(self.native)
+            self.unshown = False
+        return 0
 
     cdef int reset(self) except -1 nogil:
         if not self.native:
@@ -193,6 +205,7 @@ cdef class Emulator:
         if not self.native:
             copy_screen(self)
             return &self.screen_copy[0, 0]
+        self.show()
         screen = calls.screen(self.native)
         if screen.rows != self.height or screen.columns != FA_SCREEN_WIDTH:
             refuse_other_rom()

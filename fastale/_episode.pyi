@@ -7,6 +7,8 @@ from fastale.config import Config
 from fastale.games import Game
 from fastale.rom import Rom
 
+INFO_KEYS: tuple[str, ...]
+
 @disjoint_base
 class Episode:
     config: Config

@@ -16,6 +16,9 @@ cdef enum:
 _LIFE_LOSS = {"ignore": IGNORE, "restart": RESTART, "continue": CONTINUE, "flag": FLAG}
 _FIRE = {False: NO_FIRE, "steps": FIRE_STEPS, "frames": FIRE_FRAMES}
 
+INFO_KEYS = ("lives", "episode_frame_number", "frame_number", "raw_reward", "score", "game_over")
+cdef dict BLANK_INFO = dict.fromkeys(INFO_KEYS)
+
 
 cdef int rewind_generator(Episode episode) except -1 with gil:
     episode._generator.bit_generator.state = episode.seeded_state
@@ -186,6 +189,7 @@ cdef class Episode:
         outcome.terminated = over or self.progress.life_lost
         outcome.truncated = self.at_limit()
         outcome.game_over = over or outcome.truncated
+        self.machine.show()  # for those who read env.ale
         if self.cells is not None:
             self.cells.update(self.machine.screen())
         return 0
@@ -323,14 +327,13 @@ cdef class Episode:
         return self.finish_reset()
 
     cdef dict info(self):
-        cdef dict info = {
-            "lives": self.outcome.lives,
-            "episode_frame_number": self.outcome.episode_frame_number,
-            "frame_number": self.outcome.frame_number,
-            "raw_reward": self.outcome.raw_reward,
-            "score": self.outcome.score,
-            "game_over": <bint>self.outcome.game_over,
-        }
+        cdef dict info = BLANK_INFO.copy()  # a new dict would have to grow on the way
+        info["lives"] = self.outcome.lives
+        info["episode_frame_number"] = self.outcome.episode_frame_number
+        info["frame_number"] = self.outcome.frame_number
+        info["raw_reward"] = self.outcome.raw_reward
+        info["score"] = self.outcome.score
+        info["game_over"] = <bint>self.outcome.game_over
         if self.cells is not None:
             info["cell"] = self.cells.key()
         return info

@@ -55,6 +55,7 @@ cdef class Machine(Emulator):
         self.run_primer(states.end_frame(self.model, self.model))
         for odd in (False, True):
             self.run_primer(states.show_palette(self.model, odd))
+            self.show()
             indices = self.ale.getScreen()[:, -1]
             palette.rgb[indices] = self.ale.getScreenRGB()[:, -1]
             palette.gray[indices] = self.ale.getScreenGrayscale()[:, -1]

@@ -1,7 +1,5 @@
 """One episode as Python sees it: checked arguments in, arrays and dicts out."""
 
-import operator
-
 import numpy as np
 
 from fastale._checks import indices
@@ -19,6 +17,11 @@ from fastale._episode cimport Episode
 from fastale._observer cimport CellMaker
 
 cnp.import_array()
+
+
+cdef extern from "Python.h":
+    Py_ssize_t PyNumber_AsSsize_t(object, void *overflow_error) except? -1
+
 
 cdef enum:
     FRAMES_BETWEEN_SIGNALS = 256
@@ -82,14 +85,13 @@ cdef class Player:
 
     def step(self, action):
         cdef Episode episode = self.episode
+        cdef Py_ssize_t index, last = episode.codes.size() - 1
         try:
-            action = operator.index(action)
+            index = PyNumber_AsSsize_t(action, NULL)  # NULL clips a huge one
         except TypeError:
             raise TypeError(f"the action must be an integer, not {action!r}") from None
-        cdef int last = episode.codes.size() - 1
-        if not 0 <= action <= last:
+        if not 0 <= index <= last:
             raise ValueError(f"the action must be from 0 to {last}, not {action}")
-        cdef int index = action
         cdef cnp.ndarray observation = episode.observer.empty()
         cdef uint8_t *pixels = <uint8_t *>observation.data
         self.playing().enter()

@@ -5,7 +5,7 @@ Every worker waits while this runs, and on cold caches NumPy takes ten times as 
 
 import numpy as np
 
-from fastale import _replay
+from fastale import _episode, _replay
 
 cimport cython
 cimport numpy as cnp
@@ -55,12 +55,7 @@ cdef Field REWARD = Field("reward")
 cdef Field TERMINATED = Field("terminated")
 cdef Field TRUNCATED = Field("truncated")
 cdef Field AS_GOOD_AS_DEMO = Field("as_good_as_demo")
-cdef list INFO = [
-    Field(name)
-    for name in (
-        "lives", "episode_frame_number", "frame_number", "raw_reward", "score", "game_over"
-    )
-]
+cdef list INFO = [Field(name) for name in _episode.INFO_KEYS]
 cdef list REPLAY_INFO = INFO + [
     Field(name) for name in ("start", "invalid_transition", "increase_entropy", "random_reset")
 ]

@@ -14,7 +14,7 @@ import fastale
 from fastale import _emulator, games
 
 import references
-from support import PLAIN, assert_same, plain, play, random_actions, run_python, started
+from support import PLAIN, assert_same, bare_ale, plain, play, random_actions, run_python, started
 
 PONG = games.find("pong").path
 
@@ -311,3 +311,16 @@ fastale.Env("pong").reset()
 print({"cv2", "PIL", "matplotlib", "torch", "pygame", "ray"} & set(sys.modules))
 """
     assert run_python(code) == "set()\n"
+
+
+@pytest.mark.parametrize("frames", [1, 2, 3, 4])
+def test_ales_own_screen_is_current_wherever_a_step_ends(frames, calls):
+    env = started("freeway", max_num_frames_per_episode=40 + frames, **PLAIN)
+    ale = bare_ale("freeway")
+    assert env.rollout([0] * 11).truncated[-1]
+    ale.reset_game()
+    for _ in range(40 + frames - ale.getEpisodeFrameNumber()):
+        before = ale.getScreen()
+        ale.act(0)
+    assert (before != ale.getScreen()).any()
+    assert_same(env.ale.getScreen(), ale.getScreen())

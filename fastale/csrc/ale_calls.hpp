@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <stdexcept>
 #include <string>
+#include <utility>
 
 #include "ale_state.hpp"
 
@@ -15,7 +16,12 @@
 
 namespace fastale {
 
-// These two mirror the layouts of ale::ALEScreen and ale::ALEState.
+// These mirror the layouts of ale::ALEInterface, ale::ALEScreen and ale::ALEState.
+struct NativeInterface {
+    void *system, *settings, *rom_settings, *environment;
+    int max_num_frames;
+};
+
 struct NativeScreen {
     int rows, columns;
     uint8_t *pixels;
@@ -29,7 +35,6 @@ struct NativeState {
 
 class AleCalls {
 public:
-    int (*act)(void *, int, float);
     bool (*game_over)(void *, bool);
     int (*lives)(void *);
     int (*frame_number)(void *);
@@ -53,7 +58,8 @@ public:
 #else
                bind(load_rom_, "_ZN3ale12ALEInterface7loadROMENSt10filesystem7__cxx114pathE") &&
 #endif
-               bind(act, "_ZN3ale12ALEInterface3actENS_6ActionEf") &&
+               bind(act_, "_ZN3ale12ALEInterface3actENS_6ActionEf") &&
+               bind(process_screen_, "_ZN3ale17StellaEnvironment13processScreenEv") &&
                bind(reset_, "_ZN3ale12ALEInterface10reset_gameEv") &&
                bind(game_over, "_ZNK3ale12ALEInterface9game_overEb") &&
                bind(lives, "_ZN3ale12ALEInterface5livesEv") &&
@@ -66,6 +72,18 @@ public:
 #endif
     }
 
+    // ALE copies each frame from the video chip to its screen, though few are looked at. A screen
+    // without rows leaves that copy to show().
+    int act_unshown(void *ale, int code) const {
+        int &rows = screen(ale)->rows, height = std::exchange(rows, 0);
+        int reward = act_(ale, code, 1.0f);
+        rows = height;
+        return reward;
+    }
+
+    void show(void *ale) const { process_screen_(static_cast<NativeInterface *>(ale)->environment); }
+
+    int frame_limit(void *ale) const { return static_cast<NativeInterface *>(ale)->max_num_frames; }
     void load_rom(void *ale, const std::string &path) const { load_rom_(ale, path); }
     void reset(void *ale) const { reset_(ale); }
 
@@ -96,6 +114,8 @@ public:
     }
 
 private:
+    int (*act_)(void *, int, float);
+    void (*process_screen_)(void *);
     void (*load_rom_)(void *, std::filesystem::path);
     void (*reset_)(void *);
     NativeState (*clone_)(void *, bool);
