@@ -66,7 +66,8 @@ def peek(path: PathName, count: int) -> tuple[bytes, int]:
     """A file's first bytes and its size. Pipes and devices, which may never end, are refused."""
     status = os.stat(os.fspath(path))
     if not stat.S_ISREG(status.st_mode):
-        raise ValueError(f"{path} is not a regular file")
+        hint = "; name a file in that folder" if stat.S_ISDIR(status.st_mode) else ""
+        raise ValueError(f"{path} is not a regular file{hint}")
     with open(path, "rb") as file:
         return file.read(count), status.st_size
 

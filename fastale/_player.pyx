@@ -108,9 +108,9 @@ cdef class Player:
 
     def rollout(self, actions, bint observations):
         cdef Episode episode = self.episode
-        actions = indices("actions", actions, episode.codes.size())
         if np.ndim(actions) != 1:
             raise ValueError(f"actions must have one axis, not shape {np.shape(actions)}")
+        actions = indices("actions", actions, episode.codes.size())
         cdef const int64_t[::1] plan = actions
         cdef Py_ssize_t done = 0, pause, steps = len(actions)
         cdef Py_ssize_t stretch = FRAMES_BETWEEN_SIGNALS // episode.rules.frame_skip + 1

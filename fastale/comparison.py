@@ -93,6 +93,8 @@ def compare(
     """
     if env_a is env_b:
         raise ValueError("compare needs two separate envs")
+    if hasattr(env_a, "num_envs") or hasattr(env_b, "num_envs"):
+        raise TypeError("compare takes single envs; make one of each vector env's members")
     seed = checks.integer("seed", seed, 0)
     if picture is not None:
         media.check_output(picture, ".png")

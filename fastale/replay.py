@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
+import warnings
 from typing import Any
 
 import numpy as np
@@ -41,6 +42,8 @@ _REPLAY_OPTIONS = tuple(field.name for field in dataclasses.fields(ReplayOptions
 def playable(demo: Demo) -> Demo:
     if not len(seeking.as_demo(demo)):
         raise ValueError("the demo has no steps to start from")
+    if not demo.rewards.any():
+        warnings.warn("the demo never scores, so any policy will keep up with it", stacklevel=3)
     return demo
 
 

@@ -96,3 +96,8 @@ def test_the_picture(tmp_path):
             == 0
         )
         assert Image.open(tmp_path / "b.png").size == (3 * 336 + 8, 336)
+
+
+def test_vector_envs_are_refused():
+    with pytest.raises(TypeError, match="single envs"):
+        fastale.compare(fastale.Env("pong"), fastale.VectorEnv("pong", 1))

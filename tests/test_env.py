@@ -324,3 +324,12 @@ def test_ales_own_screen_is_current_wherever_a_step_ends(frames, calls):
         ale.act(0)
     assert (before != ale.getScreen()).any()
     assert_same(env.ale.getScreen(), ale.getScreen())
+
+
+@pytest.mark.parametrize(
+    ("name", "ours"),
+    [("frame_stack", "stack_size"), ("seed", "reset"), ("frameskip", "frame_skip")],
+)
+def test_another_librarys_option_leads_to_ours(name, ours):
+    with pytest.raises(TypeError, match=f"unknown option '{name}'; .*{ours}"):
+        fastale.Env("pong", **{name: 4})

@@ -1,3 +1,5 @@
+import csv
+
 import numpy as np
 import pytest
 
@@ -5,7 +7,7 @@ import fastale
 from fastale.integrations.dreamer import DreamerEnv
 
 import references
-from support import PLAIN, assert_same, random_actions
+from support import PLAIN, assert_same, breakout_demo, random_actions
 
 RESET = {"action": np.int32(0), "reset": np.True_}
 
@@ -76,6 +78,21 @@ def test_a_game_that_restarts_at_a_lost_life_has_statistics(sb3):
     steps = [envs.step(np.array([1])) for _ in range(100)]
     dones = [done.item() for _, _, done, _ in steps]
     assert any(dones) and ["episode" in infos[0] for *_, infos in steps] == dones
+
+
+def test_the_monitor_file_has_whole_games(sb3, tmp_path):
+    envs = sb3.VecEnv("space_invaders", 2, seed=0, max_steps=250, monitor_dir=tmp_path / "new")
+    envs.reset()
+    infos = [info for _ in range(260) for info in envs.step(np.ones(2, int))[3]]
+    envs.close()
+    scores = [info["score"] for info in infos if info["game_over"]]
+    rows = csv.DictReader((tmp_path / "new/monitor.csv").read_text().splitlines()[1:])
+    assert [float(row["r"]) for row in rows] == scores and min(scores) > 20
+
+
+def test_a_curriculum_keeps_the_replay_defaults(sb3):
+    envs = sb3.VecEnv(curriculum=fastale.BackwardCurriculum(breakout_demo(), 2))
+    assert envs.vector_env.config == fastale.ReplayResetEnv(breakout_demo()).config
 
 
 def test_the_vec_env_equals_sb3s_own(sb3):

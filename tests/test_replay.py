@@ -213,6 +213,11 @@ def test_it_is_not_copied_without_its_episode():
         copy.deepcopy(ReplayResetEnv(freeway_demo()))
 
 
+def test_a_demo_without_points_gets_a_warning():
+    with pytest.warns(UserWarning, match="never scores"):
+        ReplayResetEnv(Demo.record("freeway", [0] * 5))
+
+
 def test_an_empty_demo():
     with pytest.raises(ValueError, match="no steps"):
         ReplayResetEnv(Demo.record("pong", []))

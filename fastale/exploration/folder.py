@@ -29,7 +29,8 @@ class RunFolder:
     def refuse_existing_run(self) -> None:
         if found := [name for name in FILES if (self.path / name).exists()]:
             raise FileExistsError(
-                f"{self.path} already holds a run ({found[0]}); ask to resume or overwrite it"
+                f"{self.path} already holds a run ({found[0]}); "
+                "pass resume=True or overwrite=True (--resume, --overwrite)"
             )
 
     def load(self) -> Archive:

@@ -87,8 +87,10 @@ def explore(
     checks.known_options(settings, OPTIONS)
     max_steps = int(checks.number("max_steps", max_steps, 1, 2**53))
     threads = thread_count(1 if ray is not None and num_threads is None else num_threads)
-    if checks.flag("resume", resume) + checks.flag("overwrite", overwrite) > (out is not None):
-        raise ValueError("resume and overwrite each need out, and cannot be used together")
+    if checks.flag("resume", resume) & checks.flag("overwrite", overwrite):
+        raise ValueError("resume and overwrite cannot be used together")
+    if (resume or overwrite) and out is None:
+        raise ValueError(f"{'resume' if resume else 'overwrite'} needs out, the run's folder")
     settings["game"] = games.find(game).name
 
     folder = None if out is None else RunFolder(out)

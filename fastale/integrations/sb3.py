@@ -4,18 +4,20 @@ from __future__ import annotations
 
 import time
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from fastale import games
+from fastale import _checks as checks
+from fastale import _files, games
 from fastale.config import Config
 from fastale.errors import import_extra
 from fastale.vector import VectorEnv
 
 _Base: Any = import_extra("stable_baselines3.common.vec_env", "sb3").VecEnv
-_Monitor = import_extra("stable_baselines3.common.monitor", "sb3").Monitor
+_monitor = import_extra("stable_baselines3.common.monitor", "sb3")
 
 
 def _rows(info: dict[str, Any], count: int) -> list[dict[str, Any]]:
@@ -32,22 +34,27 @@ def _rows(info: dict[str, Any], count: int) -> list[dict[str, Any]]:
 class VecEnv(_Base):  # type: ignore[misc]
     """Stands in for `VecFrameStack(make_atari_env(game, num_envs, seed), 4)`.
 
-    It takes VectorEnv's options. As with a Monitor inside the wrappers, `info["episode"]` comes
-    at the end of a whole game, with the unclipped score and the length in frames.
+    It takes VectorEnv's options. The preset is "sb3", or with a curriculum ReplayResetEnv's. As
+    with a Monitor inside the wrappers, `info["episode"]` comes at the end of a whole game, with
+    the unclipped score and the length in frames. `monitor_dir` gets those in a monitor.csv.
     """
 
     def __init__(
         self,
         game: games.GameName | Sequence[games.GameName] | None = None,
         num_envs: int | None = None,
-        preset: str | Config | None = "sb3",
+        preset: str | Config | None = None,
         *,
         seed: int | None = None,
+        monitor_dir: _files.PathName | None = None,
         render_mode: str | None = "rgb_array",
         **options: Any,
     ) -> None:
         if "batch_size" in options or "autoreset_mode" in options:
             raise TypeError("Stable-Baselines3 fixes batch_size and autoreset_mode")
+        seed = checks.seed_or_none(seed)
+        if preset is None and options.get("curriculum") is None:
+            preset = "sb3"
         self.vector_env = envs = VectorEnv(
             game, num_envs, preset, autoreset_mode="SameStep", render_mode=render_mode, **options
         )
@@ -56,6 +63,10 @@ class VecEnv(_Base):  # type: ignore[misc]
         self._lives_end_games = envs.config.life_loss == "restart"
         self._began = time.time()
         self._actions: Any = None
+        self._results: Any = None
+        if monitor_dir is not None:
+            header = {"t_start": self._began, "env_id": envs.games[0]}
+            self._results = _monitor.ResultsWriter(str(Path(monitor_dir, "monitor.csv")), header)
         if seed is not None:
             self.seed(seed)
 
@@ -85,12 +96,16 @@ class VecEnv(_Base):  # type: ignore[misc]
                     "l": final["episode_frame_number"],
                     "t": seconds,
                 }
+                if self._results:
+                    self._results.write_row(final["episode"])
         for row, timed_out in zip(infos, (truncated & ~terminated).tolist(), strict=True):
             row["TimeLimit.truncated"] = timed_out
         return observations, rewards.astype(np.float32), dones, infos
 
     def close(self) -> None:
         self.vector_env.close()
+        if self._results:
+            self._results.close()
 
     def get_images(self) -> Sequence[NDArray[np.uint8] | None]:
         return self.vector_env.render() or [None] * self.num_envs
@@ -119,4 +134,4 @@ class VecEnv(_Base):  # type: ignore[misc]
 
     def env_is_wrapped(self, wrapper_class: type, indices: Any = None) -> list[bool]:
         """Claims a Monitor, so that evaluate_policy reads whole games' scores from the infos."""
-        return [wrapper_class is _Monitor for _ in self._get_indices(indices)]
+        return [wrapper_class is _monitor.Monitor for _ in self._get_indices(indices)]
