@@ -60,7 +60,7 @@ cdef class Recipe:
         fused.screen_height = screen_height
         fused.height, fused.width = config.size or (screen_height, FA_SCREEN_WIDTH)
         fused.filter = FILTERS[config.interpolation]
-        fused.pool_size = config.frames_pooled
+        fused.pool_size = config.pool_size
         fused.pool_mean = config.pool == "mean"
         fused.pool_last = order[-1] == "pool"
         stages = (FA_GRAY_FIRST, FA_GRAY_BEFORE_RESIZE, FA_GRAY_LAST)

@@ -46,8 +46,8 @@ cdef class Episode:
         self.step_pixels = PUSH
         self.rules = Rules(
             frame_skip=config.frame_skip,
-            frames_pooled=config.frames_pooled,
-            lead_frames=max(config.frame_skip - config.frames_pooled, 0),
+            frames_pooled=config.pool_size,
+            lead_frames=max(config.frame_skip - config.pool_size, 0),
             noop_min=config.noop_min if config.noop_max else 0,
             noop_max=config.noop_max,
             max_frames=config.max_num_frames_per_episode or INT64_MAX,

@@ -7,6 +7,7 @@ import dataclasses
 import hashlib
 import json
 import os
+import shutil
 import stat
 import struct
 import uuid
@@ -29,17 +30,29 @@ def _most_inflated(stored_size: int) -> int:
     return max(1 << 27, 32 * stored_size)
 
 
+def _target(path: PathName) -> Path:
+    """The file to replace, past any links. A folder, a pipe or a device is never replaced."""
+    target = Path(os.path.realpath(path))
+    if target.is_dir() or os.fspath(path).endswith(("/", os.sep)):
+        raise IsADirectoryError(f"{path} is a folder")
+    if target.exists() and not target.is_file():
+        raise ValueError(f"{path} is not a regular file")
+    return target
+
+
 @contextlib.contextmanager
 def atomic_write(path: PathName) -> Iterator[BinaryIO]:
     """A file that takes the place of `path` only once it is complete and on disk."""
-    path = Path(path)
-    partial = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.partial")
+    target = _target(path)
+    partial = target.with_name(f".{target.name}.{uuid.uuid4().hex[:8]}.partial")
     try:
         with open(partial, "xb") as file:
+            with contextlib.suppress(OSError):  # the target may be new, or its disk have no modes
+                shutil.copymode(target, partial)
             yield file
             file.flush()
             os.fsync(file.fileno())
-        os.replace(partial, path)
+        os.replace(partial, target)
     except OSError as error:
         if error.errno is None:
             raise
@@ -51,10 +64,8 @@ def atomic_write(path: PathName) -> Iterator[BinaryIO]:
 
 def check_writable(path: PathName) -> None:
     """Fails now rather than after the work that `path` is to hold."""
-    path = Path(path)
-    if path.is_dir():
-        raise IsADirectoryError(f"{path} is a folder")
-    trial = path.with_name(f".{path.name}.trial.partial")
+    target = _target(path)
+    trial = target.with_name(f".{target.name}.trial.partial")
     try:
         trial.touch()
         trial.unlink()

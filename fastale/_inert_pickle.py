@@ -103,6 +103,12 @@ def _from_buffer(data: Any, dtype: Call) -> np.typing.NDArray[Any]:
     return np.frombuffer(data, order + code)
 
 
+def _flat(data: Any, dtype: Call, shape: Any) -> np.typing.NDArray[Any]:
+    if len(shape) != 1:
+        raise TypeError(f"expected an array with one axis, not {len(shape)}")
+    return _from_buffer(data, dtype)
+
+
 def number(value: Any) -> int | float:
     if isinstance(value, Call) and value.name == "scalar":
         value = _from_buffer(value.arguments[1], value.arguments[0]).item()
@@ -114,9 +120,9 @@ def number(value: Any) -> int | float:
 def numbers(value: Any) -> np.typing.NDArray[Any]:
     """A flat array from a pickled list or array."""
     if isinstance(value, Call) and value.name == "_reconstruct":
-        return _from_buffer(value.state[4], value.state[2])
+        return _flat(value.state[4], value.state[2], value.state[1])
     if isinstance(value, Call) and value.name == "_frombuffer":
-        return _from_buffer(value.arguments[0], value.arguments[1])
+        return _flat(*value.arguments[:3])
     if not isinstance(value, (list, tuple)):
         raise TypeError(f"expected a list or an array, not {type(value).__name__}")
     return np.array([number(item) for item in value])

@@ -1,7 +1,5 @@
 """The fused pixel path, for people who drive an ALEInterface themselves."""
 
-import pathlib
-
 import ale_py
 
 from fastale import config as configs
@@ -18,6 +16,8 @@ from fastale._emulator cimport Emulator
 from fastale._observer cimport Observer
 
 cnp.import_array()
+
+_ROM_HASH = slice(32, 64)  # in a state, which outlasts the ROM's file
 
 
 def gray_palette(game):
@@ -48,7 +48,10 @@ cdef class Pipeline:
             raise ValueError("the ALEInterface has no ROM; call loadROM first") from None
         # The caller picks the frames, so no rule of a step limits the pool.
         self.config = configs.configure(preset, {"final_frame": "last"}, options)
-        rom = rom_of(games.find(pathlib.Path(ale.getString("rom_file"))))
+        game = games.by_md5(ale.cloneState().serialize()[_ROM_HASH].decode())
+        if game is None:
+            raise ValueError("the ALEInterface has loaded a ROM that ALE does not support")
+        rom = rom_of(game)
         self.emulator = Emulator(ale, is_native(ale))
         if self.emulator.height != rom.height:
             raise ValueError(f"the ALEInterface's screen does not fit its ROM, {rom.game.name}")

@@ -95,10 +95,6 @@ def check_same_game(episode: Episode, kind: str, game: str, md5: str, played: _S
             raise ValueError(f"this {kind} has {name}={saved}, and the env has {name}={own}")
 
 
-def _shaping(config: Config, name: str) -> Any:
-    return config.frames_pooled if name == "pool_size" else getattr(config, name)
-
-
 def check(episode: Episode, checkpoint: Checkpoint) -> None:
     """Raises unless the checkpoint can be restored here. Nothing changes."""
     if not isinstance(checkpoint, Checkpoint):
@@ -108,8 +104,7 @@ def check(episode: Episode, checkpoint: Checkpoint) -> None:
         differences = [
             f"{name}={saved!r} where the env has {own!r}"
             for name in _SHAPING_OPTIONS
-            if (saved := _shaping(checkpoint.config, name))
-            != (own := _shaping(episode.config, name))
+            if (saved := getattr(checkpoint.config, name)) != (own := getattr(episode.config, name))
         ]
         if differences:
             raise ValueError(

@@ -22,18 +22,18 @@ from fastale.config import PRESETS, Config, configure
 from fastale.demo import Demo
 from fastale.describe import describe
 from fastale.env import Env
-from fastale.exploration import Settings, explore
+from fastale.exploration import Settings, explore, folder
 from fastale.exploration.settings import OPTIONS as EXPLORE_OPTIONS
 
 
 def _count(text: str) -> int:
     """A whole number above 0, also when written as 1e6."""
     try:
-        if (value := float(text)) >= 1 and value.is_integer():
+        if 1 <= (value := float(text)) <= 2**53 and value.is_integer():
             return int(value)
     except ValueError:
         pass
-    raise argparse.ArgumentTypeError(f"expected a whole number above 0, not {text!r}")
+    raise argparse.ArgumentTypeError(f"expected a whole number above 0, up to 9e15, not {text!r}")
 
 
 def _size(text: str) -> tuple[int, int]:
@@ -125,7 +125,7 @@ def _demo(args: argparse.Namespace) -> None:
         _files.check_writable(args.out)
     elif args.action == "video":
         args.out = args.out or Path(args.file).with_suffix(".gif")
-        media.check_output(args.out, ".gif")
+        media.check_output(args.out, ".gif")  # before an import's long replay
     demo = Demo.load(args.file, args.game, truncate=args.truncate)
     summary = f"{len(demo)} steps, score {demo.score:g}"
     if args.action == "info":
@@ -140,6 +140,7 @@ def _demo(args: argparse.Namespace) -> None:
         if args.action == "convert":
             demo.save(args.out)
         else:
+            demo.verify()
             media.write_demo_video(args.out, demo)
         print(f"wrote {args.out}: {summary}")
 
@@ -159,11 +160,13 @@ def _explore(args: argparse.Namespace) -> None:
             **given,
         )
     except KeyboardInterrupt:
-        print("add --resume to go on from the saved archive", file=sys.stderr)
+        if Path(args.out, folder.ARCHIVE).exists():
+            print("add --resume to go on from the saved archive", file=sys.stderr)
         raise
+    demo = Demo.load(Path(args.out, folder.DEMO))
     print(
-        f"{len(archive):,} cells and a best score of {archive.best_score:g} after "
-        f"{archive.steps:,} steps; the run is in {args.out}"
+        f"{len(archive):,} cells after {archive.steps:,} steps; the best demo scores "
+        f"{demo.score:g} in {len(demo):,} steps; the run is in {args.out}"
     )
 
 
@@ -246,7 +249,10 @@ def _parser() -> argparse.ArgumentParser:
         if writes:
             action.add_argument("out", nargs="?", help="by default, beside the file")
         action.add_argument("--game", help="for files that do not name theirs")
-        action.add_argument("--truncate", action="store_true", help="keep the part that replays")
+        if name == "verify":
+            action.set_defaults(truncate=False)
+        else:
+            action.add_argument("--truncate", action="store_true", help="keep what replays")
     return parser
 
 

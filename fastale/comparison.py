@@ -5,6 +5,8 @@ from __future__ import annotations
 import copy
 import dataclasses
 import itertools
+import sys
+import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
@@ -39,18 +41,30 @@ def _contrast(a: Any, b: Any) -> str:
         return f"{a!r} against {b!r}"
     if (a.shape, a.dtype) != (b.shape, b.dtype):
         return f"{a.dtype} {a.shape} against {b.dtype} {b.shape}"
-    places = np.argwhere(a != b)
+    places = np.argwhere((a != b) & ((a == a) | (b == b)))  # two NaNs agree
     first = tuple(places[0].tolist())
     return f"{len(places)} of {a.size} values, first at {first}: {a[first]} against {b[first]}"
 
 
+def _parts(value: Any) -> dict[Any, Any] | None:
+    if isinstance(value, (list, tuple)):
+        return dict(enumerate(value))
+    return value if isinstance(value, dict) else None
+
+
 def _differing(field: str, a: Any, b: Any) -> Iterator[tuple[str, Any, Any]]:
     """The parts of two values that differ. Arrays must also agree in dtype; numbers need not."""
-    if isinstance(a, tuple) and isinstance(b, tuple):
-        a, b = dict(enumerate(a)), dict(enumerate(b))
-    if isinstance(a, dict) and isinstance(b, dict) and a.keys() == b.keys():
-        for key in a:
-            yield from _differing(f"{field}[{key!r}]", a[key], b[key])
+    parts_a, parts_b = _parts(a), _parts(b)
+    if parts_a is not None and parts_b is not None:
+        if parts_a.keys() != parts_b.keys():
+            yield field, a, b
+            return
+        for key, part in parts_a.items():
+            yield from _differing(f"{field}[{key!r}]", part, parts_b[key])
+        return
+    if isinstance(a, (bytes, str)) and isinstance(b, (bytes, str)):  # NumPy drops trailing zeros
+        if a != b:
+            yield field, a, b
         return
     x, y = np.asarray(a), np.asarray(b)
     numeric = x.dtype.kind == y.dtype.kind == "f"
@@ -69,16 +83,17 @@ def _results(
             yield step, True, env.reset()
 
 
-def _random_actions(env: AnyEnv, steps: int, seed: int) -> list[Any]:
+def _random_actions(env: AnyEnv, seed: int) -> Iterator[Any]:
     space = copy.deepcopy(env.action_space)  # the env's own stream stays as it is
     space.seed(seed)
-    return [space.sample() for _ in range(steps)]
+    while True:
+        yield space.sample()
 
 
 def compare(
     env_a: AnyEnv,
     env_b: AnyEnv,
-    steps: int = 1000,
+    steps: int | None = None,
     *,
     seed: int = 0,
     actions: Iterable[Any] | None = None,
@@ -87,12 +102,14 @@ def compare(
 ) -> Difference | None:
     """Steps two Gymnasium envs side by side, and returns their first Difference, or None.
 
-    They get the same seed and `steps` random actions, or else `actions`, and are reset when an
-    episode ends. `info_keys` defaults to the keys that both give, less the clock-dependent
-    "episode". `picture` names a PNG for the two observations and their difference.
+    They get the same seed and `steps` actions: by default 1,000 random ones, or all of `actions`.
+    They are reset when an episode ends. `info_keys` defaults to the keys that both give, less the
+    clock-dependent "episode". `picture` names a PNG for the two observations and their difference.
     """
-    if env_a is env_b:
+    if getattr(env_a, "unwrapped", env_a) is getattr(env_b, "unwrapped", env_b):
         raise ValueError("compare needs two separate envs")
+    if isinstance(info_keys, str):
+        raise TypeError(f"info_keys must be a list of keys, not the text {info_keys!r}")
     if hasattr(env_a, "num_envs") or hasattr(env_b, "num_envs"):
         raise TypeError("compare takes single envs; make one of each vector env's members")
     seed = checks.integer("seed", seed, 0)
@@ -100,8 +117,11 @@ def compare(
         media.check_output(picture, ".png")
     if env_a.action_space != env_b.action_space:
         return Difference(0, "action_space", env_a.action_space, env_b.action_space)
+    if steps is not None:
+        steps = checks.integer("steps", steps, 0, sys.maxsize)
     if actions is None:
-        actions = _random_actions(env_a, checks.integer("steps", steps, 0), seed)
+        actions, steps = _random_actions(env_a, seed), 1000 if steps is None else steps
+    actions, unseen = itertools.islice(actions, steps), set(info_keys or ())
     both = zip(
         *(
             _results(env, each, seed)
@@ -112,12 +132,17 @@ def compare(
 
     for (step, at_reset, (*a, info_a)), (_, _, (*b, info_b)) in both:
         shared = [key for key in info_a if key in info_b and key != "episode"]
+        unseen -= {*info_a, *info_b}
         fields = list(zip(_STEP_FIELDS, a, b, strict=False))
         for key in shared if info_keys is None else info_keys:
             fields.append((f"info[{key!r}]", info_a.get(key), info_b.get(key)))
         for field in fields:
             for name, x, y in _differing(*field):
-                if picture is not None:
+                if picture is not None and media.is_image(a[0]) and media.is_image(b[0]):
                     media.write_difference(picture, a[0], b[0])
+                elif picture is not None:
+                    warnings.warn("no picture: the observations are not images", stacklevel=2)
                 return Difference(step, name, copy.deepcopy(x), copy.deepcopy(y), at_reset)
+    if unseen:
+        raise ValueError(f"neither env ever gave the info keys {sorted(unseen)}")
     return None

@@ -10,6 +10,8 @@ from numbers import Integral
 from types import MappingProxyType
 from typing import Any
 
+import numpy as np
+
 from fastale import _checks as checks
 from fastale._checks import MAX_FRAMES_AT_ONCE
 from fastale._core import FILTERS, GRAY_WEIGHTS, MAX_POOL
@@ -53,12 +55,14 @@ def _size(name: str, value: Any) -> tuple[int, int]:
 
 
 def _fire_style(name: str, value: Any) -> Any:
-    return "steps" if value is True else checks.choice(name, value, (False, "steps", "frames"))
+    if isinstance(value, (bool, np.bool_)):
+        return "steps" if value else False
+    return checks.choice(name, value, (False, "steps", "frames"))
 
 
 def _reward_bound(name: str, value: Any) -> bool | float:
-    if isinstance(value, bool):
-        return value
+    if isinstance(value, (bool, np.bool_)):
+        return bool(value)
     if not checks.number(name, value, 0):
         raise ValueError(f"{name} must be True, False or a bound above 0, not {value}")
     return float(value)
@@ -66,7 +70,7 @@ def _reward_bound(name: str, value: Any) -> bool | float:
 
 def _order(name: str, value: Any) -> Any:
     if isinstance(value, str):
-        value = re.findall("[a-z]+", value)
+        value = re.findall("[a-z]+", value.lower())
     return checks.choice(name, tuple(value) if isinstance(value, list) else value, ORDERS)
 
 
@@ -180,24 +184,23 @@ class Config:
                 f"size={self.size} and stack_size={self.stack_size} make an observation of more "
                 f"than {MAX_OBSERVATION} values"
             )
-        if 0 < self.noop_max < self.noop_min:
+        if self.noop_min > max(self.noop_max, 1):  # noop_max=0 alone turns no-ops off
             raise ValueError(f"noop_min={self.noop_min} is above noop_max={self.noop_max}")
         if self.grayscale and self.gray_method == "ale" and self.order[0] != "gray":
             raise ValueError(
                 f"gray_method='ale' looks up the screen's own colours, but order={self.order} "
                 "mixes them first"
             )
-        if self.final_frame == "gymnasium" and self.pool_size > max(self.frame_skip, 2):
+        if (self.final_frame, self.frame_skip, self.pool_size) == ("gymnasium", 1, 2):
+            object.__setattr__(self, "pool_size", 1)  # that wrapper pools only where it skips
+        self._check_pool(self.pool_size)
+
+    def _check_pool(self, pool_size: int) -> None:
+        if self.final_frame == "gymnasium" and pool_size > self.frame_skip:
             raise ValueError(
-                f"pool_size={self.pool_size} is more than frame_skip={self.frame_skip}; "
+                f"pool_size={pool_size} is more than frame_skip={self.frame_skip}; "
                 "to pool across steps, pass final_frame='last'"
             )
-
-    @property
-    def frames_pooled(self) -> int:
-        """`pool_size`, except that Gymnasium's wrapper does not pool when it skips no frames."""
-        within_step = self.final_frame == "gymnasium"
-        return min(self.pool_size, self.frame_skip) if within_step else self.pool_size
 
     def observation_shape(self, screen_height: int = 210) -> tuple[int, ...]:
         size = self.size or (screen_height, 160)
@@ -211,7 +214,9 @@ class Config:
         checks.known_options(options, OPTIONS)
         if isinstance(options.get("frame_skip"), Integral) and options["frame_skip"] == 1:
             options.setdefault("pool_size", 1)
-        return dataclasses.replace(self, **options)
+        changed = dataclasses.replace(self, **options)
+        changed._check_pool(options.get("pool_size", 1))
+        return changed
 
 
 OPTIONS = tuple(field.name for field in dataclasses.fields(Config))

@@ -51,7 +51,7 @@ def read(path: Path) -> Pickled:
 
 def game_of(path: Path, named: str | None, given: games.GameName | None) -> str:
     if named is not None:
-        found = games.named(named.rpartition("/")[2].partition("-")[0].removesuffix("NoFrameskip"))
+        found = games.in_id(named)
         if given is not None and games.find(given) != found:
             raise ValueError(f"{path} is a demo of {found.name}, not of {given}")
         return found.name

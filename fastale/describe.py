@@ -61,6 +61,9 @@ def _episodes(c: Config) -> list[str]:
         f"A game starts with {noops}." if c.noop_max else "A game starts without no-ops.",
         _FIRE.get(str(c.fire_reset), ""),
         _LIFE_LOSS[c.resume if c.life_loss == "continue" else c.life_loss],
+        "A drop to zero lives does not count as a loss."
+        if c.life_loss in ("restart", "flag") and not c.count_last_life
+        else "",
         f"A game is truncated after {' or '.join(limits)}."
         if limits
         else "There is no time limit.",
@@ -76,8 +79,7 @@ def _pixels(c: Config) -> list[str]:
     pool = "maximum" if c.pool == "max" else "mean, rounded down,"
     stages = {
         "gray": c.grayscale and f"converted to gray with {gray}",
-        "pool": c.frames_pooled > 1
-        and f"pooled as the {pool} of the last {c.frames_pooled} frames",
+        "pool": c.pool_size > 1 and f"pooled as the {pool} of the last {c.pool_size} frames",
         "resize": c.size
         and f"resized to {c.size[0]}x{c.size[1]} (height x width) with {_FILTERS[c.interpolation]}",
     }
@@ -89,7 +91,13 @@ def _pixels(c: Config) -> list[str]:
         sentences.append(
             f"An observation stacks the last {c.stack_size} of these, padded with {padding}."
         )
-    sentences.append(f"Observations have shape {c.observation_shape()} and are {values}.")
+    sentences.append(
+        "The step that ends an episode shows screens from before the end, as in Gymnasium."
+        if c.final_frame == "gymnasium"
+        else "The step that ends an episode shows the final screen."
+    )
+    usually = "" if c.size else " for a screen of 210 rows,"
+    sentences.append(f"Observations have shape {c.observation_shape()}{usually} and are {values}.")
     if c.cell_size:
         sentences.append(
             f"Cells are the step's last screen in gray, area-resized to {c.cell_size[0]}x"

@@ -69,16 +69,23 @@ def named(name: str) -> Game:
     raise ValueError(f"unknown game {name!r}{suggestions(name.lower(), names())}")
 
 
+def by_md5(md5: str) -> Game | None:
+    return next((_playable(n) for n in roms.get_all_rom_ids() if _bundled(n).md5 == md5), None)
+
+
+def in_id(text: str) -> Game:
+    """The game of a name or an id, whatever else the id implies."""
+    parts = _ID.fullmatch(text.lower())
+    return named(parts["name"] if parts else text.rpartition("/")[2])
+
+
 def _by_path(path: Path) -> Game:
     """ALE trusts a ROM's file name, and can hang on it, so the content alone decides here."""
     if not os.path.isfile(path):
         problem = "is not a file" if os.path.exists(path) else "does not exist"
-        raise ValueError(f"the ROM {path} {problem}")
-    if path.stat().st_size <= _LARGEST_ROM:
-        md5 = _md5(path)
-        for name in roms.get_all_rom_ids():
-            if _bundled(name).md5 == md5:
-                return _playable(name)
+        raise ValueError(f"the ROM {path} {problem}{suggestions(path.name.lower(), names())}")
+    if path.stat().st_size <= _LARGEST_ROM and (game := by_md5(_md5(path))):
+        return game
     raise ValueError(f"{path} is not a ROM that ALE supports")
 
 

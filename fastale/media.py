@@ -28,13 +28,14 @@ def check_output(path: _files.PathName, suffix: str) -> None:
     _files.check_writable(path)
 
 
-def _frames(observation: Any) -> list[Picture]:
+def is_image(observation: Any) -> bool:
+    array = np.asarray(observation if hasattr(observation, "__array__") else ())
+    return array.dtype.kind in "uif" and array.ndim >= 2 and array.size > 0
+
+
+def _frames(observation: Any) -> list[NDArray[Any]]:
     """The gray or RGB frames in an observation of any layout, oldest first."""
     array = np.asarray(observation)
-    if array.dtype.kind not in "uif" or array.ndim < 2:
-        raise ValueError("a picture needs observations that are images")
-    if array.dtype != np.uint8:
-        array = np.clip(np.rint(array * (255 if array.max() <= 1 else 1)), 0, 255).astype(np.uint8)
     if array.ndim == 2 or (array.ndim == 3 and array.shape[2] == 3):
         return [array]
     stack = (
@@ -43,17 +44,25 @@ def _frames(observation: Any) -> list[Picture]:
     return [frame for part in stack for frame in _frames(part)]
 
 
-def _rgb(frame: Picture) -> Picture:
-    return frame if frame.ndim == 3 else np.repeat(frame[..., None], 3, axis=2)
+def _shades(frame: NDArray[Any]) -> NDArray[np.float64]:
+    """The frame in RGB from 0 to 255, unrounded, so that the least difference remains."""
+    scaled = frame.dtype.kind == "f" and frame.max() <= 1
+    shades = np.nan_to_num(frame.astype(np.float64)) * (255 if scaled else 1)
+    return shades if shades.ndim == 3 else np.repeat(shades[..., None], 3, axis=2)
 
 
-def _stretched(frame: Picture, height: int, width: int) -> Picture:
+def _rgb(frame: NDArray[Any]) -> Picture:
+    picture: Picture = np.clip(np.rint(_shades(frame)), 0, 255).astype(np.uint8)
+    return picture
+
+
+def _stretched(frame: NDArray[Any], height: int, width: int) -> NDArray[Any]:
     rows = np.arange(height) * frame.shape[0] // height
-    stretched: Picture = frame[rows][:, np.arange(width) * frame.shape[1] // width]
+    stretched: NDArray[Any] = frame[rows][:, np.arange(width) * frame.shape[1] // width]
     return stretched
 
 
-def _side_by_side(frames: Sequence[Picture], height: int, width: int) -> Picture:
+def _side_by_side(frames: Sequence[NDArray[Any]], height: int, width: int) -> Picture:
     gap = np.full((height, _GAP, 3), _GAP_SHADE, np.uint8)
     panels = [part for frame in frames for part in (gap, _stretched(_rgb(frame), height, width))]
     return np.hstack(panels[1:])
@@ -62,12 +71,12 @@ def _side_by_side(frames: Sequence[Picture], height: int, width: int) -> Picture
 def write_difference(path: _files.PathName, observation_a: Any, observation_b: Any) -> None:
     """Draws the newest pair of frames that differ, and in red where they do."""
     pairs = list(zip(_frames(observation_a)[::-1], _frames(observation_b)[::-1], strict=False))
-    a, b = map(_rgb, next((pair for pair in pairs if not np.array_equal(*pair)), pairs[0]))
+    a, b = next((pair for pair in pairs if not np.array_equal(*pair)), pairs[0])
     height, width = a.shape[:2]
-    gap = abs(a.astype(int) - _stretched(b, height, width)).max(axis=2)
-    marked = a // 4
+    gap = abs(_shades(a) - _stretched(_shades(b), height, width)).max(axis=2)
+    marked = _rgb(a) // 4
     marked[gap > 0] = 0
-    marked[gap > 0, 0] = 128 + gap[gap > 0] * 127 // max(gap.max(), 1)
+    marked[gap > 0, 0] = 128 + gap[gap > 0] / gap.max() * 127
     zoom = max(1, 336 // height)
     image = import_extra("PIL.Image", "media")
     with _files.atomic_write(path) as file:

@@ -105,7 +105,7 @@ def _replay_block(episode: Episode, demo: Demo, step: int) -> Moment:
     stride = config.frame_skip // demo.frame_skip
     first = step - step // stride % BLOCK_STEPS * stride
     # Steps that can show in an observation; an ending step may repeat the one before it.
-    reach = (config.stack_size or 1) + config.frames_pooled // config.frame_skip + 1
+    reach = (config.stack_size or 1) + config.pool_size // config.frame_skip + 1
     at = max(first - reach * stride, 0)
     if at:
         _fast_forward(episode, demo, at)

@@ -76,6 +76,8 @@ def test_demo(run):
     assert Image.open("a.gif").n_frames > len(demo) / 2
     fastale.Demo(demo.protocol, demo.actions, demo.rewards + 1, demo.ram_hashes).save("c.demo")
     assert "at step 0" in run("demo verify c.demo", 1).err
+    assert "at step 0" in run("demo video c.demo", 1).err
+    run("demo verify c.demo --truncate", 2)
 
 
 def test_explore(run):
@@ -99,6 +101,8 @@ def test_explore(run):
     [
         ("rollout pnog", 1, "nearest are pong"),
         ("rollout pong --steps 0", 2, "above 0"),
+        ("rollout pong --steps 1e30", 2, "up to"),
+        ("rollout ALE/Pong", 1, "nearest are pong"),
         ("rollout pong --seed -1", 1, "seed"),
         ("rollout pong --set frameskip=1", 1, "frame_skip"),
         ("rollout pong --video a.avi", 1, "must end in .gif"),

@@ -1,3 +1,5 @@
+import itertools
+
 import gymnasium
 import numpy as np
 import pytest
@@ -101,3 +103,47 @@ def test_the_picture(tmp_path):
 def test_vector_envs_are_refused():
     with pytest.raises(TypeError, match="single envs"):
         fastale.compare(fastale.Env("pong"), fastale.VectorEnv("pong", 1))
+
+
+def cartpole_with(value):
+    return Flaw(gymnasium.make("CartPole-v1"), 1, 4, lambda _: {"x": value})
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "words"),
+    [
+        ([np.zeros(2), np.zeros(3)], [np.zeros(2), np.ones(3)], "info['x'][1] differs"),
+        ([{"y": np.zeros(2)}], [{"z": np.zeros(2)}], "info['x'][0] differs"),
+        (np.array([np.nan, 1]), np.array([np.nan, 2]), "1 of 2 values, first at (1,)"),
+        (b"a", b"a\0", "info['x'] differs"),
+    ],
+)
+def test_awkward_values(a, b, words):
+    assert compare(cartpole_with(a), cartpole_with(a), 2) is None
+    assert words in str(compare(cartpole_with(a), cartpole_with(b), 2))
+
+
+def test_a_comparison_of_nothing_is_refused():
+    a, b = cartpole_with(1), cartpole_with(2)
+    with pytest.raises(TypeError, match="list of keys"):
+        compare(a, b, info_keys="x")
+    with pytest.raises(ValueError, match=r"neither env ever gave .*'y'"):
+        compare(a, b, 3, actions=itertools.repeat(0), info_keys=["y"])
+    with pytest.raises(ValueError, match="separate"):
+        compare(a, a.env)
+
+
+def test_without_images_the_difference_still_comes(tmp_path):
+    with pytest.warns(UserWarning, match="not images"):
+        assert compare(cartpole_with(1), cartpole_with(2), picture=tmp_path / "a.png").step == 1
+
+
+def test_the_picture_marks_a_rounding_error(tmp_path):
+    def nudge(observation):
+        observation[3, 10, 20] = np.nextafter(observation[3, 10, 20], np.float32(1))
+        return observation
+
+    a, b = (fastale.Env("pong", scale=True) for _ in range(2))
+    compare(a, Flaw(b, 2, 0, nudge), picture=tmp_path / "a.png")
+    marked = np.asarray(Image.open(tmp_path / "a.png"))[::4, -336::4]
+    assert np.argwhere(marked[..., 0] > marked[..., 1]).tolist() == [[10, 20]]

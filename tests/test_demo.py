@@ -304,3 +304,16 @@ def test_a_pickle_runs_no_code(tmp_path):
 def test_malformed_pickles(tmp_path, content, message):
     with pytest.raises(ValueError, match=message):
         Demo.load(dump(tmp_path / "Pong.demo", content))
+
+
+@pytest.mark.parametrize("env_id", ["PongDeterministic-v4", "ale_py:PongNoFrameskip-v4", "Pong"])
+def test_a_pickles_game_in_any_spelling(tmp_path, env_id):
+    dump(tmp_path / "a", {"env_id": env_id, "actions": [0], "rewards": [0]})
+    assert Demo.load(tmp_path / "a").game == "pong"
+
+
+@pytest.mark.parametrize("protocol", [2, 5])
+def test_pickled_actions_have_one_axis(tmp_path, protocol):
+    dump(tmp_path / "pong", {"actions": np.zeros((4, 2), int), "rewards": [0] * 8}, protocol)
+    with pytest.raises(ValueError, match="one axis"):
+        Demo.load(tmp_path / "pong")

@@ -159,6 +159,7 @@ def test_the_best_demo_where_every_step_loses_points():
 
 
 @pytest.mark.parametrize("game", ["space_invaders", "montezuma_revenge"])
+@pytest.mark.filterwarnings("ignore:the demo never scores")
 def test_the_best_demo_works_in_replay(game):
     archive = small_run(game)
     demo = archive.best_demo()
@@ -176,7 +177,9 @@ def test_the_best_demo_works_in_replay(game):
 def test_the_run_folder(tmp_path):
     out = tmp_path / "deep" / "run"
     archive = explore("space_invaders", 700, out=out, **SMALL)
-    assert sorted(path.name for path in out.iterdir()) == sorted(folder.FILES)
+    assert sorted(path.name for path in out.iterdir() if path.name != ".lock") == sorted(
+        folder.FILES
+    )
     assert Archive.load(out / "archive.fastale") == archive
     assert Demo.load(out / "best.demo").score == archive.best_score
     assert (out / "progress.png").read_bytes().startswith(PNG) and Image.open(
@@ -206,11 +209,30 @@ def test_the_run_folder(tmp_path):
         explore("space_invaders", out=out, resume=True)
 
 
+@pytest.mark.parametrize("arguments", [{}, {"overwrite": True}, {"resume": True}])
+def test_a_second_run_is_kept_out_of_the_folder(tmp_path, monkeypatch, arguments):
+    def intrude(*_):
+        monkeypatch.undo()
+        with pytest.raises(FileExistsError, match="another run is using"):
+            explore("pong", 1, out=tmp_path, **SMALL | arguments)
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(Archive, "_select", intrude)
+    with pytest.raises(KeyboardInterrupt):
+        explore("pong", 1, out=tmp_path, **SMALL)
+    assert explore("pong", 1, out=tmp_path, resume=True).steps
+
+
+def test_a_cell_that_never_changes_gets_a_warning():
+    with pytest.warns(UserWarning, match="never changed"):
+        explore("pong", 1, cell_size=1, cell_depth=1, **SMALL)
+
+
 def test_without_the_media_extra(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "matplotlib.figure", None)
     with pytest.warns(UserWarning, match=r"no plot.*\[media\]"):
         explore("pong", 1, out=tmp_path, **SMALL)
-    assert sorted(path.name for path in tmp_path.iterdir()) == ["archive.fastale", "best.demo"]
+    assert sorted(path.name for path in tmp_path.glob("[!.]*")) == ["archive.fastale", "best.demo"]
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals")
@@ -257,6 +279,7 @@ sys.exit(cli.main([*command.split(), sys.argv[1]]))
         {"ram_cell": {128: 1}},
         {"ram_cell": {3: 0}},
         {"ram_cell": "3"},
+        {"ram_cell": 0},
         {"ram_cell": [3], "cell_depth": 4},
         {"bach_size": 1},
         {"stop_on_life_loss": "no"},

@@ -12,7 +12,7 @@ import pytest
 import fastale
 from fastale import Archive, Checkpoint, Demo, _files, checkpoint
 
-from support import FIXTURES, assert_same, play, run_python, started
+from support import FIXTURES, assert_same, breakout_demo, play, run_python, started
 
 KINDS = {"checkpoint": Checkpoint, "demo": Demo, "archive": Archive}
 each_kind = pytest.mark.parametrize("kind", KINDS)
@@ -155,3 +155,16 @@ def test_fuzzing(reader, thorough):
         int, run_python("import fuzz; fuzz.main()", reader, cases, timeout=900).split()
     )
     assert refused + accepted == cases and refused > cases / 4 and accepted > 0
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs links and pipes")
+def test_saving_respects_what_is_at_the_path(tmp_path):
+    demo, real, link, pipe = breakout_demo(), *(tmp_path / n for n in ("real", "link", "pipe"))
+    real.touch(0o600), link.symlink_to(real), os.mkfifo(pipe)
+    demo.save(link)
+    assert link.is_symlink() and real.read_bytes() == demo.to_bytes()
+    assert real.stat().st_mode & 0o777 == 0o600
+    with pytest.raises(ValueError, match="not a regular file"):
+        demo.save(pipe)
+    with pytest.raises(IsADirectoryError):
+        demo.save(f"{tmp_path}/new/")

@@ -1,3 +1,5 @@
+import shutil
+
 import ale_py
 import numpy as np
 import pytest
@@ -49,3 +51,10 @@ def test_bad_arguments():
     for out in (good[1:], good.astype(int), good[..., ::-1], good.tolist(), [*good]):
         with pytest.raises((TypeError, ValueError), match="out must"):
             pipeline.observe(out=out)
+
+
+def test_the_roms_file_may_be_gone(tmp_path):
+    ale = ale_py.ALEInterface()
+    ale.loadROM(shutil.copy(ale_py.roms.get_rom_path("pong"), tmp_path))
+    (tmp_path / "pong.bin").unlink()
+    assert_same(fastale.Pipeline(ale, size=None).reset()[0], ale.getScreenGrayscale())

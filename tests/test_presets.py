@@ -272,3 +272,26 @@ def test_descriptions():
         "float32",
     ):
         assert phrase in words
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"noop_min": 10, "noop_max": 0}, "noop_min=10 is above noop_max=0"),
+        ({"frame_skip": 1, "pool_size": 2}, "pool_size=2 is more than frame_skip=1"),
+    ],
+)
+def test_an_option_that_would_be_ignored_is_refused(options, message):
+    with pytest.raises(ValueError, match=message):
+        fastale.Env("pong", **options)
+
+
+def test_other_spellings_of_options():
+    spelt = fastale.Config(order="Pool, Gray, Resize", fire_reset=np.True_, clip_reward=np.True_)
+    assert spelt == fastale.Config(order="pool,gray,resize", fire_reset="steps", clip_reward=True)
+
+
+@pytest.mark.parametrize("change", [{"count_last_life": False}, {"final_frame": "last"}])
+def test_the_words_tell_endings_apart(change):
+    config = fastale.Config(life_loss="restart")
+    assert describe(config) != describe(config.replace(**change))

@@ -6,6 +6,8 @@ import time
 import warnings
 from pathlib import Path
 
+import filelock
+
 from fastale import _files, media
 from fastale.errors import import_extra
 from fastale.exploration.archive import Archive
@@ -19,6 +21,7 @@ class RunFolder:
     def __init__(self, path: _files.PathName) -> None:
         self.path = Path(path)
         self._next_save = 0.0
+        self._lock = filelock.FileLock(self.path / ".lock", timeout=0)
         try:
             import_extra("matplotlib.figure", "media")
             self._draws = True
@@ -36,16 +39,25 @@ class RunFolder:
     def load(self) -> Archive:
         if not (self.path / ARCHIVE).exists():
             raise FileNotFoundError(f"there is no run to resume: {self.path / ARCHIVE} is missing")
+        self.claim()
         return Archive.load(self.path / ARCHIVE)
 
-    def prepare(self) -> None:
+    def claim(self) -> None:
+        """Makes the folder, and keeps other runs out until release() or the process's end."""
         if self.path.exists() and not self.path.is_dir():
             raise NotADirectoryError(f"{self.path} is not a folder")
         self.path.mkdir(parents=True, exist_ok=True)
+        try:
+            self._lock.acquire()
+        except filelock.Timeout:
+            raise FileExistsError(f"another run is using {self.path}") from None
         for name in FILES:
             _files.check_writable(self.path / name)
             for leftover in self.path.glob(f".{name}.*.partial"):  # of a run that was killed
                 leftover.unlink()
+
+    def release(self) -> None:
+        self._lock.release(force=True)
 
     def start(self, archive: Archive) -> None:
         """Saves a new run's archive, and removes what an overwritten run left."""

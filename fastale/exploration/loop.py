@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import dataclasses
+import warnings
 from typing import Any
 
 import numpy as np
@@ -42,10 +43,10 @@ def _grow(
     while archive.steps < max_steps:
         # Each batch has a generator of its own, so the archive is all that a resumed run needs.
         rng = np.random.default_rng([settings.seed, len(archive.history)])
-        starts = archive._select(settings.batch_size, rng)
-        plans = random_plans(settings, action_count, rng)
-        tasks = [(s._state, s.score, s.length, plan) for s, plan in zip(starts, plans, strict=True)]
         try:
+            starts = archive._select(settings.batch_size, rng)
+            plans = random_plans(settings, action_count, rng)
+            tasks = [(s._state, s.score, s.length, p) for s, p in zip(starts, plans, strict=True)]
             results = workers.play(tasks, archive, changed)
         except BaseException:
             if folder:  # only here is the archive sure to be between two batches
@@ -93,24 +94,26 @@ def explore(
         raise ValueError(f"{'resume' if resume else 'overwrite'} needs out, the run's folder")
     settings["game"] = games.find(game).name
 
-    folder = None if out is None else RunFolder(out)
-    if folder and resume:
-        archive = folder.load()
-        chosen = _resumed_settings(archive.settings, settings)
-    else:
-        archive = Archive(chosen := Settings(**settings))
-        if folder and not overwrite:
-            folder.refuse_existing_run()
-
     with contextlib.ExitStack() as stack:
+        folder = None if out is None else RunFolder(out)
+        if folder:
+            stack.callback(folder.release)
+        if folder and resume:
+            archive = folder.load()
+            chosen = _resumed_settings(archive.settings, settings)
+        else:
+            archive = Archive(chosen := Settings(**settings))
+
         local = Worker(chosen, 1 if ray or native_fault() else min(threads, chosen.batch_size))
         stack.callback(local.close)
         for entry in archive.values():
             local.rollouts.check(entry._state)
+        if folder and not resume:
+            folder.claim()
+            if not overwrite:
+                folder.refuse_existing_run()
         workers = LocalWorkers(local) if ray is None else RayWorkers(chosen, threads, ray)
         stack.callback(workers.close)
-        if folder:
-            folder.prepare()
         if not resume:
             cell, state = local.rollouts.root
             archive._put(cell, Entry(0.0, 0, None, state))
@@ -119,6 +122,8 @@ def explore(
         done = min(archive.steps, max_steps)
         with tqdm(total=max_steps, initial=done, unit=" steps", disable=not progress) as bar:
             _grow(archive, workers, local.rollouts.action_count, max_steps, folder, bar)
-    if folder:
-        folder.finish(archive)
+        if len(archive) == 1:
+            warnings.warn("the cell never changed; choose a finer one", stacklevel=2)
+        if folder:
+            folder.finish(archive)
     return archive

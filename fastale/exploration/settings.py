@@ -51,9 +51,8 @@ class Settings:
     difficulty: int | None = None
 
     def __post_init__(self) -> None:
-        config = PRESETS["go_explore"].replace(**self._game_options())
         plain = {
-            **{name: getattr(config, name) for name in self._game_options()},
+            **{name: getattr(self.config, name) for name in self._game_options()},
             "game": games.named(self.game).name,
             "seed": checks.integer("seed", self.seed, 0),
             "batch_size": checks.integer("batch_size", self.batch_size, 1, 10**5),
@@ -62,7 +61,7 @@ class Settings:
                 "keep_action_probability", self.keep_action_probability, 0, 1
             ),
             "stop_on_life_loss": checks.flag("stop_on_life_loss", self.stop_on_life_loss),
-            "ram_cell": _ram_cell(self.ram_cell or ()),
+            "ram_cell": () if self.ram_cell is None else _ram_cell(self.ram_cell),
         }
         for name, value in plain.items():
             object.__setattr__(self, name, value)
