@@ -121,7 +121,8 @@ def test_make_vec_render_and_gymnasiums_wrappers():
         oracle(["skiing"] * 2, **options),
     )
     assert isinstance(ours, VectorEnv)
-    results = [history(wrapped(envs), 12) for envs in (ours, theirs)]
+    kept = wrapped(ours), wrapped(theirs)  # in Gymnasium 1.1, a dropped wrapper closes its env
+    results = [history(envs, 12) for envs in kept]
     for each in results:
         each[9][4]["episode"].pop("t")  # the clock's
     assert results[0][9][4]["episode"]["l"].tolist() == [9, 9]
