@@ -7,6 +7,7 @@ from pathlib import Path
 
 import ale_py
 import numpy as np
+from gymnasium.vector import AutoresetMode
 
 import fastale
 
@@ -69,6 +70,17 @@ def play(env, actions):
         seen.append((result, env.ram()))
         if result[2] or result[3]:
             seen.append((env.reset(), env.ram()))
+    return seen
+
+
+def history(envs, steps, seed=3):
+    """Everything that a vector env shows in random play."""
+    seen = [envs.reset(seed=seed)]
+    for actions in random_actions(envs, (steps, envs.num_envs)):
+        seen.append(envs.step(actions))
+        ended = seen[-1][2] | seen[-1][3]
+        if envs.metadata["autoreset_mode"] is AutoresetMode.DISABLED and ended.any():
+            seen.append(envs.reset(options={"reset_mask": ended}))
     return seen
 
 
