@@ -151,6 +151,7 @@ def test_clone_and_restore(benchmark, game):
         )
 
 
+@pytest.mark.filterwarnings("ignore:the demo never scores")
 def test_replay_reset(benchmark):
     demo = fastale.Demo.record("enduro", random_actions(9, 3072))
     ale, states = bare_ale("enduro"), []
