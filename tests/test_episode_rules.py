@@ -35,7 +35,7 @@ def test_zero_padding(make):
         ({"pool_size": 6}, [3, 4, 5, 6, 7, 8]),
         ({"frame_skip": 1}, [2]),
         ({"frame_skip": 1, "pool_size": 2}, [1, 2]),
-        ({"frame_skip": 1, "pool_size": 2, "final_frame": "gymnasium"}, [2]),
+        ({"frame_skip": 1, "final_frame": "gymnasium"}, [2]),
     ],
 )
 def test_which_frames_are_pooled(make, options, second):

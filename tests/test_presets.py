@@ -286,6 +286,10 @@ def test_an_option_that_would_be_ignored_is_refused(options, message):
         fastale.Env("pong", **options)
 
 
+def test_gymnasiums_wrapper_pools_only_where_it_skips():
+    assert fastale.Config(frame_skip=1).pool_size == 1
+
+
 def test_other_spellings_of_options():
     spelt = fastale.Config(order="Pool, Gray, Resize", fire_reset=np.True_, clip_reward=np.True_)
     assert spelt == fastale.Config(order="pool,gray,resize", fire_reset="steps", clip_reward=True)
