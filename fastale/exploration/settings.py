@@ -51,8 +51,9 @@ class Settings:
     difficulty: int | None = None
 
     def __post_init__(self) -> None:
+        config = self.config
         plain = {
-            **{name: getattr(self.config, name) for name in self._game_options()},
+            **{name: getattr(config, name) for name in self._game_options()},
             "game": games.named(self.game).name,
             "seed": checks.integer("seed", self.seed, 0),
             "batch_size": checks.integer("batch_size", self.batch_size, 1, 10**5),
