@@ -9,6 +9,8 @@ from Cython.Build import cythonize
 from setuptools import Extension, setup
 
 CSRC = Path("fastale/csrc")
+# The modules that wrap plain C. The others are C++.
+C_SOURCES = {"_core": ["*.c"], "_bridge": ["engine/*.c", "bridge/*.c"]}
 
 if sys.platform == "win32":
     C_FLAGS, CPP_FLAGS = ["/fp:precise", "/std:c11"], ["/std:c++17"]
@@ -19,16 +21,16 @@ else:
 
 
 def extension(source: Path) -> Extension:
-    has_kernels = source.stem == "_core"
-    kernels = sorted(CSRC.glob("*.c")) if has_kernels else []
+    patterns = C_SOURCES.get(source.stem, ())
+    c_sources = [path for pattern in patterns for path in sorted(CSRC.glob(pattern))]
     return Extension(
         f"fastale.{source.stem}",
-        [path.as_posix() for path in (source, *kernels)],
-        depends=[path.as_posix() for path in sorted(CSRC.glob("*.h*"))],
+        [path.as_posix() for path in (source, *c_sources)],
+        depends=[path.as_posix() for path in sorted(CSRC.rglob("*.h*"))],
         include_dirs=[str(CSRC), numpy.get_include()],
         define_macros=[("NPY_NO_DEPRECATED_API", "NPY_1_7_API_VERSION")],
-        language="c" if has_kernels else "c++",
-        extra_compile_args=C_FLAGS if has_kernels else CPP_FLAGS,
+        language="c" if c_sources else "c++",
+        extra_compile_args=C_FLAGS if c_sources else CPP_FLAGS,
         libraries=["dl"] if sys.platform == "linux" else [],
     )
 

@@ -1,9 +1,10 @@
-"""Atari for reinforcement learning: the usual wrappers' bytes at the speed of the bare emulator."""
+"""Atari for reinforcement learning: the same bytes as ALE and its wrappers, many times as fast."""
 
 from fastale import ops
 from fastale._frame_buffer import FrameBuffer
 from fastale._pipeline import Pipeline, gray_palette
 from fastale.about import __version__, build_info
+from fastale.acceleration import ALEInterface, accelerate
 from fastale.checkpoint import Checkpoint
 from fastale.comparison import Difference, compare
 from fastale.config import PRESETS, Config
@@ -18,6 +19,7 @@ from fastale.vector import VectorEnv
 
 __all__ = [
     "PRESETS",
+    "ALEInterface",
     "Archive",
     "BackwardCurriculum",
     "Checkpoint",
@@ -32,6 +34,7 @@ __all__ = [
     "Rollout",
     "VectorEnv",
     "__version__",
+    "accelerate",
     "build_info",
     "compare",
     "explore",

@@ -8,11 +8,10 @@ import numpy as np
 
 from fastale import games
 
-from cpython.ref cimport PyObject
-from libc.stdint cimport int32_t
 from libcpp cimport bool
 
 from fastale._core cimport FA_MAX_SCREEN_HEIGHT, FA_SCREEN_WIDTH
+from fastale._nanobind cimport inner_object
 
 
 cdef extern from "ale_calls.hpp" namespace "fastale" nogil:
@@ -39,14 +38,8 @@ cdef extern from "ale_calls.hpp" namespace "fastale" nogil:
 
 TESTED_VERSIONS = ("0.12.0", "0.12.1")
 _ALEInterface = ale_py.ALEInterface
+_TRIAL_FRAME_LIMIT = 0x1234567
 cdef AleCalls calls
-
-
-cdef void *inner_object(ale) noexcept:
-    """nanobind keeps the C++ object's offset right after the Python object's header."""
-    cdef char *start = <char *><PyObject *>ale
-    cdef int32_t offset = (<int32_t *>(start + sizeof(PyObject)))[0]
-    return start + offset if 0 < offset <= 64 else NULL
 
 
 cdef tuple observe(Emulator emulator):
@@ -66,19 +59,31 @@ cdef list trial_game(Emulator player, Emulator watcher, bytes start):
 
 
 @functools.cache
+def _trial_ale():
+    ale = configured_ale(0.0, 0, _ALEInterface)
+    ale.setInt("max_num_frames_per_episode", _TRIAL_FRAME_LIMIT)
+    ale.loadROM(games.find("breakout").path)
+    return ale
+
+
+def take_trial_ale():
+    """The emulator of the native calls' trial, which saves another trial a tenth of a second."""
+    ale = _trial_ale()
+    _trial_ale.cache_clear()
+    return ale
+
+
+@functools.cache
 def _native_fault():
     if ale_py.__version__ not in TESTED_VERSIONS:
         return f"they were not tested with ale-py {ale_py.__version__}"
     if not calls.find(os.fsencode(ale_py._ale_py.__file__)):
         return "this build of ale-py does not export its C++ interface"
-    marker = 0x1234567
-    ale = _configured_ale(0.0)
-    ale.setInt("max_num_frames_per_episode", marker)
-    ale.loadROM(games.find("breakout").path)
+    ale = _trial_ale()
     cdef Emulator plain = Emulator(ale), direct = Emulator(ale)
     direct.native = inner_object(ale)
     # Finding the frame limit in its place makes the first call safe.
-    if direct.native == NULL or calls.frame_limit(direct.native) != marker:
+    if direct.native == NULL or calls.frame_limit(direct.native) != _TRIAL_FRAME_LIMIT:
         return "ALEInterface is not laid out as expected"
     start = observe(plain)[-1]
     if trial_game(plain, direct, start) != trial_game(direct, plain, start):
@@ -86,16 +91,21 @@ def _native_fault():
     return None
 
 
+def native_ban():
+    """How the user has forbidden native calls, or None."""
+    return "FASTALE_NATIVE=0 is set" if os.environ.get("FASTALE_NATIVE") == "0" else None
+
+
 def native_fault():
     """Why ALE cannot be called natively, or None if it can."""
-    return "FASTALE_NATIVE=0 is set" if os.environ.get("FASTALE_NATIVE") == "0" else _native_fault()
+    return native_ban() or _native_fault()
 
 
-def _configured_ale(stickiness):
+def configured_ale(stickiness, seed, kind):
     ale_py.ALEInterface.setLoggerMode(ale_py.LoggerMode.Error)  # or it prints a banner
-    ale = ale_py.ALEInterface()
+    ale = kind()
     ale.setFloat("repeat_action_probability", stickiness)
-    ale.setInt("random_seed", 0)
+    ale.setInt("random_seed", seed)
     return ale
 
 
@@ -105,7 +115,7 @@ def is_native(ale):
 
 def load_ale(game, stickiness=0.0):
     """A new ALEInterface with the game loaded. Natively, several threads can load at once."""
-    ale = _configured_ale(stickiness)
+    ale = configured_ale(stickiness, 0, ale_py.ALEInterface)
     if not os.path.isfile(game.path):  # ALE would exit
         raise FileNotFoundError(f"the ROM {game.path} is gone")
     if not is_native(ale):

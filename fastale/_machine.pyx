@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from fastale import _engine
 from fastale._emulator import is_native, load_ale
 from fastale.rom import Palette, Rom
 
@@ -37,6 +38,7 @@ cdef class Machine(Emulator):
     def __init__(self, game, stickiness=0.0):
         cdef string state
         ale = load_ale(game, stickiness)
+        _engine.start(ale)
         super().__init__(ale, is_native(ale))
         self.is_golf = game.name == "miniature_golf"
         self.keep_golf_card()

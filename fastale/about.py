@@ -10,15 +10,17 @@ import ale_py
 import gymnasium
 import numpy as np
 
-from fastale import _core, _emulator
+from fastale import _core, _emulator, _engine
 
 __version__ = importlib.metadata.version("fastale")
 
 
 def build_info() -> dict[str, Any]:
-    """The kernels in use, whether ALE is called natively (and if not, why), and the versions."""
-    fault = _emulator.native_fault()
+    """Who runs the frames, how ALE is called, why if either is the slow way, and the versions."""
+    fault, engine_fault = _emulator.native_fault(), _engine.fault()
     return {
+        "engine": "ale" if engine_fault else "interpreter",
+        "why_not_engine": engine_fault,
         "kernels": _core.backend(),
         "available_kernels": _core.backends(),
         "calls": "portable" if fault else "native",

@@ -16,7 +16,8 @@ from typing import Any
 import numpy as np
 from tqdm import tqdm
 
-from fastale import _files, media
+from fastale import _engine, _files, games, media, verification
+from fastale._checks import integer
 from fastale.about import __version__, build_info
 from fastale.config import PRESETS, Config, configure
 from fastale.demo import Demo
@@ -93,7 +94,7 @@ def _rollout(args: argparse.Namespace) -> None:
     build = build_info()
     print(
         f"{env.game}: {args.steps:,} steps at {args.steps / seconds:,.0f} steps/s, resets included "
-        f"({build['kernels']} kernels, {build['calls']} calls)"
+        f"({build['engine']} engine, {build['kernels']} kernels, {build['calls']} calls)"
     )
     if scores:
         print(
@@ -101,6 +102,21 @@ def _rollout(args: argparse.Namespace) -> None:
             f"lowest {min(scores):g}, highest {max(scores):g}"
         )
     print(f"score of the unfinished game: {info['score']:g}")
+
+
+def _verify(args: argparse.Namespace) -> None:
+    chosen = [games.find(game) for game in args.games or games.names()]
+    seed = integer("--seed", args.seed, 0, 2**31 - 1)
+    if fault := _engine.fault():
+        raise ValueError(f"there is nothing to verify: the engine is off, because {fault}")
+    tallies = []
+    with tqdm(total=len(chosen) * args.frames, unit=" frames", unit_scale=True) as bar:
+        for game in chosen:
+            bar.set_description_str(game.name)
+            lockstep = verification.lockstep_of(game, seed)
+            tallies.append(verification.play(lockstep, args.frames, seed, bar.update))
+            bar.write(f"{game.name}: {tallies[-1]}")
+    print(f"no difference in RAM, screen, reward or state: {verification.total(tallies)}")
 
 
 def _presets(args: argparse.Namespace) -> None:
@@ -232,6 +248,10 @@ def _parser() -> argparse.ArgumentParser:
             metavar="NAME=VALUE",
             help="change an option; `fastale options` lists them",
         )
+    verify = command("verify", _verify, "play the engine and ALE in lockstep, and compare them")
+    verify.add_argument("games", nargs="*", metavar="GAME", help="by default, all")
+    verify.add_argument("--frames", type=_count, default=2000, help="for each game (2000)")
+    verify.add_argument("--seed", type=int, default=0)
     command("options", _options, "list the options of Env")
     _add_explore(command("explore", _explore, "find a demo with Go-Explore"))
 

@@ -33,10 +33,10 @@ class Difference:
     def __str__(self) -> str:
         where = f"the reset after step {self.step}" if self.at_reset else f"step {self.step}"
         where = where if self.step else "step 0, before any action"
-        return f"{self.field} differs at {where}: {_contrast(self.a, self.b)}"
+        return f"{self.field} differs at {where}: {contrast(self.a, self.b)}"
 
 
-def _contrast(a: Any, b: Any) -> str:
+def contrast(a: Any, b: Any) -> str:
     if not (isinstance(a, np.ndarray) and isinstance(b, np.ndarray)):
         return f"{a!r} against {b!r}"
     if (a.shape, a.dtype) != (b.shape, b.dtype):

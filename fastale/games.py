@@ -89,6 +89,13 @@ def _by_path(path: Path) -> Game:
     raise ValueError(f"{path} is not a ROM that ALE supports")
 
 
+def check_loadable(rom: GameName) -> None:
+    """Raises where ALE's loadROM would exit. It takes a changed ROM under a game's file name."""
+    path = Path(rom)
+    if path.stem.lower() not in names() or not os.path.isfile(path) or not path.stat().st_size:
+        _by_path(path)
+
+
 def _by_id(text: str, parts: re.Match[str]) -> tuple[Game, dict[str, Any]]:
     game = named(parts["name"])
     space, style, version = parts["space"], parts["style"], parts["version"]

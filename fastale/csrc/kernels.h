@@ -5,21 +5,10 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "platform.h"
+
 #ifdef __cplusplus
 extern "C" {
-#endif
-
-#if defined(__GNUC__) && defined(__x86_64__)
-#define FA_HAVE_AVX2 1
-#endif
-#if defined(__GNUC__) && defined(__aarch64__)
-#define FA_HAVE_NEON 1
-#endif
-
-#ifdef __GNUC__
-#define FA_INLINE static inline __attribute__((always_inline))
-#else
-#define FA_INLINE static __forceinline
 #endif
 
 enum {

@@ -1,0 +1,78 @@
+"""ale-py's own classes on our frame engine, for people who keep their code as it is."""
+
+from __future__ import annotations
+
+import functools
+import operator
+import os
+import types
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import ale_py
+import gymnasium
+
+from fastale import _engine, games
+
+AnyEnv = TypeVar("AnyEnv", bound=gymnasium.Env[Any, Any])
+_ALES = ale_py.ALEInterface
+_ACTION_CODES = frozenset([*range(18), 40])  # ALE plays its RESET, 40, as NOOP
+
+
+class ALEInterface(ale_py.ALEInterface):
+    """ale_py's class, with the same results from every method and setting, only faster.
+
+    Where ale-py would end the process over a missing ROM or an unknown action, this raises.
+    """
+
+    def loadROM(self, rom: str | os.PathLike[str], /) -> None:
+        games.check_loadable(rom)
+        _engine.fault()  # a bad FASTALE_ENGINE is refused before anything changes
+        super().loadROM(rom)
+        _engine.start(self)
+
+    def act(self, action: ale_py.Action | int, paddle_strength: float = 1.0) -> int:
+        code = action.value if isinstance(action, ale_py.Action) else operator.index(action)
+        if code not in _ACTION_CODES:
+            raise ValueError(f"the action must be from 0 to 17, not {code}")
+        return _ALES.act(self, code, paddle_strength)
+
+
+def _needing_a_rom(method: Callable[..., Any]) -> Callable[..., Any]:
+    @functools.wraps(method)
+    def checked(self: ALEInterface, /, *arguments: Any, **options: Any) -> Any:
+        _ALES.lives(self)  # the one method that raises without a ROM; the others crash
+        return method(self, *arguments, **options)
+
+    return checked
+
+
+for _name in vars(_ALES):
+    if not _name.startswith(("_", "loadROM", "isSupportedROM", "setLoggerMode")) and not (
+        _name.endswith(("Bool", "Float", "Int", "String", "Size"))
+    ):
+        setattr(ALEInterface, _name, _needing_a_rom(getattr(ALEInterface, _name)))
+
+
+def _load_game(env: ale_py.AtariEnv) -> None:
+    type(env).load_game(env)
+    _engine.start(env.ale)
+
+
+def accelerate(env: AnyEnv) -> AnyEnv:
+    """Runs one of ale-py's Gymnasium envs on the engine, and returns it, wrappers and all."""
+    game = getattr(env, "unwrapped", env)
+    if not isinstance(game, ale_py.AtariEnv):
+        if isinstance(game, ale_py.ALEInterface):
+            hint = "make a fastale.ALEInterface instead"
+        elif hasattr(game, "num_envs"):
+            hint = "accelerate each env that goes into it, or use fastale.VectorEnv"
+        elif type(game).__module__.startswith("fastale."):
+            hint = "fastale's own envs are on the engine already"
+        else:
+            hint = "pass what gymnasium.make('ALE/Pong-v5') gives, wrapped or not"
+        raise TypeError(f"accelerate needs ale-py's AtariEnv, not {type(game).__name__}; {hint}")
+    _engine.start(game.ale)
+    # A seeded reset loads the ROM again, into a new console.
+    vars(game)["load_game"] = types.MethodType(_load_game, game)
+    return env

@@ -1,0 +1,40 @@
+/* Puts the engine under one of ALE's emulators.
+
+   ALE runs every frame, in resets too, through one virtual method of its video chip. Giving that
+   one chip its own copy of the method table redirects it, and touches no other emulator. */
+#ifndef FASTALE_BRIDGE_H
+#define FASTALE_BRIDGE_H
+
+#include "chips.h"
+
+typedef struct {
+    uint8_t *pixels;
+    fa_picture *undrawn; /* its last frame, if nobody has looked since */
+} fa_frame_buffer;
+
+typedef struct {
+    ale_method methods[ALE_VIDEO_TABLE_WORDS];
+    uint64_t frames_run, frames_declined, frames_drawn;
+    fa_cartridge_kind kind;
+    ale_chips chips;
+    const int *screen_rows;
+    const fa_raster *raster;
+    void *owner, (*release)(void *owner);
+    fa_frame_buffer buffers[2];
+    fa_console console;
+    fa_picture pictures[3]; /* one for each buffer, and the frame in progress */
+} fa_bridge;
+
+/* Finds ALE in a library that is loaded already. Gives the symbol that is missing or wrong, or NULL. */
+const char *fa_bridge_init(const char *library);
+
+/* The rest take the C++ ALEInterface. This gives the owner of its bridge, or NULL. */
+void *fa_bridge_owner(void *interface);
+
+/* Finds the chips, and fills in `kind` and `chips.image`. False if the engine cannot run them. */
+bool fa_bridge_survey(fa_bridge *, void *interface);
+
+/* Takes over the frames until ALE destroys the console, as loading a ROM does, and then calls `release`. */
+void fa_bridge_attach(fa_bridge *, const fa_rom *, const fa_raster *, void *owner, void (*release)(void *));
+
+#endif

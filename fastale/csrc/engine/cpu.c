@@ -1,0 +1,163 @@
+/* The interpreter: a handler for each decoded instruction in ROM, and one general path. */
+#include "decode.h"
+#include "instructions.h"
+
+/* ALE leaves a frame open after 25,000 instructions. None is shorter than two cycles, so a frame
+   that ends before this has nothing to fear, and they need not be counted. */
+enum { CYCLE_LIMIT = 50000 };
+
+/* Fetches and runs one instruction from anywhere. False declines it. */
+FA_NOINLINE bool step(core *c) {
+    uint8_t code = c->console->cpu.last_opcode = read_byte(c, c->pc++);
+    fa_opcode opcode = fa_opcodes[code];
+    uint16_t operand = 0;
+    if (opcode.operation == DECLINED) return false;
+    c->cycles += opcode.cycles;
+    for (int byte = 0; byte < FA_LENGTH(opcode.mode) - 1; byte++) operand |= read_byte(c, c->pc++) << 8 * byte;
+    execute(c, opcode.operation, opcode.mode, operand);
+    return true;
+}
+
+/* One round of a loop of two instructions, the second of which branches back to the first. */
+FA_INLINE unsigned round_cycles(unsigned head_cycles, const fa_decoded *branch) {
+    return head_cycles + 2 + (branch->operand >> 8);
+}
+
+/* The cycles of a timer wait's rounds that are sure to be followed by another. */
+FA_NOINLINE uint32_t idle_cycles(const fa_console *console, size_t offset, uint32_t cycle) {
+    const fa_rom *rom = console->cartridge.rom;
+    fa_range counts = fa_looping_counts(rom->image + offset);
+    unsigned read_cycles = fa_opcodes[rom->image[offset]].cycles;
+    unsigned round = round_cycles(read_cycles, rom->code + offset + FA_LENGTH(ABS));
+    uint32_t sure = fa_timer_cycles_within(&console->timer, cycle + read_cycles, counts.low, counts.high);
+    return (sure + round - 1) / round * round;
+}
+
+/* Takes a countdown to the start of its last round, and gives the cycles that passed. */
+FA_INLINE uint32_t count_down(uint8_t *counter, const fa_decoded *branch) {
+    uint8_t last = fa_opcodes[branch->handler % 256].operation == BNE, rounds = *counter - last;
+    if (!last && rounds > 128) return 0; /* BPL: it will be negative at once */
+    *counter = last;
+    return rounds * round_cycles(2, branch);
+}
+
+#ifdef __GNUC__ /* a jump of its own at the end of each handler is easier to predict */
+#define HANDLER(label, number) label:
+#define DISPATCH(number) goto *HANDLERS[number]
+#else
+#define HANDLER(label, number) case number:
+#define DISPATCH(number) do { handler = (number); goto dispatch; } while (0)
+#endif
+
+/* Goes on at c.pc. `origin` is the address at which the image would start if it were all on show. */
+#define LOCATE()                                                                          \
+    do {                                                                                  \
+        if (FA_RARELY(c.cycles >= CYCLE_LIMIT || !fa_is_cartridge(c.pc))) goto elsewhere; \
+        unsigned offset = fa_rom_offset(&console->cartridge, c.pc);                       \
+        origin = c.pc - offset;                                                           \
+        at = rom->code + offset;                                                          \
+        DISPATCH(at->handler);                                                            \
+    } while (0)
+
+#define ADDRESS_OF(decoded) ((uint16_t)(origin + ((decoded) - rom->code)))
+
+#define RUN(opcode, operation, mode, basic_cycles, known_operand)                         \
+    do {                                                                                  \
+        uint16_t operand = (known_operand);                                               \
+        c.cycles += basic_cycles;                                                         \
+        at += FA_LENGTH(mode);                                                            \
+        if (mode == REL) {                                                                \
+            if (!is_taken(&c, operation)) DISPATCH(at->handler);                          \
+            c.cycles += operand >> 8;                                                     \
+            at += (int8_t)operand;                                                        \
+            if (FA_RARELY(c.cycles >= CYCLE_LIMIT)) return false;                         \
+            DISPATCH(at->handler);                                                        \
+        }                                                                                 \
+        if (FA_JUMPS(operation)) c.pc = ADDRESS_OF(at);                                   \
+        c.last_on_bus = mode == IMP ? opcode : (uint8_t)(mode < ABS ? operand : operand >> 8); \
+        c.just_wrote = c.disturbed = false;                                               \
+        execute(&c, operation, mode, operand);                                            \
+        if (FA_RARELY(c.disturbed)) {                                                     \
+            if (!FA_JUMPS(operation)) c.pc = ADDRESS_OF(at);                              \
+            cpu->last_opcode = opcode;                                                    \
+            goto between_instructions;                                                    \
+        }                                                                                 \
+        if (FA_JUMPS(operation)) LOCATE();                                                \
+        DISPATCH(at->handler);                                                            \
+    } while (0)
+
+/* Spelling out what is known of the operand lets the compiler drop the other devices. */
+#define HANDLERS_OF(opcode, operation, mode, cycles)                                      \
+    HANDLER(plain_##opcode, FA_PLAIN + opcode)                                            \
+    RUN(opcode, operation, mode, cycles, mode == ZP ? at->operand & 0x7F : at->operand);  \
+    HANDLER(in_ram_##opcode, FA_IN_RAM + opcode)                                          \
+    if (mode == ZP) RUN(opcode, operation, mode, cycles, (at->operand & 0x7F) | 0x80);    \
+    HANDLER(to_wsync_##opcode, FA_TO_WSYNC + opcode)                                      \
+    if (mode == ZP && FA_STORES(operation)) RUN(opcode, operation, mode, cycles, FA_WSYNC); \
+    goto general;
+
+#define ADDRESSES_OF(opcode, operation, mode, cycles)                                     \
+    [FA_PLAIN + opcode] = &&plain_##opcode, [FA_IN_RAM + opcode] = &&in_ram_##opcode,     \
+    [FA_TO_WSYNC + opcode] = &&to_wsync_##opcode,
+
+bool fa_cpu_run(fa_console *console) {
+    fa_cpu *const cpu = &console->cpu;
+    const fa_rom *const rom = console->cartridge.rom;
+    const fa_decoded *at = rom->code;
+    unsigned origin = 0;
+    core c = {
+        .console = console, .cycles = console->cycles, .a = cpu->a, .x = cpu->x, .y = cpu->y,
+        .carry = cpu->carry, .result = result_with(cpu->negative, cpu->zero), .pc = cpu->pc,
+    };
+#ifdef __GNUC__
+    static const void *const HANDLERS[FA_HANDLERS] = {
+        FA_OPCODES(ADDRESSES_OF)
+        [FA_GENERAL] = &&fetch, [FA_TIMER_WAIT] = &&timer_wait,
+        [FA_X_COUNTDOWN] = &&x_countdown, [FA_Y_COUNTDOWN] = &&y_countdown,
+    };
+#else
+    unsigned handler;
+#endif
+
+between_instructions:
+    if (!console->video.beam.ended) LOCATE();
+elsewhere:
+    /* An opcode read from the video chip would depend on the previous instruction's last byte. */
+    if (c.cycles >= CYCLE_LIMIT || fa_is_video(c.pc)) return false;
+    if (console->video.beam.ended) {
+        console->cycles = c.cycles;
+        cpu->pc = c.pc, cpu->a = c.a, cpu->x = c.x, cpu->y = c.y;
+        cpu->carry = c.carry, cpu->negative = is_negative(&c), cpu->zero = is_zero(&c);
+        return true;
+    }
+    {
+        /* On a copy, because taking c's address would push it out of the registers. */
+        core copy = {console, c.cycles, c.a, c.x, c.y, c.carry, c.result, c.pc, 0, false, false};
+        if (!step(&copy)) return false;
+        c = copy;
+        goto between_instructions;
+    }
+
+#ifndef __GNUC__
+dispatch:
+    switch (handler)
+#endif
+    {
+        FA_OPCODES(HANDLERS_OF)
+
+        HANDLER(timer_wait, FA_TIMER_WAIT)
+        c.cycles += idle_cycles(console, at - rom->code, c.cycles);
+        DISPATCH(FA_PLAIN + rom->image[at - rom->code]);
+        HANDLER(x_countdown, FA_X_COUNTDOWN)
+        c.cycles += count_down(&c.x, at + 1);
+        DISPATCH(FA_PLAIN + rom->image[at - rom->code]);
+        HANDLER(y_countdown, FA_Y_COUNTDOWN)
+        c.cycles += count_down(&c.y, at + 1);
+        DISPATCH(FA_PLAIN + rom->image[at - rom->code]);
+        HANDLER(fetch, FA_GENERAL)
+        goto general;
+    }
+general:
+    c.pc = ADDRESS_OF(at);
+    goto elsewhere;
+}

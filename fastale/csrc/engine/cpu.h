@@ -1,0 +1,24 @@
+/* The 6502. */
+#ifndef FASTALE_CPU_H
+#define FASTALE_CPU_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef struct {
+    uint16_t pc;
+    uint8_t a, x, y, sp, last_opcode;
+    bool negative, overflow, decimal, interrupts_off, zero, carry;
+} fa_cpu;
+
+/* An instruction in ROM, as decode.h describes it. */
+typedef struct {
+    uint16_t handler, operand;
+} fa_decoded;
+
+struct fa_console;
+
+/* Runs until the video chip ends the frame. False declines the frame. */
+bool fa_cpu_run(struct fa_console *);
+
+#endif

@@ -1,0 +1,61 @@
+#include "decode.h"
+
+#include "bus.h"
+#include "opcodes.h"
+
+const fa_opcode fa_opcodes[256] = {
+#define X(opcode, operation, mode, cycles) [opcode] = {operation, mode, cycles},
+    FA_OPCODES(X)
+#undef X
+};
+
+static unsigned length_at(const uint8_t *code) { return FA_LENGTH(fa_opcodes[code[0]].mode); }
+
+static unsigned operand_at(const uint8_t *code) {
+    return length_at(code) == 1 ? 0 : length_at(code) == 2 ? code[1] : code[1] | code[2] << 8;
+}
+
+fa_range fa_looping_counts(const uint8_t *code) {
+    const fa_range none = {0, 0};
+    fa_opcode head = fa_opcodes[code[0]];
+    unsigned length = length_at(code), address = operand_at(code);
+    fa_operation branch = fa_opcodes[code[length]].operation;
+    if ((int8_t)code[length + 1] != -(int)(length + 2)) return none;
+
+    bool loads = head.operation == LDA || head.operation == LDX || head.operation == LDY;
+    bool reads_timer = head.mode == ABS && fa_is_timer_chip(address) && address & 4;
+    if (reads_timer && address & 1) /* its flag, which is 0 until it expires */
+        return (loads || head.operation == BIT) && (branch == BPL || branch == BEQ) ? (fa_range){0, 255} : none;
+    if ((reads_timer && loads) || head.operation == DEX || head.operation == DEY)
+        return branch == BNE ? (fa_range){1, 255} : branch == BPL ? (fa_range){0, 127} : none;
+    return none;
+}
+
+/* Whether `length` bytes from `offset` are plain ROM, and are followed by more of the same slice. */
+static bool is_straight(const fa_rom *rom, unsigned offset, unsigned length) {
+    return offset % FA_SLICE + length < FA_SLICE && fa_is_plain_rom(rom, offset) &&
+           fa_is_plain_rom(rom, offset + length - 1);
+}
+
+fa_decoded fa_decode(const fa_rom *rom, unsigned offset) {
+    const fa_decoded general = {FA_GENERAL, 0};
+    const uint8_t *code = rom->image + offset;
+    fa_opcode opcode = fa_opcodes[code[0]];
+    unsigned length = length_at(code), next = offset + length;
+    if (opcode.operation == DECLINED || !is_straight(rom, offset, length)) return general;
+
+    fa_decoded decoded = {FA_PLAIN + code[0], (uint16_t)operand_at(code)};
+    if (opcode.mode == REL) {
+        if ((next + (int8_t)code[1]) / FA_SLICE != offset / FA_SLICE) return general;
+        decoded.operand |= fa_branch_penalty(next, (int8_t)code[1]) << 8;
+    } else if (opcode.mode == ZP && fa_is_ram(code[1])) {
+        decoded.handler = FA_IN_RAM + code[0];
+    } else if (opcode.mode == ZP && FA_STORES(opcode.operation) && code[1] == FA_WSYNC) {
+        decoded.handler = FA_TO_WSYNC + code[0];
+    } else if (is_straight(rom, offset, length + 2) && fa_looping_counts(code).high) {
+        decoded.handler = opcode.operation == DEX   ? FA_X_COUNTDOWN
+                          : opcode.operation == DEY ? FA_Y_COUNTDOWN
+                                                    : FA_TIMER_WAIT;
+    }
+    return decoded;
+}

@@ -1,0 +1,124 @@
+/* Collisions and pixels from spans, a whole row at a time. A back end includes this after defining:
+
+   row                        one bit for each pixel of a row
+   load, repeated             a row from a mask, or from one word over and over
+   both, either, without      and, or, and-not
+   is_empty
+   paint                      160 pixels from the two bits of each one's index among four colours
+   HELPER, KERNEL             the attributes of its functions */
+#include <string.h>
+
+#include "shapes.h"
+
+HELPER row player(const fa_span *span, int which) {
+    fa_shape shape = span->shapes[which];
+    uint32_t pattern = fa_shapes.patterns[shape >> 8 & 7][span->graphics[which]];
+    return both(load(&fa_shapes.shapes[shape]), repeated(pattern << (shape & 31) | pattern >> (-shape & 31)));
+}
+
+HELPER void lay_out(const fa_span *span, row *objects) {
+    fa_mask(*playfield)[256] = fa_shapes.playfield[span->mode & FA_MIRRORED];
+    objects[FA_P0] = player(span, FA_P0);
+    objects[FA_P1] = player(span, FA_P1);
+    objects[FA_M0] = load(&fa_shapes.shapes[span->shapes[FA_M0]]);
+    objects[FA_M1] = load(&fa_shapes.shapes[span->shapes[FA_M1]]);
+    objects[FA_BALL] = load(&fa_shapes.shapes[span->shapes[FA_BALL]]);
+    objects[FA_PLAYFIELD] =
+        either(either(load(&playfield[0][span->playfield[0]]), load(&playfield[1][span->playfield[1]])),
+               load(&playfield[2][span->playfield[2]]));
+}
+
+/* The columns that a span passes through. */
+HELPER row columns(const fa_span *span) {
+    uint32_t start = span[-1].end, rows = (span->end >> 8) - (start >> 8);
+    row after_start = load(&fa_shapes.from[rows > 1 ? 0 : start & 255]);
+    row after_end = load(&fa_shapes.from[span->end & 255]);
+    row before_end = without(load(&fa_shapes.from[0]), after_end);
+    row wrapped = both(either(after_start, before_end), repeated(-(uint32_t)(rows > 0)));
+    return either(both(after_start, before_end), wrapped);
+}
+
+/* X(latch, one object, the other) */
+#define LATCHES(X)                                                                         \
+    X(0, M0, P1) X(1, M0, P0) X(2, M1, P0) X(3, M1, P1) X(4, P0, PLAYFIELD) X(5, P0, BALL) \
+    X(6, P1, PLAYFIELD) X(7, P1, BALL) X(8, M0, PLAYFIELD) X(9, M0, BALL) X(10, M1, PLAYFIELD) \
+    X(11, M1, BALL) X(12, BALL, PLAYFIELD) X(13, P0, P1) X(14, M0, M1)
+
+KERNEL unsigned collide(const fa_span *span, const fa_span *last) {
+    unsigned latches = 0;
+    for (; span < last; span++) {
+        if (span->mode & FA_BLANKED) continue;
+        row objects[FA_OBJECTS];
+        lay_out(span, objects);
+        row covered = objects[0], shared = repeated(0);
+#define COVER(object) shared = either(shared, both(covered, objects[object])), covered = either(covered, objects[object])
+        COVER(1), COVER(2), COVER(3), COVER(4), COVER(5);
+        if (is_empty(shared)) continue;
+        shared = both(shared, columns(span));
+#define TEST(latch, a, b) latches |= !is_empty(both(both(shared, objects[FA_##a]), objects[FA_##b])) << latch;
+        LATCHES(TEST)
+    }
+    return latches;
+}
+
+typedef struct {
+    row low, high; /* the two bits of each pixel's index among the four colours */
+} planes;
+
+HELPER bool has_only_playfield(const fa_span *span) {
+    fa_shape disabled = fa_shape_of(FA_FORM_DISABLED, 0);
+    return !span->graphics[0] && !span->graphics[1] && span->shapes[FA_M0] == disabled &&
+           span->shapes[FA_M1] == disabled && span->shapes[FA_BALL] == disabled;
+}
+
+HELPER planes layered(const fa_span *span) {
+    row objects[FA_OBJECTS];
+    lay_out(span, objects);
+    row first = either(objects[FA_P0], objects[FA_M0]), second = either(objects[FA_P1], objects[FA_M1]);
+    row field = either(objects[FA_PLAYFIELD], objects[FA_BALL]);
+    /* In ALE priority overrules score mode, unless the playfield is alone. */
+    if (span->mode & FA_PRIORITY && !(span->mode & FA_SCORE && has_only_playfield(span)))
+        return (planes){either(field, without(second, first)), without(either(first, second), field)};
+    if (span->mode & FA_SCORE) {
+        row right = load(&fa_shapes.from[FA_ROW_PIXELS / 2]);
+        first = either(first, without(objects[FA_PLAYFIELD], right));
+        second = either(second, both(objects[FA_PLAYFIELD], right));
+    }
+    return (planes){without(either(second, field), first), either(first, second)};
+}
+
+HELPER void paint_part(uint8_t *pixels, planes shown, uint32_t colours, unsigned start, unsigned end) {
+    uint8_t whole[FA_ROW_PIXELS];
+    paint(whole, shown.low, shown.high, colours);
+    memcpy(pixels + start, whole + start, end - start);
+}
+
+/* A row's spans are merged as bits, and painted when the row ends or the colours change. */
+KERNEL void draw(const fa_picture *picture, uint8_t *pixels) {
+    planes merged = {repeated(0), repeated(0)};
+    uint32_t colours = 0;
+    unsigned x = 0, y = 0, painted = 0;
+    for (const fa_span *span = picture->spans + 1; y < (unsigned)picture->rows; span++) {
+        uint32_t own_colours = 0;
+        if (!(span->mode & FA_BLANKED)) memcpy(&own_colours, span->colours, sizeof own_colours);
+        if (x && own_colours != colours) {
+            paint_part(pixels + y * FA_ROW_PIXELS, merged, colours, painted, x);
+            painted = x;
+        }
+        colours = own_colours;
+
+        planes own = layered(span);
+        row ahead = load(&fa_shapes.from[x]);
+        merged.low = either(without(merged.low, ahead), both(own.low, ahead));
+        merged.high = either(without(merged.high, ahead), both(own.high, ahead));
+        for (unsigned end = span->end >> 8; y < end; y++, painted = 0, merged = own) {
+            if (painted)
+                paint_part(pixels + y * FA_ROW_PIXELS, merged, colours, painted, FA_ROW_PIXELS);
+            else
+                paint(pixels + y * FA_ROW_PIXELS, merged.low, merged.high, colours);
+        }
+        x = span->end & 255;
+    }
+    for (y = 0; y < (unsigned)picture->rows; y++)
+        if (picture->edge_blanked[y]) memset(pixels + y * FA_ROW_PIXELS, 0, 8);
+}

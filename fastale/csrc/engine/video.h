@@ -1,0 +1,114 @@
+/* The video chip. The CPU only logs its writes, apart from what decides when the frame ends
+   (video_timing.c). The log is played into spans when a collision is read, and at the frame's
+   end (video.c). */
+#ifndef FASTALE_VIDEO_H
+#define FASTALE_VIDEO_H
+
+#include "shapes.h"
+
+enum { FA_LINE_CYCLES = 76, FA_LINE_CLOCKS = 228, FA_BLANK_CLOCKS = 68, FA_MOST_LINES = 342 };
+
+enum {
+    FA_VSYNC, FA_VBLANK, FA_WSYNC, FA_RSYNC, FA_NUSIZ0, FA_NUSIZ1, FA_COLUP0, FA_COLUP1,
+    FA_COLUPF, FA_COLUBK, FA_CTRLPF, FA_REFP0, FA_REFP1, FA_PF0, FA_PF1, FA_PF2,
+    FA_RESP0, FA_RESP1, FA_RESM0, FA_RESM1, FA_RESBL, FA_AUDC0, FA_AUDC1, FA_AUDF0,
+    FA_AUDF1, FA_AUDV0, FA_AUDV1, FA_GRP0, FA_GRP1, FA_ENAM0, FA_ENAM1, FA_ENABL,
+    FA_HMP0, FA_HMP1, FA_HMM0, FA_HMM1, FA_HMBL, FA_VDELP0, FA_VDELP1, FA_VDELBL,
+    FA_RESMP0, FA_RESMP1, FA_HMOVE, FA_HMCLR, FA_CXCLR,
+    FA_VIDEO_PORTS = 64,
+};
+enum { FA_SWITCH_BIT = 0x02, FA_DUMP_PADDLES = 0x80 };
+
+typedef struct {
+    uint8_t port, value;
+    uint16_t cycle;
+} fa_write;
+
+typedef struct {
+    int count;
+    /* BRK writes the most: three times in seven cycles. */
+    fa_write writes[((FA_MOST_LINES + 1) * FA_LINE_CYCLES / 7 + 2) * 3];
+} fa_log;
+
+/* A frame in progress. Its clocks count from the start of the window, and stay within it. */
+typedef struct {
+    fa_write *logged, *played; /* the ends of the log, and of its played part */
+    uint32_t overrun_cycle;    /* from here on, any write ends the frame */
+    uint32_t last_access;      /* its cycle, unless it is in the log or a later one is sure to come */
+    bool ended;
+
+    int32_t window_start, window_length;
+    int32_t drawn;
+    int32_t relatch_after; /* the end of a line at which something changes */
+    int32_t blank_until;   /* of the last HMOVE */
+    fa_span *next_span, *unchecked_span;
+    const fa_raster *raster;
+    fa_log *log;
+    fa_picture *picture;
+} fa_beam;
+
+typedef struct {
+    /* The ROM's own. Only the window, `height` lines from `first_line`, has pixels and collisions. */
+    uint32_t first_line, height, most_lines;
+    bool loses_colour, allows_blanks;
+
+    uint32_t start_cycle; /* how far into its line the frame began */
+    uint32_t last_frame_lines;
+    uint32_t vsync_ends, last_hmove; /* clocks */
+    uint32_t dump_ended;             /* a cycle */
+
+    uint8_t vsync, vblank, nusiz[2], ctrlpf, sound[6]; /* `sound` from AUDC0 to AUDV1 */
+    uint8_t graphics[2], delayed_graphics[2];
+    bool reflected[2], locked[2];                     /* `locked` missiles follow their players */
+    bool enabled[FA_MOVABLES], delayed[FA_MOVABLES];  /* not every object has these */
+    bool delayed_ball;
+    uint8_t positions[FA_MOVABLES], motions[FA_MOVABLES];
+    /* Shapes and mirroring are latched apart from their registers. */
+    fa_shape shapes[FA_MOVABLES];
+    /* What the beam shows now. Colours, playfield and FA_MIRRORED live here; the rest follows. */
+    fa_span look;
+    uint16_t collisions;
+    bool blank_pending, starfield;
+    uint32_t starfield_phase;
+
+    fa_beam beam;
+} fa_video;
+
+bool fa_video_is_valid(const fa_video *, uint32_t cycle);
+/* Makes `cycle` the new cycle 0. */
+void fa_video_start_frame(fa_video *, uint32_t cycle, const fa_raster *, fa_log *, fa_picture *);
+/* False declines the frame. */
+bool fa_video_end_frame(fa_video *, uint32_t cycle);
+void fa_video_keep_time(fa_video *, unsigned port, uint8_t value, uint32_t cycle);
+
+void fa_video_start_picture(fa_video *);
+/* Plays the log, and brings the picture and the collisions up to `cycle`. */
+void fa_video_catch_up(fa_video *, uint32_t cycle);
+/* Bits 7 and 6 of a collision register. */
+uint8_t fa_video_read_collisions(fa_video *, unsigned port, uint32_t cycle);
+
+FA_INLINE uint8_t fa_shown_graphics(const fa_video *video, int player) {
+    uint8_t graphics = video->delayed[player] ? video->delayed_graphics[player] : video->graphics[player];
+    return video->reflected[player] ? fa_shapes.reflected[graphics] : graphics;
+}
+
+/* For a missile or the ball. */
+FA_INLINE bool fa_is_shown(const fa_video *video, int object) {
+    if (object == FA_BALL) return video->delayed[FA_BALL] ? video->delayed_ball : video->enabled[FA_BALL];
+    return video->enabled[object] & !video->locked[object - FA_M0];
+}
+
+/* True if the frame may have ended. */
+FA_INLINE bool fa_video_write(fa_video *video, unsigned port, uint8_t value, uint32_t cycle) {
+    if (port != FA_WSYNC) *video->beam.logged++ = (fa_write){(uint8_t)port, value, (uint16_t)cycle};
+    if (!FA_RARELY(port <= FA_VBLANK || cycle >= video->beam.overrun_cycle)) return false;
+    fa_video_keep_time(video, port, value, cycle);
+    return true;
+}
+
+/* The first cycle from `cycle` on at which a line starts. */
+FA_INLINE uint32_t fa_video_next_line(const fa_video *video, uint32_t cycle) {
+    return (cycle + video->start_cycle + FA_LINE_CYCLES - 1) / FA_LINE_CYCLES * FA_LINE_CYCLES - video->start_cycle;
+}
+
+#endif

@@ -1,0 +1,22 @@
+/* What the compiler and the processor offer. */
+#ifndef FASTALE_PLATFORM_H
+#define FASTALE_PLATFORM_H
+
+#if defined(__GNUC__) && defined(__x86_64__)
+#define FA_HAVE_AVX2 1
+#endif
+#if defined(__GNUC__) && defined(__aarch64__)
+#define FA_HAVE_NEON 1
+#endif
+
+#ifdef __GNUC__
+#define FA_INLINE static inline __attribute__((always_inline))
+#define FA_NOINLINE static __attribute__((noinline))
+#define FA_RARELY(condition) __builtin_expect(!!(condition), 0)
+#else
+#define FA_INLINE static __forceinline
+#define FA_NOINLINE static __declspec(noinline)
+#define FA_RARELY(condition) (condition)
+#endif
+
+#endif
