@@ -20,6 +20,7 @@ cdef extern from "bridge/bridge.h" nogil:
         pass
 
     ctypedef struct fa_cartridge_spec:
+        const char *name
         int size
 
     ctypedef struct fa_rom:
@@ -100,6 +101,10 @@ cdef class Engine:
     @property
     def frames_drawn(self):
         return self.bridge.frames_drawn
+
+    @property
+    def cartridge(self):
+        return fa_cartridge_specs[<int>self.bridge.kind].name.decode()
 
     @property
     def backend(self):

@@ -26,6 +26,7 @@ class ALEInterface(ale_py.ALEInterface):
     """
 
     def loadROM(self, rom: str | os.PathLike[str], /) -> None:
+        rom = rom or self.getString("rom_file")  # ALE takes "" for the same ROM again
         games.check_loadable(rom)
         _engine.fault()  # a bad FASTALE_ENGINE is refused before anything changes
         super().loadROM(rom)
@@ -49,7 +50,7 @@ def _needing_a_rom(method: Callable[..., Any]) -> Callable[..., Any]:
 
 for _name in vars(_ALES):
     if not _name.startswith(("_", "loadROM", "isSupportedROM", "setLoggerMode")) and not (
-        _name.endswith(("Bool", "Float", "Int", "String", "Size"))
+        _name.endswith(("Bool", "Float", "Int", "String"))
     ):
         setattr(ALEInterface, _name, _needing_a_rom(getattr(ALEInterface, _name)))
 

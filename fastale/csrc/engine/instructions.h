@@ -142,7 +142,9 @@ FA_INLINE void add(core *c, uint8_t value, bool subtract) {
         cpu->overflow = (a ^ sum) & (addend ^ sum) & 0x80;
     } else {
         int total = from_decimal(a) + (subtract ? -from_decimal(value) - !c->carry : from_decimal(value) + c->carry);
-        c->a = to_decimal((uint8_t)(total < 0 ? total + 100 : total));
+        /* Below -100, ALE's look-up lands in its table for the opposite conversion. */
+        uint8_t wrapped = (uint8_t)(total < 0 ? total + 100 : total);
+        c->a = total < -100 ? (uint8_t)from_decimal(wrapped) : to_decimal(wrapped);
         c->carry = subtract ? sum > 0xFF : total > 99;
         cpu->overflow = (a ^ c->a) & (value ^ c->a) & 0x80;
     }
