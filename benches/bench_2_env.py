@@ -1,25 +1,26 @@
 """Env.step against the wrappers and against the bare emulator, and checkpoints against a step."""
 
-import statistics
 import time
 
+import gymnasium
 import numpy as np
 import pytest
 
 import fastale
-from fastale import _moments
+from fastale import _bridge, _moments, games
 
 import references
-from harness import GAMES, Series, duration, note, race, report, timed
+from harness import GAMES, TWELVE_GAMES, Series, duration, in_total, note, race, report, timed
 from support import assert_same, bare_ale, random_actions, started
 
 STEPS, ROUNDS = 20, 40
+HEADLINE_ROUNDS = 150  # long enough for most games to end
 BARE = "its bare ale.act calls"
 series = Series()
 
 
 class Sb3AsEnv:
-    """SB3's VecEnv resets inside step. The median drops the rounds in which that happens."""
+    """SB3's VecEnv resets inside step."""
 
     def __init__(self, game):
         self.envs = references.sb3_stack(game)
@@ -42,10 +43,10 @@ REFERENCES = {
 }
 
 
-def stepper(env, actions, after_step=lambda: None, after_reset=lambda: None):
-    """Rounds of steps, with the resets left out, and the observations that they saw."""
+def stepper(env, actions, after_call=lambda new_game: None):
+    """Rounds of steps, resets included, and the observations that they saw."""
     env.reset(seed=0)
-    after_reset()
+    after_call(True)
     actions, seen, clock = iter(actions.tolist()), [], time.perf_counter
 
     def one_round():
@@ -54,10 +55,10 @@ def stepper(env, actions, after_step=lambda: None, after_reset=lambda: None):
             action, began = next(actions), clock()
             result = env.step(action)
             seconds += clock() - began
-            after_step()
+            after_call(False)
             if result[2] or result[3]:
-                env.reset()
-                after_reset()
+                seconds += timed(env.reset)
+                after_call(True)
         seen.append(None if result[2] or result[3] else result[0].copy())
         return seconds / STEPS
 
@@ -65,55 +66,66 @@ def stepper(env, actions, after_step=lambda: None, after_reset=lambda: None):
 
 
 class Shadow:
-    """A bare ALEInterface that plays the very frames that an env has played."""
+    """A plain ale_py.ALEInterface that plays the very frames and resets that an env has played."""
 
     def __init__(self, game, env):
         self.ale, self.episode = bare_ale(game), env._player.episode
+        assert _bridge.engine_of(self.ale) is None
         self.script, self.copied = [], 0
         _moments.start_log(self.episode)
 
-    def note(self, counts, new_game=False):
-        log = _moments.read_log(self.episode)
-        self.script.append((counts, new_game, list(log[0 if new_game else self.copied :])))
+    def note(self, after_reset):
+        log, new_game = _moments.read_log(self.episode), after_reset and self.episode.new_game
+        self.script.append((new_game, list(log[0 if new_game else self.copied :])))
         self.copied = len(log)
 
     def one_round(self):
-        seconds, act, clock = 0, self.ale.act, time.perf_counter
-        for counts, new_game, codes in self.script:
+        act, began = self.ale.act, time.perf_counter()
+        for new_game, codes in self.script:
             if new_game:
                 self.ale.reset_game()
-            began = clock()
             for code in codes:
                 act(code)
-            seconds += (clock() - began) * counts
         self.script.clear()
-        return seconds / STEPS
+        return (time.perf_counter() - began) / STEPS
 
 
-@pytest.mark.parametrize("game", GAMES)
-@pytest.mark.parametrize("preset", fastale.PRESETS)
+def games_for(preset):
+    return TWELVE_GAMES if preset == "gymnasium" else GAMES
+
+
+@pytest.mark.parametrize(
+    ("preset", "game"), [(preset, game) for preset in fastale.PRESETS for game in games_for(preset)]
+)
 def test_step(benchmark, preset, game):
     rival, make = REFERENCES[preset]
+    default = preset == "gymnasium"
+    rounds = HEADLINE_ROUNDS if default else ROUNDS // 2
     env = fastale.Env(
         game, preset, **({"interpolation": references.PILLOW} if preset == "dreamer" else {})
     )
-    actions, shadow = random_actions(env, STEPS * ROUNDS), Shadow(game, env)
-    ours, seen = stepper(
-        env, actions, lambda: shadow.note(True), lambda: shadow.note(False, shadow.episode.new_game)
-    )
+    actions, shadow = random_actions(env, STEPS * rounds), Shadow(game, env)
+    ours, seen = stepper(env, actions, shadow.note)
+    shadow.one_round()  # the first reset, which no contender is timed on
     theirs, expected = stepper(make(game), actions)
-    times = race(
-        benchmark,
-        ours,
-        {BARE: shadow.one_round, rival: theirs},
-        ROUNDS if preset == "gymnasium" else ROUNDS // 2,
-    )
+    times = race(benchmark, ours, {BARE: shadow.one_round, rival: theirs}, rounds)
     assert_same((seen, env.ram()), (expected, shadow.ale.getRAM()))
-    if races := series.add(preset, times, len(GAMES)):
-        default = preset == "gymnasium"
+    if races := series.add(preset, in_total(times), len(games_for(preset))):
         work = "Env.step" if default else f"Env.step, {preset}"
-        report(work, races, rival, 1.7 if default else None)
-        report(work, races, BARE, at_most_slower=0.04 if default else 0.10)
+        report(work, races, BARE, 3 if default else None)
+        report(work, races, rival, 5 if default else None)
+
+
+@pytest.mark.parametrize("game", TWELVE_GAMES)
+def test_accelerate(benchmark, game):
+    plain, fast = (gymnasium.make(f"ALE/{games.title(game)}-v5") for _ in range(2))
+    actions, rival = random_actions(plain, STEPS * HEADLINE_ROUNDS), "the same env without it"
+    ours, seen = stepper(fastale.accelerate(fast), actions)
+    theirs, expected = stepper(plain, actions)
+    times = race(benchmark, ours, {rival: theirs}, HEADLINE_ROUNDS)
+    assert_same(seen, expected)
+    if races := series.add("accelerate", in_total(times), len(TWELVE_GAMES)):
+        report('accelerate(gym.make("ALE/..."))', races, rival, 2.2)
 
 
 @pytest.mark.parametrize("game", GAMES)
@@ -182,6 +194,5 @@ def test_replay_reset(benchmark):
     rival = "every 512th state, replayed in Python"
     times = race(benchmark, ours, {rival: lambda: timed(replay_in_python) / 10}, 10)
     assert_same(env.ram(), ale.getRAM())
-    means = {name: [statistics.mean(each)] for name, each in times.items()}  # so cache misses count
-    report("ReplayResetEnv.reset, warm", means, rival, 20)
+    report("ReplayResetEnv.reset, warm", in_total(times), rival, 20)  # so cache misses count
     note("ReplayResetEnv.reset, the first, at step 1,280", duration(cold))

@@ -14,7 +14,7 @@ import fastale
 from fastale import games
 
 import references
-from harness import GAMES, Series, duration, note, race, report, timed
+from harness import GAMES, TWELVE_GAMES, Series, duration, in_total, note, race, report, timed
 from support import assert_same, random_actions, run_python
 
 ENVS, THREADS, STEPS, ROUNDS = 16, 2, 25, 24
@@ -53,12 +53,7 @@ def stepper(envs, actions, steps=STEPS):
     return one_round, seen
 
 
-def in_total(times):
-    """A round's time depends on whether it had resets, so these compare sums, not medians."""
-    return {name: [statistics.mean(each)] for name, each in times.items()}
-
-
-@pytest.mark.parametrize("game", GAMES)
+@pytest.mark.parametrize("game", TWELVE_GAMES)
 def test_against_the_peers(benchmark, game):
     envpool = pytest.importorskip("envpool")
     processes = seeded(AsyncVectorEnv([functools.partial(references.gymnasium_stack, game)] * ENVS))
@@ -87,9 +82,9 @@ def test_against_the_peers(benchmark, game):
     assert_same(seen, rivals["AsyncVectorEnv"][1])
     assert {each[1][-1].shape for each in rivals.values()} == {seen[-1].shape}
     times[FASTER] = min(times[ALE], times["EnvPool"])
-    if races := series.add("peers", times, len(GAMES)):
+    if races := series.add("peers", times, len(TWELVE_GAMES)):
         for rival in (ALE, "EnvPool", FASTER, "AsyncVectorEnv"):
-            report("VectorEnv.step", races, rival, 1.3 if rival == FASTER else None)
+            report("VectorEnv.step", races, rival, 3.5 if rival == FASTER else None)
 
 
 def serve_half(pipe, game, first, actions):

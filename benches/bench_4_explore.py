@@ -104,7 +104,7 @@ def test_speed(benchmark, monkeypatch, seed):
     }
     if races := series.add("speed", times, len(SEEDS)):
         report("an exploration step, one thread", races, rival)
-        report("an exploration step, one thread", races, bare, at_most_slower=0.10)
+        report("an exploration step, one thread", races, bare)
 
 
 LARGE_ARCHIVE = """

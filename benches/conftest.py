@@ -17,9 +17,11 @@ KERNEL_BARS = [
 ]
 END_TO_END_BARS = {
     ("Env.step", "Gymnasium's stack"): "Env.step against Gymnasium's stack",
+    ("Env.step", "its bare ale.act calls"): "Env.step against ALE's emulator alone",
     ("VectorEnv.step", "ALE's AtariVectorEnv"): "VectorEnv against ALE's",
     ("VectorEnv.step", "EnvPool"): "VectorEnv against EnvPool",
     ("VectorEnv.step", "AsyncVectorEnv"): "VectorEnv against AsyncVectorEnv",
+    ('accelerate(gym.make("ALE/..."))', "the same env without it"): "accelerate(env) against env",
 }
 
 
@@ -29,14 +31,13 @@ def pytest_addoption(parser):
     )
 
 
-def table():
-    lines = ["| Work | Against | fastale | Theirs | Result | Target |", "|---|---|--:|--:|--:|---|"]
+def table(with_targets):
+    lines = [["Work", "Against", "fastale", "Theirs", "Result", "Target"]]
+    lines.append(["---", "---", "--:", "--:", "--:", "---"])
     for row in ROWS:
         target = row.target + {None: "", True: ", met", False: ", **missed**"}[row.met]
-        lines.append(
-            f"| {row.work} | {row.against} | {row.ours} | {row.theirs} | {row.result} | {target} |"
-        )
-    return "\n".join(lines)
+        lines.append([row.work, row.against, row.ours, row.theirs, row.result, target])
+    return "\n".join(f"| {' | '.join(line if with_targets else line[:-1])} |" for line in lines)
 
 
 def draw_chart(path):
@@ -48,7 +49,7 @@ def draw_chart(path):
     whole = {label: ratios[key] for key, label in END_TO_END_BARS.items() if key in ratios}
     if len(kernels) < len(KERNEL_BARS) or not whole:
         return False
-    figure = Figure((8, 4.4), layout="constrained")
+    figure = Figure((8, 5), layout="constrained")
     titles = [
         "Whole steps, emulator included",
         "Pixel work alone, against OpenCV, NumPy and Pillow",
@@ -71,12 +72,12 @@ def pytest_terminal_summary(terminalreporter, config):
     if not ROWS:
         return
     terminalreporter.section("ratios")
-    terminalreporter.write_line(table())
+    terminalreporter.write_line(table(True))
     if draw_chart(DOCS / "speed.png"):
         terminalreporter.write_line(f"drew {DOCS / 'speed.png'}")
     if config.getoption("--publish"):
         page = DOCS / "performance.md"
         text = re.sub(
-            r"(?m)^\| Work \| Against .*(\n\|.*)*", lambda _: table(), page.read_text("utf-8")
+            r"(?m)^\| Work \| Against .*(\n\|.*)*", lambda _: table(False), page.read_text("utf-8")
         )
         page.write_text(text, "utf-8")

@@ -5,6 +5,8 @@ import statistics
 import time
 
 GAMES = ["pong", "breakout", "seaquest", "ms_pacman", "montezuma_revenge", "space_invaders"]
+# For the headline rows, six more from all over Atari-57.
+TWELVE_GAMES = [*GAMES, "alien", "battle_zone", "enduro", "hero", "qbert", "yars_revenge"]
 
 
 @dataclasses.dataclass
@@ -42,6 +44,11 @@ def race(benchmark, ours, rivals, rounds):
     benchmark.pedantic(lambda: times["fastale"].append(ours()), teardown=rivals_turn, rounds=rounds)
     benchmark.extra_info["seconds"] = times
     return times
+
+
+def in_total(times):
+    """A round's time depends on whether it had resets, so these compare sums, not medians."""
+    return {name: [statistics.mean(each)] for name, each in times.items()}
 
 
 def speedup(times, rival):
