@@ -66,8 +66,9 @@ cdef DecodedRom decoded(fa_cartridge_kind kind, const uint8_t *image):
     key = kind, <bytes>image[:fa_cartridge_specs[<int>kind].size]
     cdef DecodedRom shared = decoded_roms.get(key)
     if shared is None:
-        shared = decoded_roms[key] = DecodedRom()
+        shared = DecodedRom()
         fa_rom_init(&shared.rom, kind, image)
+        decoded_roms[key] = shared  # only now, as another thread may look
     return shared
 
 

@@ -5,12 +5,13 @@ from __future__ import annotations
 import functools
 import operator
 import os
-import types
 from collections.abc import Callable
-from typing import Any, TypeVar
+from pathlib import Path
+from typing import Any, SupportsIndex, TypeVar
 
 import ale_py
 import gymnasium
+from ale_py.env import AtariEnv
 
 from fastale import _engine, games
 
@@ -26,10 +27,12 @@ class ALEInterface(ale_py.ALEInterface):
     """
 
     def loadROM(self, rom: str | os.PathLike[str], /) -> None:
-        rom = rom or self.getString("rom_file")  # ALE takes "" for the same ROM again
-        games.check_loadable(rom)
+        # To ALE, "" means the same ROM again.
+        if not (path := os.fsdecode(rom) or self.getString("rom_file")):
+            raise ValueError("the ROM's path is empty")
+        games.check_loadable(Path(path))
         _engine.fault()  # a bad FASTALE_ENGINE is refused before anything changes
-        super().loadROM(rom)
+        super().loadROM(path)
         _engine.start(self)
 
     def act(self, action: ale_py.Action | int, paddle_strength: float = 1.0) -> int:
@@ -50,30 +53,45 @@ def _needing_a_rom(method: Callable[..., Any]) -> Callable[..., Any]:
 
 for _name in vars(_ALES):
     if not _name.startswith(("_", "loadROM", "isSupportedROM", "setLoggerMode")) and not (
-        _name.endswith(("Bool", "Float", "Int", "String"))
+        _name.endswith(("Bool", "Float", "Int", "String", "RAMSize"))
     ):
         setattr(ALEInterface, _name, _needing_a_rom(getattr(ALEInterface, _name)))
 
 
-def _load_game(env: ale_py.AtariEnv) -> None:
-    type(env).load_game(env)
-    _engine.start(env.ale)
+class _OnTheEngine(AtariEnv):
+    def load_game(self) -> None:
+        """A seeded reset comes here, and gets a new console."""
+        super().load_game()
+        _engine.start(self.ale)
+
+    def __reduce_ex__(self, _: SupportsIndex) -> tuple[Any, ...]:
+        return _blank, (type(self).__bases__[-1],), self.__getstate__()
+
+
+@functools.cache
+def _accelerated(kind: type) -> type[AtariEnv]:
+    return type(kind.__name__, (_OnTheEngine, kind), {"__module__": kind.__module__})
+
+
+def _blank(kind: type) -> AtariEnv:
+    return object.__new__(_accelerated(kind))
 
 
 def accelerate(env: AnyEnv) -> AnyEnv:
     """Runs one of ale-py's Gymnasium envs on the engine, and returns it, wrappers and all."""
-    game = getattr(env, "unwrapped", env)
-    if not isinstance(game, ale_py.AtariEnv):
-        if isinstance(game, ale_py.ALEInterface):
+    game = env if isinstance(env, type) else getattr(env, "unwrapped", env)
+    if not isinstance(game, AtariEnv):
+        if type(game).__module__.startswith("fastale."):
+            hint = "fastale's own classes are on the engine already"
+        elif isinstance(game, ale_py.ALEInterface):
             hint = "make a fastale.ALEInterface instead"
         elif hasattr(game, "num_envs"):
             hint = "accelerate each env that goes into it, or use fastale.VectorEnv"
-        elif type(game).__module__.startswith("fastale."):
-            hint = "fastale's own envs are on the engine already"
         else:
             hint = "pass what gymnasium.make('ALE/Pong-v5') gives, wrapped or not"
         raise TypeError(f"accelerate needs ale-py's AtariEnv, not {type(game).__name__}; {hint}")
     _engine.start(game.ale)
-    # A seeded reset loads the ROM again, into a new console.
-    vars(game)["load_game"] = types.MethodType(_load_game, game)
+    if not isinstance(game, _OnTheEngine):
+        kind: type = type(game)
+        game.__class__ = _accelerated(kind)
     return env

@@ -7,6 +7,8 @@ import functools
 import hashlib
 import os
 import re
+import subprocess
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +24,10 @@ _ID = re.compile(
     r"(?P<style>noframeskip|deterministic)?-v(?P<version>\d+)"
 )
 _STICKINESS = {"0": 0.25, "4": 0.0, "5": 0.25}
+_TRIAL_LOAD = (
+    "import ale_py, faulthandler, sys; faulthandler.dump_traceback_later(5, exit=True); "
+    "ale_py.ALEInterface().loadROM(sys.argv[1])"
+)
 
 GameName = str | os.PathLike[str]
 
@@ -79,21 +85,31 @@ def in_id(text: str) -> Game:
     return named(parts["name"] if parts else text.rpartition("/")[2])
 
 
-def _by_path(path: Path) -> Game:
-    """ALE trusts a ROM's file name, and can hang on it, so the content alone decides here."""
+def _by_content(path: Path) -> Game | None:
     if not os.path.isfile(path):
         problem = "is not a file" if os.path.exists(path) else "does not exist"
         raise ValueError(f"the ROM {path} {problem}{suggestions(path.name.lower(), names())}")
-    if path.stat().st_size <= _LARGEST_ROM and (game := by_md5(_md5(path))):
+    return by_md5(_md5(path)) if path.stat().st_size <= _LARGEST_ROM else None
+
+
+def _by_path(path: Path) -> Game:
+    """ALE trusts a ROM's file name, and can hang on it, so the content alone decides here."""
+    if game := _by_content(path):
         return game
     raise ValueError(f"{path} is not a ROM that ALE supports")
 
 
-def check_loadable(rom: GameName) -> None:
-    """Raises where ALE's loadROM would exit. It takes a changed ROM under a game's file name."""
-    path = Path(rom)
-    if path.stem.lower() not in names() or not os.path.isfile(path) or not path.stat().st_size:
+def check_loadable(path: Path) -> None:
+    """Raises where ALE's loadROM would exit or hang.
+
+    ALE also takes a changed ROM under a game's file name. Only a trial can tell how that ends.
+    """
+    if path.stem.lower() not in names():
         _by_path(path)
+    elif not _by_content(path):
+        trial = subprocess.run([sys.executable, "-c", _TRIAL_LOAD, path], capture_output=True)
+        if trial.returncode:
+            raise ValueError(f"{path} is not the ROM of that name, and ALE exits or hangs on it")
 
 
 def _by_id(text: str, parts: re.Match[str]) -> tuple[Game, dict[str, Any]]:

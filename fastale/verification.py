@@ -14,7 +14,6 @@ from fastale.acceleration import ALEInterface
 from fastale.comparison import contrast
 from fastale.games import Game
 
-_STICKINESS = 0.25
 _LONGEST_GAME = 108_000  # frames; some games never end
 _LONGEST_PRESS = 24  # frames; held buttons get further into a game than jitter does
 _FRAMES_BETWEEN_REPORTS = 500
@@ -74,10 +73,9 @@ def total(tallies: Iterable[Tally]) -> Tally:
     return Tally(*map(sum, zip(*tallies, strict=True)))
 
 
-def lockstep_of(game: Game, seed: int) -> Lockstep:
-    pair = [configured_ale(_STICKINESS, seed, kind) for kind in (ale_py.ALEInterface, ALEInterface)]
+def lockstep_of(game: Game, seed: int = 0, stickiness: float = 0.25) -> Lockstep:
+    pair = [configured_ale(stickiness, seed, kind) for kind in (ale_py.ALEInterface, ALEInterface)]
     for ale in pair:
-        ale.setInt("max_num_frames_per_episode", _LONGEST_GAME)
         ale.loadROM(game.path)
     return Lockstep(game.name, *pair)
 
@@ -85,19 +83,20 @@ def lockstep_of(game: Game, seed: int) -> Lockstep:
 def play(
     lockstep: Lockstep, frames: int, seed: int, report: Callable[[int], object] = lambda _: None
 ) -> Tally:
-    """Plays randomly. Each game after the first is in a random mode and difficulty."""
+    """Plays randomly. No game gets more than half of the frames, and each game after the first is
+    in a random mode and difficulty."""
     rng, ale = np.random.default_rng(seed), lockstep.theirs
-    actions = ale.getLegalActionSet()
-    games = held = reported = 0
+    actions, longest = ale.getLegalActionSet(), min(_LONGEST_GAME, (frames + 1) // 2)
+    games = began = held = reported = 0
     for frame in range(1, frames + 1):
-        if ale.game_over():
-            games += 1
-            ale_choices = (ale.getAvailableModes(), ale.getAvailableDifficulties())
-            for method, choices in zip(("setMode", "setDifficulty"), ale_choices, strict=True):
-                lockstep.call(method, int(rng.choice(choices)))
+        if ale.game_over() or frame - began > longest:
+            games, began = games + ale.game_over(), frame - 1
+            lockstep.call("setMode", int(rng.choice(ale.getAvailableModes())))
+            lockstep.call("setDifficulty", int(rng.choice(ale.getAvailableDifficulties())))
             lockstep.call("reset_game")
         if not held:
-            action, held = actions[rng.integers(len(actions))], rng.integers(1, _LONGEST_PRESS)
+            action = actions[rng.integers(len(actions))]
+            held = int(rng.integers(1, _LONGEST_PRESS))
         lockstep.call("act", action)
         held -= 1
         if frame % _FRAMES_BETWEEN_REPORTS == 0 or frame == frames:

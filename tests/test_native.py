@@ -26,6 +26,9 @@ KERNELS = [
     "-lm",
 ]
 
+ENGINE = [TESTS / "native" / "engine_digest.c", *sorted(CSRC.glob("engine/*.c"))]
+ENGINE_DIGEST = "583 02c41609d2364a76"  # the frames that it ran, and what they made on x86-64
+
 pytestmark = pytest.mark.skipif(
     platform.machine() != "x86_64" or os.name != "posix", reason="set up for x86-64"
 )
@@ -93,6 +96,25 @@ def test_kernels_without_avx2(build_and_run):
         build_and_run("gcc", ["-O3", "-static"], KERNELS, ["qemu-x86_64", "-cpu", "Nehalem"])
         == f"portable {DIGEST}\n"
     )
+
+
+@pytest.mark.parametrize(("compiler", "flags"), [("clang", []), ("gcc", ["-DFA_PLAIN_SWITCH"])])
+def test_the_engine_on_any_rom_and_state(build_and_run, compiler, flags):
+    flags = ["-O1", "-DFA_QUICK_BUILD", *MEMORY_CHECKS, *flags]
+    output = build_and_run(compiler, flags, ENGINE, arguments=_core.backends())
+    assert output == "".join(f"{name} {ENGINE_DIGEST}\n" for name in _core.backends())
+
+
+@pytest.mark.parametrize(
+    ("compiler", "flags", "runner", "backends"),
+    [
+        ("aarch64-linux-gnu-gcc", ["-O3"], ["qemu-aarch64"], ["neon", "portable"]),
+        ("gcc", ["-O1", "-DFA_QUICK_BUILD"], ["qemu-x86_64", "-cpu", "Nehalem"], ["portable"]),
+    ],
+)
+def test_the_engine_on_other_processors(build_and_run, compiler, flags, runner, backends):
+    output = build_and_run(compiler, [*flags, "-static"], ENGINE, runner, backends)
+    assert output == "".join(f"{name} {ENGINE_DIGEST}\n" for name in backends)
 
 
 def test_the_scheduler_has_no_races(build_and_run):

@@ -9,12 +9,18 @@
 #define FA_HAVE_NEON 1
 #endif
 
-#ifdef __GNUC__
+#if defined(__GNUC__) && defined(FA_QUICK_BUILD) /* a sanitizer takes a minute over the inlined CPU */
+#define FA_INLINE static inline
+#elif defined(__GNUC__)
 #define FA_INLINE static inline __attribute__((always_inline))
+#else
+#define FA_INLINE static __forceinline
+#endif
+
+#ifdef __GNUC__
 #define FA_NOINLINE static __attribute__((noinline))
 #define FA_RARELY(condition) __builtin_expect(!!(condition), 0)
 #else
-#define FA_INLINE static __forceinline
 #define FA_NOINLINE static __declspec(noinline)
 #define FA_RARELY(condition) (condition)
 #endif

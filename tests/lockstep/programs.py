@@ -5,8 +5,7 @@ import struct
 
 import ale_py
 
-import fastale
-from fastale import _bridge
+from fastale import _bridge, _engine
 from fastale._emulator import configured_ale
 from fastale.verification import Lockstep
 
@@ -125,7 +124,7 @@ def waiting_loop(rng):
         register, start = rng.choice("XY"), rng.choice([0, 1, 2, 7, 127, 128, 129, 130, 255])
         return op("LD" + register, "IMM", start) + op("DE" + register) + op(branch, "REL", -3)
     interval = rng.randrange(4)
-    start = store(0, rng.randrange([256, 256, 20, 3][interval]))[:2]
+    start = op("LDA", "IMM", rng.randrange([256, 256, 20, 3][interval]))
     start += op("STA", "ABS", TIM1T + interval)
     read = op(rng.choice(["LDA", "LDX", "LDY", "BIT"]), "ABS", rng.choice([INTIM, INTIM, TIMINT]))
     branch = "BPL" if read[1] == TIMINT % 256 or not interval else branch  # or it may never end
@@ -180,12 +179,11 @@ def cartridge(kind, rng, cell=random_cell):
 class Rig(Lockstep):
     """A Lockstep that is started from made-up states."""
 
-    def __init__(self, rom, **settings):
-        pair = [configured_ale(0.0, 0, kind) for kind in (ale_py.ALEInterface, fastale.ALEInterface)]
+    def __init__(self, rom):
+        pair = [configured_ale(0.0, 0, ale_py.ALEInterface) for _ in range(2)]
         for ale in pair:
-            for name, value in settings.items():
-                ale.setBool(name, value)
             ale.loadROM(rom)
+        _engine.start(pair[1])
         super().__init__(rom.name, *pair)
         self.engine = _bridge.engine_of(self.ours)
         self.unfinished = self.theirs.cloneState().serialize()
@@ -197,7 +195,7 @@ class Rig(Lockstep):
         return cls(folder / "kung_fu_master.bin")
 
     def start(self, rng, ram=b"", pc=RAM, **registers):
-        """Goes on with the same chips, but random registers and RAM, and a game that is not over."""
+        """Keeps the chips, but takes random registers and RAM, and a game that is not over."""
         state = started_state(self.theirs, self.unfinished, rng, ram, pc, **registers)
         for ale in (self.theirs, self.ours):
             ale.restoreState(state)
@@ -222,7 +220,9 @@ def started_state(ale, unfinished, rng, ram=b"", pc=RAM, **registers):
     for at, name in ((3, "decimal"), (6, "carry")):
         flags[at] = {None: flags[at], True: YES, False: NO}[registers.get(name)]
     struct.pack_into("<14I", state, block(state, b"M6502Low"), a, x, y, sp, 0, pc, *flags, 1)
-    struct.pack_into("<128I", state, block(state, b"M6532") + 4, *ram, *rng.randbytes(128 - len(ram)))
+    struct.pack_into(
+        "<128I", state, block(state, b"M6532") + 4, *ram, *rng.randbytes(128 - len(ram))
+    )
     struct.pack_into("<i", state, block(state, b"\3\0\0\0TIA") + 4 * 7, 0)  # VSYNC may end at once
     rules = len(unfinished) - unfinished.rindex(b"Cartridge") - 9
     rules -= cartridge_bytes(unfinished)

@@ -45,7 +45,9 @@ def test_every_opcode_in_rom_and_in_ram(kind, tmp_path, thorough):
             for place, pc in (("rom", 0xF000 + at), ("ram", RAM)) * 3:
                 ram, registers = case, {}
                 if operation in ("RTS", "RTI") or mode == "IND":
-                    ram = case.ljust(0x70, b"\0") + (b"\xff\xf0" if operation == "RTS" else b"\0\xf1")
+                    ram = case.ljust(0x70, b"\0") + (
+                        b"\xff\xf0" if operation == "RTS" else b"\0\xf1"
+                    )
                     registers = {"sp": 0xEE if operation == "RTI" else 0xEF}
                 rig.start(rng, ram, pc, **registers)
                 ran[case[0], place] += rig.run(rng)

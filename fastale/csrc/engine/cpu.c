@@ -41,7 +41,8 @@ FA_INLINE uint32_t count_down(uint8_t *counter, const fa_decoded *branch) {
     return rounds * round_cycles(2, branch);
 }
 
-#ifdef __GNUC__ /* a jump of its own at the end of each handler is easier to predict */
+#if defined(__GNUC__) && !defined(FA_PLAIN_SWITCH)
+#define THREADED /* a jump of its own at the end of each handler is easier to predict */
 #define HANDLER(label, number) label:
 #define DISPATCH(number) goto *HANDLERS[number]
 #else
@@ -109,7 +110,7 @@ bool fa_cpu_run(fa_console *console) {
         .console = console, .cycles = console->cycles, .a = cpu->a, .x = cpu->x, .y = cpu->y,
         .carry = cpu->carry, .result = result_with(cpu->negative, cpu->zero), .pc = cpu->pc,
     };
-#ifdef __GNUC__
+#ifdef THREADED
     static const void *const HANDLERS[FA_HANDLERS] = {
         FA_OPCODES(ADDRESSES_OF)
         [FA_GENERAL] = &&fetch, [FA_TIMER_WAIT] = &&timer_wait,
@@ -138,7 +139,7 @@ elsewhere:
         goto between_instructions;
     }
 
-#ifndef __GNUC__
+#ifndef THREADED
 dispatch:
     switch (handler)
 #endif
