@@ -1,9 +1,10 @@
-from typing import final
+from typing import NoReturn, final
 
 from ale_py import ALEInterface
 
 @final
 class Engine:
+    def __init__(self, *args: NoReturn, **kwargs: NoReturn) -> None: ...
     @property
     def frames_run(self) -> int: ...
     @property

@@ -16,7 +16,7 @@ from typing import Any
 import numpy as np
 from tqdm import tqdm
 
-from fastale import _engine, _files, games, media, verification
+from fastale import _engine, _files, _lockstep, games, media
 from fastale._checks import integer
 from fastale.about import __version__, build_info
 from fastale.config import PRESETS, Config, configure
@@ -113,10 +113,10 @@ def _verify(args: argparse.Namespace) -> None:
     with tqdm(total=len(chosen) * args.frames, unit=" frames", unit_scale=True) as bar:
         for game in chosen:
             bar.set_description_str(game.name)
-            lockstep = verification.lockstep_of(game, seed)
-            tallies.append(verification.play(lockstep, args.frames, seed, bar.update))
+            lockstep = _lockstep.lockstep_of(game, seed)
+            tallies.append(_lockstep.play(lockstep, args.frames, seed, bar.update))
             bar.write(f"{game.name}: {tallies[-1]}")
-    print(f"no difference in RAM, screen, reward or state: {verification.total(tallies)}")
+    print(f"no difference in RAM, screen, reward or state: {_lockstep.total(tallies)}")
 
 
 def _presets(args: argparse.Namespace) -> None:

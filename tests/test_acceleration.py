@@ -11,7 +11,7 @@ from gymnasium import wrappers
 
 import fastale
 from fastale import _bridge, games
-from fastale.verification import Lockstep
+from fastale._lockstep import Lockstep
 
 from support import assert_agree, assert_same, run_python
 

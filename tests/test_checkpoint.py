@@ -41,6 +41,7 @@ def assert_restores_anywhere(env, other, steps, every, ahead=6, hold=4):
             assert same, f"step {later} differs after a restore at step {step}"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", games.names())
 def test_every_rom_frame_by_frame(game, thorough, monkeypatch):
     options = EVERY_FRAME | {"noop_max": 0, "max_num_frames_per_episode": 1000 if thorough else 200}
@@ -84,6 +85,7 @@ def test_later_resets_are_the_same(game, options):
     assert_restores_anywhere(*envs, steps=12, every=4, ahead=12)
 
 
+@pytest.mark.slow
 def test_every_rom_in_another_process(tmp_path):
     """Each checkpoint goes into an emulator that has never played."""
     cases = {}

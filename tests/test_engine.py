@@ -7,7 +7,7 @@ import weakref
 import pytest
 
 import fastale
-from fastale import _bridge, _engine, cli, games, verification
+from fastale import _bridge, _engine, _lockstep, cli, games
 
 from support import (
     PLAIN,
@@ -164,7 +164,7 @@ def test_both_engines_grow_the_same_archive(monkeypatch):
 
 @pytest.mark.parametrize("game", ["pong", "montezuma_revenge", "klax"])
 def test_any_ram_content(game):
-    lockstep, rng = verification.lockstep_of(games.find(game)), random.Random(0)
+    lockstep, rng = _lockstep.lockstep_of(games.find(game)), random.Random(0)
     start = lockstep.theirs.cloneState()
     for _ in range(40):
         lockstep.call("restoreState", start)
@@ -186,8 +186,8 @@ def test_the_verify_command(capsys):
 
 
 def test_the_verify_commands_seed_chooses_the_play(monkeypatch):
-    seen, call = [], verification.Lockstep.call
-    monkeypatch.setattr(verification.Lockstep, "call", lambda *a: seen.append(a[1:]) or call(*a))
+    seen, call = [], _lockstep.Lockstep.call
+    monkeypatch.setattr(_lockstep.Lockstep, "call", lambda *a: seen.append(a[1:]) or call(*a))
     for seed in "001":
         cli.main(["verify", "pong", "--frames", "50", "--seed", seed])
     first, again, other = (seen[start : start + 53] for start in (0, 53, 106))

@@ -300,6 +300,7 @@ def test_bad_folders(tmp_path):
         explore("pong", out=tmp_path, resume=True)
 
 
+@pytest.mark.slow
 def test_on_ray(tmp_path):
     """Ray probes outside addresses as it starts, so it gets a network with only loopback."""
     if importlib.util.find_spec("ray") is None:

@@ -29,9 +29,12 @@ KERNELS = [
 ENGINE = [TESTS / "native" / "engine_digest.c", *sorted(CSRC.glob("engine/*.c"))]
 ENGINE_DIGEST = "583 02c41609d2364a76"  # the frames that it ran, and what they made on x86-64
 
-pytestmark = pytest.mark.skipif(
-    platform.machine() != "x86_64" or os.name != "posix", reason="set up for x86-64"
-)
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(
+        platform.machine() != "x86_64" or os.name != "posix", reason="set up for x86-64"
+    ),
+]
 
 
 @pytest.fixture

@@ -15,6 +15,7 @@ def test_there_are_104_games():
     assert len(games.names()) == 104
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", games.names())
 def test_every_rom(game, thorough):
     noops = {"noop_max": 0} if game in WITHOUT_NOOP else {}

@@ -7,7 +7,7 @@ import ale_py
 
 from fastale import _bridge, _engine
 from fastale._emulator import configured_ale
-from fastale.verification import Lockstep
+from fastale._lockstep import Lockstep
 
 from support import TESTS
 

@@ -4,7 +4,7 @@ frames, so that falling back to ALE cannot pass for agreeing with it."""
 import pytest
 
 import fastale
-from fastale import _bridge, games, verification
+from fastale import _bridge, _lockstep, games
 
 from support import started
 
@@ -12,17 +12,18 @@ from support import started
 SHARES = {"pitfall2": 0, "tic_tac_toe_3d": 0.5, "video_checkers": 0.5}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", games.names())
 def test_every_rom(game, thorough):
     frames = 10_000 if thorough else 600
-    tally = verification.play(verification.lockstep_of(games.find(game)), frames, seed=0)
+    tally = _lockstep.play(_lockstep.lockstep_of(games.find(game)), frames, seed=0)
     assert tally.share >= SHARES.get(game, 0.97)
     assert tally.by_engine + tally.by_ale >= 0.99 * frames
 
 
 @pytest.mark.parametrize("game", ["breakout", "space_invaders", "air_raid", "qbert"])
 def test_whole_games(game):
-    tally = verification.play(verification.lockstep_of(games.find(game), 1), 8000, seed=1)
+    tally = _lockstep.play(_lockstep.lockstep_of(games.find(game), 1), 8000, seed=1)
     assert tally.finished_games > 0 and tally.share > 0.99
 
 
@@ -31,12 +32,12 @@ def test_the_deep_states_that_go_explore_reaches(game, thorough):
     archive = fastale.explore(game, 400_000 if thorough else 12_000, num_threads=1, batch_size=8)
     entries = sorted(archive.values(), key=lambda entry: (entry.score, entry.length))
     for entry in entries[:: -len(entries) // 12] if thorough else entries[-1:]:
-        lockstep = verification.lockstep_of(games.find(game), stickiness=0)
+        lockstep = _lockstep.lockstep_of(games.find(game), stickiness=0)
         codes = lockstep.theirs.getMinimalActionSet()
         lockstep.call("reset_game")
         score = sum(lockstep.call("act", codes[action]) for action in entry.actions.repeat(4))
         assert score == entry.score
-        assert verification.play(lockstep, 1000, seed=0).share > 0.99
+        assert _lockstep.play(lockstep, 1000, seed=0).share > 0.99
     assert entries[-1].length > 100  # beyond any single rollout
 
 
