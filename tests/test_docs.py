@@ -47,7 +47,7 @@ def test_snippets(page, tmp_path, monkeypatch):
 def test_links():
     for page in PAGES:
         for path, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", text(page)):
-            target = page.parent / path
+            target = page.parent / path if path else page
             assert target.exists(), f"{page.name}: {path}"
             if anchor:
                 headings = re.findall(r"^#+ (.*)", text(target), re.M)
