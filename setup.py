@@ -8,9 +8,13 @@ import numpy
 from Cython.Build import cythonize
 from setuptools import Extension, setup
 
-CSRC = Path("fastale/csrc")
+PACKAGE = Path("fastale")
+HEADERS = [path.as_posix() for path in sorted(PACKAGE.rglob("*.h*"))]
 # The modules that wrap plain C. The others are C++.
-C_SOURCES = {"_core": ["*.c"], "_bridge": ["engine/*.c", "bridge/*.c"]}
+C_SOURCES = {
+    "fastale._core": ["csrc/pixels/*.c"],
+    "fastale._ale.bridge": ["csrc/engine/*.c", "_ale/csrc/*.c"],
+}
 
 if sys.platform == "win32":
     C_FLAGS, CPP_FLAGS = ["/fp:precise", "/std:c11"], ["/std:c++17"]
@@ -21,13 +25,13 @@ else:
 
 
 def extension(source: Path) -> Extension:
-    patterns = C_SOURCES.get(source.stem, ())
-    c_sources = [path for pattern in patterns for path in sorted(CSRC.glob(pattern))]
+    name = ".".join(source.with_suffix("").parts)
+    c_sources = [path for each in C_SOURCES.get(name, ()) for path in sorted(PACKAGE.glob(each))]
     return Extension(
-        f"fastale.{source.stem}",
+        name,
         [path.as_posix() for path in (source, *c_sources)],
-        depends=[path.as_posix() for path in sorted(CSRC.rglob("*.h*"))],
-        include_dirs=[str(CSRC), numpy.get_include()],
+        depends=HEADERS,
+        include_dirs=[str(PACKAGE), numpy.get_include()],
         define_macros=[("NPY_NO_DEPRECATED_API", "NPY_1_7_API_VERSION")],
         language="c" if c_sources else "c++",
         extra_compile_args=C_FLAGS if c_sources else CPP_FLAGS,
@@ -37,7 +41,7 @@ def extension(source: Path) -> Extension:
 
 setup(
     ext_modules=cythonize(
-        [extension(source) for source in sorted(Path("fastale").glob("*.pyx"))],
+        [extension(source) for source in sorted(PACKAGE.rglob("*.pyx"))],
         build_dir="build",
         compiler_directives={
             "language_level": 3,

@@ -13,6 +13,7 @@ import references
 from harness import Series, note, report
 from support import bare_ale, run_python
 
+HEADING = "Exploration"
 GAME = "montezuma_revenge"
 SEEDS = range(5)
 series = Series()
@@ -111,7 +112,7 @@ LARGE_ARCHIVE = """
 import time, fastale
 from fastale.exploration import Archive
 from fastale.exploration.workers import Worker
-from test_soak import resident_kb
+from support import resident_kb
 
 play, marks = Worker.play, []
 def watched(worker, tasks, records, complete):

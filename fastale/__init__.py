@@ -1,20 +1,21 @@
 """Atari for reinforcement learning: the same bytes as ALE and its wrappers, many times as fast."""
 
 from fastale import ops
-from fastale._frame_buffer import FrameBuffer
-from fastale._pipeline import Pipeline, gray_palette
+from fastale._ale.acceleration import ALEInterface, accelerate
+from fastale._moved import keep_old_names
+from fastale._observe.frame_buffer import FrameBuffer
+from fastale._observe.pipeline import Pipeline, gray_palette
 from fastale.about import __version__, build_info
-from fastale.acceleration import ALEInterface, accelerate
 from fastale.checkpoint import Checkpoint
 from fastale.comparison import Difference, compare
 from fastale.config import PRESETS, Config
-from fastale.curriculum import BackwardCurriculum
 from fastale.demo import Demo
 from fastale.env import Env, Rollout
 from fastale.exploration import Archive, explore
 from fastale.recorder import DemoRecorder
 from fastale.registration import register_envs
 from fastale.replay import ReplayResetEnv
+from fastale.replay.curriculum import BackwardCurriculum
 from fastale.vector import VectorEnv
 
 __all__ = [
@@ -42,5 +43,6 @@ __all__ = [
     "ops",
 ]
 
+keep_old_names()
 register_envs()
-del register_envs
+del keep_old_names, register_envs

@@ -1,7 +1,9 @@
+"""The pixel kernels of csrc/pixels/, whose headers say what each function does."""
+
 from libc.stdint cimport uint8_t
 
 
-cdef extern from "fused.h" nogil:
+cdef extern from "csrc/pixels/fused.h" nogil:
     enum:
         FA_SCREEN_WIDTH
         FA_MAX_SCREEN_HEIGHT
@@ -53,7 +55,7 @@ cdef extern from "fused.h" nogil:
 
     ctypedef struct fa_screens:
         uint8_t *screens
-        uint8_t changed[256]
+        uint8_t changed[FA_MAX_SCREEN_HEIGHT]
         uint8_t *scratch
 
     uint8_t *fa_align(void *memory)
@@ -73,6 +75,8 @@ cdef class Recipe:
     cdef double gray_weights[3]
     cdef size_t scratch_bytes
 
+    # Brings `frame` up to date with the changed rows of `screens`, and clears their flags.
+    # `lingering`, unless NULL, is one more screen to pool. Many threads may share a Recipe.
     cdef void render(
         self, fa_screens *screens, const uint8_t *lingering, uint8_t *frame
     ) noexcept nogil
@@ -82,4 +86,5 @@ cdef class Quantizer:
     cdef const fa_kernels *kernels
     cdef fa_table levels
 
+    # Writes the level of each of n grays to `dst`, which may be `pixels`.
     cdef void apply(self, const uint8_t *pixels, uint8_t *dst, size_t n) noexcept nogil

@@ -3,9 +3,6 @@ from typing import Any, final
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from fastale.config import Config
-from fastale.rom import Palette
-
 _Pixels = NDArray[np.uint8]
 _Size = tuple[int, int] | int
 
@@ -16,7 +13,18 @@ GRAY_WEIGHTS: dict[str, tuple[float, float, float]]
 
 @final
 class Recipe:
-    def __init__(self, palette: Palette, screen_height: int, config: Config) -> None: ...
+    def __init__(
+        self,
+        rgb: _Pixels,
+        gray: _Pixels,
+        screen_height: int,
+        size: tuple[int, int] | None,
+        interpolation: str,
+        pool_size: int,
+        pool: str,
+        order: tuple[str, ...],
+        gray_method: str | None,
+    ) -> None: ...
 
 @final
 class Quantizer:

@@ -1,4 +1,4 @@
-"""Python's way to the pixel kernels in csrc/: checks buffers, then runs without the GIL."""
+"""Python's way to the pixel kernels in csrc/pixels/: checks buffers, then runs without the GIL."""
 
 import os
 from functools import lru_cache
@@ -46,33 +46,35 @@ def use_backend(name):
 
 @cython.final
 cdef class Recipe:
-    """Recipe(palette, screen_height, config)
+    """Recipe(rgb, gray, screen_height, size, interpolation, pool_size, pool, order, gray_method)
 
-    A Config's way from screens to one frame, for one ROM. Envs share it.
+    A way from screens to one frame. `rgb` and `gray` are the palettes, and the rest are Config's
+    options, except that `gray_method` is never "auto", and is None for RGB.
     """
 
-    def __init__(self, palette, screen_height, config):
+    def __init__(
+        self, rgb, gray, screen_height, size, interpolation, pool_size, pool, order, gray_method
+    ):
         cdef fa_recipe *fused = &self.fused
-        cdef uint8_t[:, ::1] tables = np.ascontiguousarray(palette.rgb.T)
-        cdef uint8_t[::1] gray = palette.gray.copy()
-        order = config.order
+        cdef uint8_t[:, ::1] tables = np.ascontiguousarray(rgb.T)
+        cdef uint8_t[::1] grays = gray.copy()
         fused.kernels = default_kernels
         fused.screen_height = screen_height
-        fused.height, fused.width = config.size or (screen_height, FA_SCREEN_WIDTH)
-        fused.filter = FILTERS[config.interpolation]
-        fused.pool_size = config.pool_size
-        fused.pool_mean = config.pool == "mean"
+        fused.height, fused.width = size or (screen_height, FA_SCREEN_WIDTH)
+        fused.filter = FILTERS[interpolation]
+        fused.pool_size = pool_size
+        fused.pool_mean = pool == "mean"
         fused.pool_last = order[-1] == "pool"
         stages = (FA_GRAY_FIRST, FA_GRAY_BEFORE_RESIZE, FA_GRAY_LAST)
-        fused.gray_stage = stages[order.index("gray")] if config.grayscale else FA_NO_GRAY
-        if config.gray_method in GRAY_WEIGHTS:
-            self.gray_weights = GRAY_WEIGHTS[config.gray_method]
+        fused.gray_stage = stages[order.index("gray")] if gray_method else FA_NO_GRAY
+        if gray_method in GRAY_WEIGHTS:
+            self.gray_weights = GRAY_WEIGHTS[gray_method]
             fused.gray_weights = self.gray_weights
 
         if fused.gray_stage == FA_GRAY_FIRST:
-            if config.gray_method not in ("auto", "ale"):
-                fused.kernels.gray_planes(&tables[0, 0], fused.gray_weights, &gray[0], 256)
-            fa_table_init(&fused.tables[0], &gray[0])
+            if gray_method != "ale":
+                fused.kernels.gray_planes(&tables[0, 0], fused.gray_weights, &grays[0], 256)
+            fa_table_init(&fused.tables[0], &grays[0])
         else:
             for colour in range(3):
                 fa_table_init(&fused.tables[colour], &tables[colour, 0])

@@ -7,12 +7,14 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from fastale import _files, _moments
-from fastale._episode import Episode
-from fastale._moments import Moment
+from fastale._ale import snapshots
+from fastale._episode.episode import Episode
+from fastale._episode.moment import Moment
+from fastale._storage import files
+from fastale._storage.container import Format
 from fastale.config import PIXEL_OPTIONS, Config
 
-FORMAT = _files.Format("checkpoint", 1)
+FORMAT = Format("checkpoint", 1)
 # What the saved pixels are made of. The other options only rule what happens next.
 _SHAPING_OPTIONS = ("frame_skip", *PIXEL_OPTIONS)
 
@@ -28,13 +30,13 @@ class Checkpoint:
     _generator: dict[str, Any]
 
     def to_bytes(self) -> bytes:
-        parts = self._moment._asdict()
+        counters, parts = self._moment.flattened()
         fields = {
             "game": self.game,
             "rom_md5": self.rom_md5,
-            "layout": _files.ALE_LAYOUT,
+            "layout": snapshots.LAYOUT,
             "config": dataclasses.asdict(self.config),
-            "counters": parts.pop("counters"),
+            "counters": counters,
             "generator": self._generator,
         }
         return FORMAT.pack(fields, parts)
@@ -42,38 +44,38 @@ class Checkpoint:
     @classmethod
     def from_bytes(cls, data: bytes) -> Checkpoint:
         with FORMAT.unpack(data) as (fields, parts):
-            _files.check_layout(FORMAT.kind, fields["layout"])
+            snapshots.check_layout(FORMAT.kind, fields["layout"])
             generator = np.random.PCG64(0)
             generator.state = fields["generator"]
             return cls(
                 str(fields["game"]),
                 str(fields["rom_md5"]),
                 Config(**fields["config"]),
-                Moment(counters=dict(fields["counters"]), **parts),
+                Moment.from_flattened(fields["counters"], parts),
                 dict(generator.state),
             )
 
-    def save(self, path: _files.PathName) -> None:
-        _files.write(path, self.to_bytes())
+    def save(self, path: files.PathName) -> None:
+        files.write(path, self.to_bytes())
 
     @classmethod
-    def load(cls, path: _files.PathName) -> Checkpoint:
+    def load(cls, path: files.PathName) -> Checkpoint:
         return cls.from_bytes(FORMAT.read(path))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return self.from_bytes, (self.to_bytes(),)
 
     def __repr__(self) -> str:
-        counters = self._moment.counters
-        return f"<Checkpoint of {self.game}, step {counters['steps']}, score {counters['score']:g}>"
+        moment = self._moment
+        return f"<Checkpoint of {self.game}, step {moment.steps}, score {moment.score:g}>"
 
 
 def take(episode: Episode) -> Checkpoint:
-    bits = episode.generator.bit_generator
+    bits = episode.randomness.generator.bit_generator
     if type(bits) is not np.random.PCG64:
         raise TypeError(f"a checkpoint needs np_random to be a PCG64, not {type(bits).__name__}")
     game = episode.rom.game
-    return Checkpoint(game.name, game.md5, episode.config, _moments.save(episode), dict(bits.state))
+    return Checkpoint(game.name, game.md5, episode.config, episode.save(), dict(bits.state))
 
 
 class _Settings(Protocol):
@@ -84,7 +86,7 @@ class _Settings(Protocol):
 
 
 def check_same_game(episode: Episode, kind: str, game: str, md5: str, played: _Settings) -> None:
-    rom, ours = episode.rom, episode.console.settings
+    rom, ours = episode.rom, episode.settings
     if md5 != rom.game.md5:
         raise ValueError(
             f"this {kind} is from another game: {game} (ROM {md5}), not {rom.game.name}"
@@ -110,15 +112,16 @@ def check(episode: Episode, checkpoint: Checkpoint) -> None:
             raise ValueError(
                 f"this checkpoint is from an incompatible Config: {'; '.join(differences)}"
             )
-    _moments.check(episode, checkpoint._moment)
+    episode.check(checkpoint._moment)
 
 
 def restore(episode: Episode, checkpoint: Checkpoint, seed: int | None) -> None:
     """Restores a checkpoint that check() has passed."""
-    _moments.load(episode, checkpoint._moment, True)
+    episode.load(checkpoint._moment, True)
     if seed is not None:
         episode.reseed(seed)
         return
-    if type(episode.generator.bit_generator) is not np.random.PCG64:
-        episode.generator = np.random.default_rng(0)
-    episode.generator.bit_generator.state = checkpoint._generator
+    randomness = episode.randomness
+    if type(randomness.generator.bit_generator) is not np.random.PCG64:
+        randomness.generator = np.random.default_rng(0)
+    randomness.generator.bit_generator.state = checkpoint._generator

@@ -16,8 +16,11 @@ from typing import Any
 import numpy as np
 from tqdm import tqdm
 
-from fastale import _engine, _files, _lockstep, games, media
+from fastale import games, media
+from fastale._ale import lockstep
+from fastale._ale.first_use import engine_fault
 from fastale._checks import integer
+from fastale._storage import files
 from fastale.about import __version__, build_info
 from fastale.config import PRESETS, Config, configure
 from fastale.demo import Demo
@@ -81,7 +84,7 @@ def _rollout(args: argparse.Namespace) -> None:
                 yield media.panels(env, observation)
             action, began = int(rng.random() * actions), time.perf_counter()
             observation, _, terminated, truncated, info = env.step(action)
-            if info["game_over"] or (terminated and env.config.life_loss == "restart"):
+            if env.config.ends_game(terminated, info["game_over"]):
                 scores.append(info["score"])
             if terminated or truncated:
                 observation, info = env.reset()
@@ -107,16 +110,16 @@ def _rollout(args: argparse.Namespace) -> None:
 def _verify(args: argparse.Namespace) -> None:
     chosen = [games.find(game) for game in args.games or games.names()]
     seed = integer("--seed", args.seed, 0, 2**31 - 1)
-    if fault := _engine.fault():
+    if fault := engine_fault():
         raise ValueError(f"there is nothing to verify: the engine is off, because {fault}")
     tallies = []
     with tqdm(total=len(chosen) * args.frames, unit=" frames", unit_scale=True) as bar:
         for game in chosen:
             bar.set_description_str(game.name)
-            lockstep = _lockstep.lockstep_of(game, seed)
-            tallies.append(_lockstep.play(lockstep, args.frames, seed, bar.update))
+            pair = lockstep.lockstep_of(game, seed)
+            tallies.append(lockstep.play(pair, args.frames, seed, bar.update))
             bar.write(f"{game.name}: {tallies[-1]}")
-    print(f"no difference in RAM, screen, reward or state: {_lockstep.total(tallies)}")
+    print(f"no difference in RAM, screen, reward or state: {lockstep.total(tallies)}")
 
 
 def _presets(args: argparse.Namespace) -> None:
@@ -138,7 +141,7 @@ def _options(_: argparse.Namespace) -> None:
 def _demo(args: argparse.Namespace) -> None:
     if args.action == "convert":
         args.out = args.out or Path(args.file).with_suffix(".fastale.demo")
-        _files.check_writable(args.out)
+        files.check_writable(args.out)
     elif args.action == "video":
         args.out = args.out or Path(args.file).with_suffix(".gif")
         media.check_output(args.out, ".gif")  # before an import's long replay

@@ -14,7 +14,9 @@ import gymnasium
 import numpy as np
 
 from fastale import _checks as checks
-from fastale import _files, media
+from fastale import media
+from fastale._contrast import contrast
+from fastale._storage import files
 
 AnyEnv = gymnasium.Env[Any, Any]
 _STEP_FIELDS = ("observation", "reward", "terminated", "truncated")
@@ -34,16 +36,6 @@ class Difference:
         where = f"the reset after step {self.step}" if self.at_reset else f"step {self.step}"
         where = where if self.step else "step 0, before any action"
         return f"{self.field} differs at {where}: {contrast(self.a, self.b)}"
-
-
-def contrast(a: Any, b: Any) -> str:
-    if not (isinstance(a, np.ndarray) and isinstance(b, np.ndarray)):
-        return f"{a!r} against {b!r}"
-    if (a.shape, a.dtype) != (b.shape, b.dtype):
-        return f"{a.dtype} {a.shape} against {b.dtype} {b.shape}"
-    places = np.argwhere((a != b) & ((a == a) | (b == b)))  # two NaNs agree
-    first = tuple(places[0].tolist())
-    return f"{len(places)} of {a.size} values, first at {first}: {a[first]} against {b[first]}"
 
 
 def _parts(value: Any) -> dict[Any, Any] | None:
@@ -98,7 +90,7 @@ def compare(
     seed: int = 0,
     actions: Iterable[Any] | None = None,
     info_keys: Sequence[str] | None = None,
-    picture: _files.PathName | None = None,
+    picture: files.PathName | None = None,
 ) -> Difference | None:
     """Steps two Gymnasium envs side by side, and returns their first Difference, or None.
 

@@ -18,8 +18,10 @@ from fastale._core import FILTERS, GRAY_WEIGHTS, MAX_POOL
 
 MAX_SIZE = 1024
 MAX_STACK = 256
+MAX_ENVS = 1 << 16
 MAX_OBSERVATION = 1 << 26
 MAX_COUNT = 2**31 - 1  # ALE counts frames in an int
+CELL_SIZE = (8, 11)  # Go-Explore's
 ORDERS = (
     ("gray", "pool", "resize"),
     ("pool", "gray", "resize"),
@@ -202,6 +204,17 @@ class Config:
                 "to pool across steps, pass final_frame='last'"
             )
 
+    @property
+    def gray_in_use(self) -> str | None:
+        """The `gray_method`, with "auto" decided, or None for RGB."""
+        automatic = "ale" if self.order[0] == "gray" else "opencv"
+        chosen = automatic if self.gray_method == "auto" else self.gray_method
+        return chosen if self.grayscale else None
+
+    def ends_game(self, terminated: bool, game_over: bool) -> bool:
+        """Whether a step with this flag and this `info["game_over"]` is its game's last."""
+        return game_over or (terminated and self.life_loss == "restart")
+
     def observation_shape(self, screen_height: int = 210) -> tuple[int, ...]:
         size = self.size or (screen_height, 160)
         if self.channels_last:
@@ -278,7 +291,7 @@ PRESETS: Mapping[str, Config] = MappingProxyType(
             cell_depth=7,
         ),
         "go_explore": _PLAIN.replace(
-            max_num_frames_per_episode=400_000, size=(105, 80), pool_size=1, cell_size=(8, 11)
+            max_num_frames_per_episode=400_000, size=(105, 80), pool_size=1, cell_size=CELL_SIZE
         ),
     }
 )

@@ -74,11 +74,9 @@ def _episodes(c: Config) -> list[str]:
 
 
 def _pixels(c: Config) -> list[str]:
-    automatic = "ale" if c.order[0] == "gray" else "opencv"
-    gray = _GRAYS[automatic if c.gray_method == "auto" else c.gray_method]
     pool = "maximum" if c.pool == "max" else "mean, rounded down,"
     stages = {
-        "gray": c.grayscale and f"converted to gray with {gray}",
+        "gray": c.gray_in_use and f"converted to gray with {_GRAYS[c.gray_in_use]}",
         "pool": c.pool_size > 1 and f"pooled as the {pool} of the last {c.pool_size} frames",
         "resize": c.size
         and f"resized to {c.size[0]}x{c.size[1]} (height x width) with {_FILTERS[c.interpolation]}",

@@ -4,20 +4,20 @@ from __future__ import annotations
 
 from typing import Any, NamedTuple
 
-import ale_py
 import gymnasium
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from fastale import _checks as checks
 from fastale import checkpoint as checkpoints
-from fastale import games, seeking
-from fastale._episode import Episode
-from fastale._player import Player
+from fastale import games
+from fastale._ale import Interface
+from fastale._episode.episode import Episode
+from fastale._episode.guarded import GuardedEpisode
 from fastale._window import Window
 from fastale.checkpoint import Checkpoint
 from fastale.config import Config
-from fastale.demo import Demo
+from fastale.demo import Demo, seeking
 
 Observation = NDArray[Any]
 Info = dict[str, Any]
@@ -33,13 +33,12 @@ class Rollout(NamedTuple):
 
 
 def observation_space(episode: Episode) -> gymnasium.spaces.Box:
-    high = 1 if episode.config.scale else 255
-    return gymnasium.spaces.Box(0, high, episode.observer.shape, episode.observer.dtype.type)
+    shape, dtype = episode.observer.shape, episode.observer.dtype
+    return gymnasium.spaces.Box(0, 255 if dtype == np.uint8 else 1, shape, dtype.type)
 
 
 def action_meanings(episode: Episode) -> list[str]:
-    codes = episode.rom.actions(episode.config.full_action_space)
-    return [ale_py.Action(code).name for code in codes]
+    return episode.rom.action_names(episode.config.full_action_space)
 
 
 def render_fps(episode: Episode) -> float:
@@ -55,31 +54,31 @@ class BaseEnv(gymnasium.Env[Observation, Any]):
         self.render_mode = checks.choice("render_mode", render_mode, (None, "human", "rgb_array"))
         self.metadata = self.metadata | {"render_fps": render_fps(episode)}
         self.observation_space = observation_space(episode)
-        self.action_space = gymnasium.spaces.Discrete(len(action_meanings(episode)))
-        self._player = Player(episode)
+        self.action_space = gymnasium.spaces.Discrete(episode.action_count)
+        self._guarded = GuardedEpisode(episode)
         self._window = Window(self.game, render_fps(episode)) if render_mode == "human" else None
 
     @property
     def game(self) -> str:
-        return self._player.episode.rom.game.name
+        return self._guarded.episode.rom.game.name
 
     @property
     def config(self) -> Config:
-        return self._player.episode.config
+        return self._guarded.episode.config
 
     @property
-    def ale(self) -> ale_py.ALEInterface:
+    def ale(self) -> Interface:
         """The emulator, for reading. Its own stickiness and frame limit are off."""
-        return self._player.episode.console.machine.ale
+        return self._guarded.episode.ale
 
     @property
     def _np_random(self) -> np.random.Generator:
-        return self._player.episode.generator
+        return self._guarded.episode.randomness.generator
 
     @_np_random.setter
     def _np_random(self, generator: np.random.Generator) -> None:
-        with self._player as episode:
-            episode.generator = generator
+        with self._guarded as episode:
+            episode.randomness.generator = generator
 
     @property
     def np_random_seed(self) -> int:
@@ -91,7 +90,7 @@ class BaseEnv(gymnasium.Env[Observation, Any]):
     ) -> tuple[Observation, Info]:
         """`options={"noops": n}` fixes the number of no-op frames."""
         seed = checks.seed_or_none(seed)
-        return self._arrived(self._player.reset(seed, checks.reset_options(options)), seed)
+        return self._arrived(self._guarded.reset(seed, checks.reset_options(options)), seed)
 
     def _arrived(
         self, result: tuple[Observation, Info], seed: int | None
@@ -103,29 +102,29 @@ class BaseEnv(gymnasium.Env[Observation, Any]):
         return result
 
     def step(self, action: Any) -> tuple[Observation, float, bool, bool, Info]:
-        result = self._player.step(action)
+        result = self._guarded.step(action)
         if self._window:
             self.render()
         return result
 
     def rollout(self, actions: ArrayLike, observations: bool = True) -> Rollout:
         """Plays the actions in one native call, and stops early when the episode ends."""
-        return Rollout(*self._player.rollout(actions, checks.flag("observations", observations)))
+        return Rollout(*self._guarded.rollout(actions, checks.flag("observations", observations)))
 
     def ram(self) -> NDArray[np.uint8]:
-        return self._player.ram()
+        return self._guarded.ram()
 
     def cell(self) -> NDArray[np.uint8]:
         """The current screen's Go-Explore cell, at `cell_size` or else 8x11."""
-        return self._player.cell()
+        return self._guarded.cell()
 
     def render(self) -> Any:
         if self._window:
-            self._window.show(self._player.render())
-        return self._player.render() if self.render_mode == "rgb_array" else None
+            self._window.show(self._guarded.render())
+        return self._guarded.render() if self.render_mode == "rgb_array" else None
 
     def get_action_meanings(self) -> list[str]:
-        return action_meanings(self._player.episode)
+        return action_meanings(self._guarded.episode)
 
     def close(self) -> None:
         if self._window:
@@ -150,7 +149,7 @@ class Env(BaseEnv):
         super().__init__(Episode(*games.resolve(game, preset, options)), render_mode)
 
     def clone_state(self) -> Checkpoint:
-        with self._player.playing() as episode:
+        with self._guarded.playing() as episode:
             return checkpoints.take(episode)
 
     def restore_state(
@@ -158,25 +157,25 @@ class Env(BaseEnv):
     ) -> tuple[Observation, Info]:
         """Returns to a checkpoint. What follows is the same again, unless `seed` is given."""
         seed = checks.seed_or_none(seed)
-        with self._player as episode:
+        with self._guarded as episode:
             checkpoints.check(episode, checkpoint)
             checkpoints.restore(episode, checkpoint, seed)
-            result = self._player.observe()
+            result = self._guarded.observe()
         return self._arrived(result, seed)
 
     def seek(self, demo: Demo, step: int, *, seed: int | None = None) -> tuple[Observation, Info]:
         """Goes to the moment just before `demo.actions[step]`, with the env's own randomness."""
         seed = checks.seed_or_none(seed)
-        with self._player as episode:
+        with self._guarded as episode:
             seeking.seek_or_stay(episode, demo, step)
             if seed is not None:
                 episode.reseed(seed)
-            result = self._player.observe()
+            result = self._guarded.observe()
         return self._arrived(result, seed)
 
     def __getstate__(self) -> dict[str, Any]:
-        plain = {k: v for k, v in vars(self).items() if k not in ("_player", "_window")}
-        checkpoint = self.clone_state() if self._player.episode.started else None
+        plain = {k: v for k, v in vars(self).items() if k not in ("_guarded", "_window")}
+        checkpoint = self.clone_state() if self._guarded.episode.started else None
         return {"game": self.game, "config": self.config, "checkpoint": checkpoint, "plain": plain}
 
     def __setstate__(self, state: dict[str, Any]) -> None:

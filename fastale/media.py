@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fastale import _files
+from fastale._storage import files
 from fastale.demo import Demo
 from fastale.env import BaseEnv, Env
 from fastale.errors import import_extra
@@ -20,12 +20,12 @@ MOST_VIDEO_FRAMES = 2000  # Pillow holds a whole GIF in memory, so long videos s
 _GAP, _GAP_SHADE = 4, 48
 
 
-def check_output(path: _files.PathName, suffix: str) -> None:
+def check_output(path: files.PathName, suffix: str) -> None:
     """Fails before the work if its picture could not be written."""
     if Path(path).suffix.lower() != suffix:
         raise ValueError(f"{path} must end in {suffix}")
     import_extra("PIL.Image", "media")
-    _files.check_writable(path)
+    files.check_writable(path)
 
 
 def is_image(observation: Any) -> bool:
@@ -68,7 +68,7 @@ def _side_by_side(frames: Sequence[NDArray[Any]], height: int, width: int) -> Pi
     return np.hstack(panels[1:])
 
 
-def write_difference(path: _files.PathName, observation_a: Any, observation_b: Any) -> None:
+def write_difference(path: files.PathName, observation_a: Any, observation_b: Any) -> None:
     """Draws the newest pair of frames that differ, and in red where they do."""
     pairs = list(zip(_frames(observation_a)[::-1], _frames(observation_b)[::-1], strict=False))
     a, b = next((pair for pair in pairs if not np.array_equal(*pair)), pairs[0])
@@ -79,7 +79,7 @@ def write_difference(path: _files.PathName, observation_a: Any, observation_b: A
     marked[gap > 0, 0] = 128 + gap[gap > 0] / gap.max() * 127
     zoom = max(1, 336 // height)
     image = import_extra("PIL.Image", "media")
-    with _files.atomic_write(path) as file:
+    with files.atomic_write(path) as file:
         image.fromarray(_side_by_side([a, b, marked], zoom * height, zoom * width)).save(
             file, "PNG"
         )
@@ -100,18 +100,18 @@ def panels(env: BaseEnv, observation: Any) -> Picture:
     return _side_by_side([screen, *_frames(observation), cell], *screen.shape[:2])
 
 
-def write_video(path: _files.PathName, pictures: Iterable[Picture], fps: float) -> None:
+def write_video(path: files.PathName, pictures: Iterable[Picture], fps: float) -> None:
     image = import_extra("PIL.Image", "media")
     frames = (
         image.fromarray(each).quantize(method=image.Quantize.MAXCOVERAGE) for each in pictures
     )
     first = next(frames)
-    with _files.atomic_write(path) as file:
+    with files.atomic_write(path) as file:
         duration = max(20, round(1000 / fps, -1))  # browsers slow down anything shorter
         first.save(file, "GIF", save_all=True, append_images=frames, duration=duration, loop=0)
 
 
-def write_demo_video(path: _files.PathName, demo: Demo) -> None:
+def write_demo_video(path: files.PathName, demo: Demo) -> None:
     check_output(path, ".gif")
     options = demo.env_options | {"max_num_frames_per_episode": None}
     env = Env(demo.game, "go_explore", render_mode="rgb_array", **options)

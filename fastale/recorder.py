@@ -24,7 +24,7 @@ class DemoRecorder(gymnasium.Wrapper[Observation, Any, Observation, Any]):
         if not isinstance(base, Env):
             raise TypeError(f"DemoRecorder needs a fastale.Env, not {type(base or env).__name__}")
         super().__init__(env)
-        self._player = base._player
+        self._guarded = base._guarded
         self._recording: Recording | None = None
 
     def reset(
@@ -32,13 +32,13 @@ class DemoRecorder(gymnasium.Wrapper[Observation, Any, Observation, Any]):
     ) -> tuple[Observation, Info]:
         seed = checks.seed_or_none(seed)
         checks.reset_options(options)
-        if seed is None and self._recording and self._player.episode.resumes:
+        if seed is None and self._recording and self._guarded.episode.resumes:
             result = self.env.reset(options=options)
-            if not self._player.episode.new_game:  # the last life can end during the reset
+            if not self._guarded.episode.new_game:  # the last life can end during the reset
                 return result
         if seed is None:
             seed = int(self.np_random.integers(1 << 32))
-        self._recording = Recording(self._player, seed)
+        self._recording = Recording(self._guarded, seed)
         result = self.env.reset(seed=seed, options=options)
         self._recording.end_opening()
         return result

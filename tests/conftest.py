@@ -4,6 +4,8 @@ import pytest
 
 from fastale import _core
 
+from support import slow_after
+
 os.environ.setdefault("SDL_VIDEODRIVER", "dummy")
 os.environ.setdefault("SDL_AUDIODRIVER", "dummy")
 
@@ -27,7 +29,8 @@ def backend(request):
     _core.use_backend(before)
 
 
-@pytest.fixture(params=["native", "portable"])
+@pytest.fixture(params=slow_after(1, ["native", "python"]))
 def calls(request, monkeypatch):
+    """How ALE is called. Through Python, it also runs the frames itself."""
     monkeypatch.setenv("FASTALE_NATIVE", "1" if request.param == "native" else "0")
     return request.param

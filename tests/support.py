@@ -1,20 +1,40 @@
 """Helpers that several test files share."""
 
 import functools
+import hashlib
 import subprocess
 import sys
 from pathlib import Path
 
 import ale_py
+import gymnasium
 import numpy as np
+import pytest
 from gymnasium.vector import AutoresetMode
 
 import fastale
+from fastale._episode.episode import Episode
+from fastale.config import configure
+from fastale.env import BaseEnv
 
 TESTS = Path(__file__).parent
 FIXTURES = TESTS / "fixtures"
 PLAIN = {"repeat_action_probability": 0, "noop_max": 0}
+# Every pixel of every frame, so that nothing can hide between two observations.
+EVERY_FRAME = {
+    "frame_skip": 1,
+    "size": None,
+    "grayscale": False,
+    "stack_size": None,
+    "final_frame": "last",
+}
 PNG = b"\x89PNG"
+
+
+def slow_after(count, values):
+    """Parameters of which only the first few are in the quick tier."""
+    values = list(values)
+    return values[:count] + [pytest.param(each, marks=pytest.mark.slow) for each in values[count:]]
 
 
 def bare_ale(game, stickiness=0.0):
@@ -57,6 +77,24 @@ def plain(value):
     return value
 
 
+def digest(value):
+    """Equal only for results that are the same, dtypes included, on any machine."""
+    hasher = hashlib.sha256()
+
+    def add(part):
+        if isinstance(part, (list, tuple)):
+            hasher.update(f"[{len(part)}".encode())
+            for each in part:
+                add(each)
+        elif isinstance(part, dict):
+            add(sorted(part.items()))
+        else:
+            hasher.update(part if isinstance(part, bytes) else f"{part!r},".encode())
+
+    add(plain(value))
+    return hasher.hexdigest()[:16]
+
+
 def assert_same(a, b):
     same = plain(a) == plain(b)  # pytest would take minutes to print how the bytes differ
     assert same, f"{a!r:.1500}\ndiffers from\n{b!r:.1500}"
@@ -91,8 +129,27 @@ def started(game, seed=0, steps=0, **options):
     return env
 
 
+def env_on(emulator, preset="gymnasium", **options):
+    """An Env on an emulator that exists already. Only the one to reset or restore last can play."""
+    env = fastale.Env.__new__(fastale.Env)
+    BaseEnv.__init__(env, Episode(emulator.rom.game, configure(preset, options), emulator), None)
+    return env
+
+
+class RamInInfo(gymnasium.Wrapper):
+    def reset(self, **arguments):
+        return self._with_ram(*self.env.reset(**arguments))
+
+    def step(self, action):
+        return self._with_ram(*self.env.step(action))
+
+    def _with_ram(self, *result):
+        return *result[:-1], result[-1] | {"ram": self.unwrapped.ale.getRAM()}
+
+
 def assert_agree(ours, theirs, steps, **options):
-    difference = fastale.compare(ours, theirs, steps, **options)
+    """In observations, rewards, flags, the infos that both give, and RAM."""
+    difference = fastale.compare(RamInInfo(ours), RamInInfo(theirs), steps, **options)
     assert difference is None, str(difference)
 
 
@@ -108,6 +165,24 @@ def run_python(code, *arguments, timeout=240, **options):
     )
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout
+
+
+def resident_kb():
+    return int(Path("/proc/self/statm").read_text().split()[1]) * 4
+
+
+@functools.cache
+def freeway_demo():
+    """Two crossings, ending on the second."""
+    rewards = fastale.Demo.record("freeway", [1] * 400).rewards
+    return fastale.Demo.record("freeway", [1] * (np.flatnonzero(rewards)[1] + 1))
+
+
+def tampered(demo, **changes):
+    parts = {name: getattr(demo, name).copy() for name in ("actions", "rewards", "ram_hashes")}
+    for name, step in changes.items():
+        parts[name][step] = 0 if parts[name][step] else 1
+    return fastale.Demo(demo.protocol, **parts)
 
 
 @functools.cache

@@ -5,18 +5,18 @@ import numpy as np
 import pytest
 
 import fastale
-from fastale import Checkpoint, games
+from fastale import Checkpoint
 
-from support import PLAIN, assert_same, bare_ale, plain, play, random_actions, run_python, started
-
-# Every pixel of every frame, so that nothing can hide between two observations.
-EVERY_FRAME = {
-    "frame_skip": 1,
-    "size": None,
-    "grayscale": False,
-    "stack_size": None,
-    "final_frame": "last",
-}
+from support import (
+    EVERY_FRAME,
+    PLAIN,
+    assert_same,
+    bare_ale,
+    plain,
+    play,
+    random_actions,
+    started,
+)
 
 
 def assert_restores_anywhere(env, other, steps, every, ahead=6, hold=4):
@@ -39,18 +39,6 @@ def assert_restores_anywhere(env, other, steps, every, ahead=6, hold=4):
         for later in range(step, step + ahead):
             same = plain(play(other, actions[later : later + 1])) == expected[later]
             assert same, f"step {later} differs after a restore at step {step}"
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize("game", games.names())
-def test_every_rom_frame_by_frame(game, thorough, monkeypatch):
-    options = EVERY_FRAME | {"noop_max": 0, "max_num_frames_per_episode": 1000 if thorough else 200}
-    env = fastale.Env(game, **options)
-    monkeypatch.setenv("FASTALE_NATIVE", "0")  # so checkpoints also cross between the two
-    other = fastale.Env(game, **options)
-    assert_restores_anywhere(env, other, 1200 if thorough else 220, 7 if thorough else 11)
-    if thorough:
-        assert_restores_anywhere(other, env, 40, 1)
 
 
 @pytest.mark.parametrize(
@@ -83,26 +71,6 @@ def test_every_preset_through_lost_lives_and_resets(preset):
 def test_later_resets_are_the_same(game, options):
     envs = [fastale.Env(game, max_steps=5, **options) for _ in range(2)]
     assert_restores_anywhere(*envs, steps=12, every=4, ahead=12)
-
-
-@pytest.mark.slow
-def test_every_rom_in_another_process(tmp_path):
-    """Each checkpoint goes into an emulator that has never played."""
-    cases = {}
-    for game in games.names():
-        env = started(game, steps=15, max_steps=20)
-        cases[game] = env.clone_state().to_bytes(), plain(play(env, random_actions(env, 10)))
-    assert np.median([len(data) for data, _ in cases.values()]) < 16_000
-    (tmp_path / "cases").write_bytes(pickle.dumps(cases))
-    code = """
-import pickle, fastale
-from support import plain, play, random_actions
-for game, (data, expected) in pickle.load(open(sys.argv[1], "rb")).items():
-    env = fastale.Env(game, max_steps=20)
-    env.restore_state(fastale.Checkpoint.from_bytes(data))
-    print(game, plain(play(env, random_actions(env, 10))) == expected)
-"""
-    assert run_python(code, tmp_path / "cases").splitlines() == [f"{game} True" for game in cases]
 
 
 @pytest.mark.parametrize("game", ["breakout", "chopper_command", "atlantis2"])
@@ -153,6 +121,7 @@ def test_the_held_sticky_action_is_restored():
         assert_same(play(env, [left]), expected)
 
 
+@pytest.mark.slow
 def test_many_restores_of_a_mid_frame_state():
     env = started("qbert", noop_max=0)
     checkpoint, expected = env.clone_state(), plain(play(env, [2]))

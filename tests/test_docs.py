@@ -1,17 +1,19 @@
 """The README's and the docs' snippets, and the examples, run as they stand."""
 
+import ast
 import dataclasses
 import re
 import shlex
 import subprocess
 import sys
 
+import gymnasium
 import pytest
 
 import fastale
 from fastale import cli
 
-from support import TESTS
+from support import TESTS, slow_after
 
 ROOT = TESTS.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -30,7 +32,7 @@ def run_command(line):
 
 
 @pytest.mark.parametrize(
-    "page", [p for p in PAGES if SNIPPET.search(text(p))], ids=lambda page: page.name
+    "page", slow_after(1, [p for p in PAGES if SNIPPET.search(text(p))]), ids=lambda page: page.name
 )
 def test_snippets(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
@@ -54,14 +56,45 @@ def test_links():
                 assert anchor in [heading.lower().replace(" ", "-") for heading in headings]
 
 
-def test_every_option_and_public_name_is_documented():
-    for field in dataclasses.fields(fastale.Config):
-        assert re.search(
-            rf"`{field.name}` \|.*{re.escape(field.metadata['help'])}",
-            text(ROOT / "docs" / "env.md"),
-        )
-    manual = " ".join(map(text, PAGES))
-    assert [name for name in fastale.__all__ if name not in manual] == ["__version__"]
+def test_the_table_of_options():
+    table = re.findall(r"^\| `(\w+)` \| `(.*?)` \| (.*) \|$", text(ROOT / "docs" / "env.md"), re.M)
+    fields = dataclasses.fields(fastale.Config)
+    assert [row[::2] for row in table] == [(f.name, f.metadata["help"]) for f in fields]
+    assert fastale.Config(**{row[0]: ast.literal_eval(row[1]) for row in table}) == fastale.Config()
+
+
+def names_in_code(markdown):
+    """Whole names, and only where they are set as code: "no-ops" and "stops" are not `ops`."""
+    return set(re.findall(r"\w+", " ".join(re.findall(r"```.*?```|`[^`]+`", markdown, re.S))))
+
+
+def test_prose_does_not_pass_for_a_name():
+    assert names_in_code("no-ops, `noops`, `fastale.Env`") == {"noops", "fastale", "Env"}
+
+
+def test_every_public_name_is_documented():
+    names = {*fastale.__all__, *fastale.ops.__all__}
+    for kind in (getattr(fastale, name) for name in fastale.__all__):
+        ours = [c for c in getattr(kind, "__mro__", ()) if c.__module__.startswith("fastale")]
+        if kind not in (fastale.ALEInterface, fastale.Config):  # ALE's names; a table of its own
+            names |= {name for each in ours for name in vars(each) if not name.startswith("_")}
+    inherited = {
+        *dir(gymnasium.Env),
+        *gymnasium.Env.__annotations__,
+        *dir(gymnasium.vector.VectorEnv),
+    }
+    manual = " ".join(text(page) for page in PAGES if page.name != "internals.md")
+    assert names - inherited - names_in_code(manual) == set()
+
+
+def test_internals_names_only_files_that_exist():
+    paths = re.findall(
+        r"`(\w*/[\w/.]*|\w+\.(?:py|pyx|pxd|c|h|hpp))`", text(ROOT / "docs" / "internals.md")
+    )
+    files = [p.as_posix() + "/" for top in ("fastale", "tests") for p in (ROOT / top).rglob("*")]
+    files += [p.as_posix() + "/" for p in ROOT.iterdir()]
+    assert len(paths) > 30
+    assert [p for p in paths if not any(f.endswith(f"/{p.rstrip('/')}/") for f in files)] == []
 
 
 def example(name, *arguments):
@@ -69,12 +102,14 @@ def example(name, *arguments):
     return subprocess.run(command, capture_output=True, text=True, check=True).stdout
 
 
+@pytest.mark.slow
 def test_the_curriculum_example_moves_back_to_the_start():
     output = example("backward_curriculum.py")
     fronts = [int(step) for step in re.findall(r"front is at step (\d+)", output)]
     assert fronts[0] > 60 and fronts[-1] < 16 and "beginning of the game" in output
 
 
+@pytest.mark.slow
 def test_the_ppo_example():
     pytest.importorskip("torch")
     assert (

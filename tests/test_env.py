@@ -1,5 +1,4 @@
 import os
-import shutil
 import signal
 import threading
 import warnings
@@ -11,7 +10,7 @@ import pytest
 from gymnasium.utils.env_checker import check_env
 
 import fastale
-from fastale import _emulator, games
+from fastale import games
 
 import references
 from support import PLAIN, assert_same, bare_ale, plain, play, random_actions, run_python, started
@@ -28,103 +27,6 @@ def test_check_env(preset):
             gymnasium.make("fastale/Pong-v5", preset=preset).unwrapped,
             skip_render_check=preset != "gymnasium",
         )
-
-
-def test_registration():
-    assert sum(spec.namespace == "fastale" for spec in gymnasium.registry.values()) == 104
-    made = gymnasium.make("fastale/MsPacman-v5", size=(64, 64))
-    assert_same(made.reset(seed=1), fastale.Env("ms_pacman", size=(64, 64)).reset(seed=1))
-
-
-@pytest.mark.parametrize(
-    ("name", "game"),
-    [
-        ("Pong", "pong"),
-        ("PONG", "pong"),
-        ("MsPacman", "ms_pacman"),
-        ("james_bond", "jamesbond"),
-        ("ale/pong-V5", "pong"),
-        ("ALE/TicTacToe3D-v5", "tic_tac_toe_3d"),
-        ("ale_py:ALE/UpNDown-v5", "up_n_down"),
-        ("PongNoFrameskip-v4", "pong"),
-        (PONG, "pong"),
-        (str(PONG), "pong"),
-    ],
-)
-def test_names(name, game):
-    assert games.find(name).name == game
-
-
-def test_a_keyword_beats_the_id_which_beats_the_preset():
-    def stickiness(game, preset, **options):
-        return games.resolve(game, preset, options)[1].repeat_action_probability
-
-    assert stickiness("pong", "sb3") == stickiness("PongNoFrameskip-v4", "gymnasium") == 0
-    assert stickiness("ALE/Pong-v5", "sb3") == stickiness("PongNoFrameskip-v0", "sb3") == 0.25
-    assert stickiness("ALE/Pong-v5", "sb3", repeat_action_probability=0.5) == 0.5
-
-
-@pytest.mark.parametrize(
-    ("game", "message"),
-    [
-        ("brekout", "nearest are breakout"),
-        ("Pong-v5", "EnvPool; pass 'ALE/Pong-v5'"),
-        ("Pong-v4", "at random.*PongNoFrameskip-v4"),
-        ("PongDeterministic-v4", "PongNoFrameskip-v4"),
-        ("ALE/Pong-ram-v5", "env.ram"),
-        ("ALE/Pong-v7", "unknown id"),
-        ("", "unknown game"),
-        ("missing.bin", "does not exist"),
-        ("nul\0.bin", "does not exist"),
-        (os.devnull, "not a file"),
-        (PONG.parent, "not a file"),
-        (PONG.with_name("combat.bin"), "two-player"),
-        *[(name, "two-player") for name in games.TWO_PLAYER_ONLY],
-    ],
-)
-def test_bad_games(game, message):
-    with pytest.raises(ValueError, match=message):
-        fastale.Env(game)
-
-
-def test_a_roms_content_decides_not_its_name(tmp_path):
-    assert fastale.Env(shutil.copy(PONG, tmp_path / "breakout.bin")).game == "pong"
-    for content in (b"", bytes(2048), PONG.read_bytes()[:-1]):
-        (tmp_path / "pong.bin").write_bytes(content)
-        with pytest.raises(ValueError, match="not a ROM that ALE supports"):
-            fastale.Env(tmp_path / "pong.bin")
-
-
-@pytest.mark.parametrize(
-    ("name", "values"),
-    [
-        ("frame_skip", [0, -1, 2.5, "4", True, None, 10**9]),
-        ("repeat_action_probability", [float("nan"), -1, 2, "0.25", None, 10**400]),
-        ("full_action_space", ["yes", None]),
-        ("mode", [99, -1, 1.5]),
-        ("difficulty", [99, "hard"]),
-        ("noop_max", [-1, 10**9]),
-        ("fire_reset", ["always", [1]]),
-        ("life_loss", [True, "reset"]),
-        ("max_num_frames_per_episode", [0, 2**31]),
-        ("max_steps", [0]),
-        ("clip_reward", [0, -1, float("nan"), "sign"]),
-        ("size", [(0, 84), (84,), (84, 84, 3), (84, 1025), "84", (8.4, 84)]),
-        ("interpolation", ["cubic", 3]),
-        ("pool_size", [0, 65]),
-        ("order", ["resize, gray, pool", 7, [np.zeros(2)] * 3]),
-        ("stack_size", [0, 257]),
-        ("cell_size", [(0, 1)]),
-        ("cell_depth", [0]),
-        ("preset", ["dqn", None, {}]),
-        ("render_mode", ["ansi"]),
-        ("frameskip", [4]),
-    ],
-)
-def test_bad_options_are_named(name, values):
-    for value in values:
-        with pytest.raises((TypeError, ValueError), match=name):
-            fastale.Env("pong", **{name: value})
 
 
 @pytest.mark.parametrize(
@@ -295,13 +197,8 @@ def test_loading_another_rom_behind_the_envs_back():
 def test_build_info(calls):
     info = fastale.build_info()
     assert info["kernels"] == info["available_kernels"][0]
-    assert info["calls"] == (calls if os.name == "posix" else "portable")
+    assert info["calls"] == ("native" if (calls, os.name) == ("native", "posix") else "portable")
     assert info["ale_py"] == ale_py.__version__
-
-
-def test_an_untested_ale_py_gets_portable_calls(monkeypatch):
-    monkeypatch.setattr(ale_py, "__version__", "0.13.0")
-    assert "0.13.0" in _emulator._native_fault.__wrapped__()
 
 
 def test_it_is_quiet_and_needs_no_reference_library():
@@ -324,12 +221,3 @@ def test_ales_own_screen_is_current_wherever_a_step_ends(frames, calls):
         ale.act(0)
     assert (before != ale.getScreen()).any()
     assert_same(env.ale.getScreen(), ale.getScreen())
-
-
-@pytest.mark.parametrize(
-    ("name", "ours"),
-    [("frame_stack", "stack_size"), ("seed", "reset"), ("frameskip", "frame_skip")],
-)
-def test_another_librarys_option_leads_to_ours(name, ours):
-    with pytest.raises(TypeError, match=f"unknown option '{name}'; .*{ours}"):
-        fastale.Env("pong", **{name: 4})

@@ -7,17 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from fastale import _files
-from fastale._seek_cache import Snapshot
+from fastale._storage import files
 from fastale.demo import Demo
 from fastale.exploration import storage
+from fastale.exploration._tasks import Record, Result, Task, Visit
 from fastale.exploration.entry import Entry, Milestone
 from fastale.exploration.settings import Settings
 
-Record = tuple[bytes, float, int]  # cell, score, length
-Task = tuple[Snapshot, float, int, bytes]  # state, score, length, actions
-Visit = tuple[bytes, float, int, Snapshot | None]  # cell, score, length, state
-Result = tuple[float, int, bool, list[Visit]]  # score, length, finished the game, visits
+__all__ = ["Archive", "Record", "Result", "Task", "Visit"]
 
 
 class Archive(Mapping[bytes, Entry]):
@@ -32,6 +29,8 @@ class Archive(Mapping[bytes, Entry]):
         self.finished: Entry | None = None
         self.history: list[Milestone] = []
         self.best_score = 0.0
+        # What the entries' states are packed against. explore() fills it in where it is empty.
+        self._root_state = b""
         self._index: dict[bytes, int] = {}
         self._entries: list[Entry] = []
         self._seen = np.zeros(0, np.int64)  # has room to spare
@@ -84,7 +83,9 @@ class Archive(Mapping[bytes, Entry]):
 
     def to_bytes(self) -> bytes:
         cells = [(cell, entry, self.times_seen(cell)) for cell, entry in self.items()]
-        return storage.pack(storage.Contents(self.settings, cells, self.finished, self.history))
+        return storage.pack(
+            storage.Contents(self.settings, cells, self.finished, self.history, self._root_state)
+        )
 
     @classmethod
     def from_bytes(cls, data: bytes) -> Archive:
@@ -94,14 +95,14 @@ class Archive(Mapping[bytes, Entry]):
             archive._put(cell, entry, seen)
         if contents.finished:
             archive._finish(contents.finished)
-        archive.history = contents.history
+        archive.history, archive._root_state = contents.history, contents.root_state
         return archive
 
-    def save(self, path: _files.PathName) -> None:
-        _files.write(path, self.to_bytes())
+    def save(self, path: files.PathName) -> None:
+        files.write(path, self.to_bytes())
 
     @classmethod
-    def load(cls, path: _files.PathName) -> Archive:
+    def load(cls, path: files.PathName) -> Archive:
         return cls.from_bytes(storage.FORMAT.read(path))
 
     def _put(self, cell: bytes, entry: Entry, seen: int = 0) -> int:

@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fastale._seek_cache import Snapshot
+from fastale._ale.snapshots import Snapshot
+from fastale.exploration._explorer import beats
 
 # Paths share their beginnings: each is an earlier path, or None, and the actions since.
 Path = tuple[Any, bytes] | None
@@ -32,7 +33,7 @@ class Entry:
         return np.frombuffer(b"".join(reversed(pieces)), np.uint8).astype(np.int64)
 
     def _loses_to(self, score: float, length: int) -> bool:
-        return (score, -length) > (self.score, -self.length)
+        return beats(score, length, self.score, self.length)
 
 
 class Milestone(NamedTuple):

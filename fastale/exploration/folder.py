@@ -8,7 +8,8 @@ from pathlib import Path
 
 import filelock
 
-from fastale import _files, media
+from fastale import media
+from fastale._storage import files
 from fastale.errors import import_extra
 from fastale.exploration.archive import Archive
 
@@ -18,7 +19,7 @@ _MOST_TIME_SAVING = 0.02  # a large archive is saved less often
 
 
 class RunFolder:
-    def __init__(self, path: _files.PathName) -> None:
+    def __init__(self, path: files.PathName) -> None:
         self.path = Path(path)
         self._next_save = 0.0
         self._lock = filelock.FileLock(self.path / ".lock", timeout=0)
@@ -52,7 +53,7 @@ class RunFolder:
         except filelock.Timeout:
             raise FileExistsError(f"another run is using {self.path}") from None
         for name in FILES:
-            _files.check_writable(self.path / name)
+            files.check_writable(self.path / name)
             for leftover in self.path.glob(f".{name}.*.partial"):  # of a run that was killed
                 leftover.unlink()
 
@@ -92,5 +93,5 @@ class RunFolder:
         below.step(steps, scores, where="post", color="C1")
         below.set(ylabel="best score", xlabel="steps")
         below.xaxis.set_major_formatter("{x:,.0f}")
-        with _files.atomic_write(self.path / PLOT) as file:
+        with files.atomic_write(self.path / PLOT) as file:
             figure.savefig(file, format="png", dpi=100)

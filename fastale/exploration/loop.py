@@ -11,9 +11,10 @@ import numpy as np
 from tqdm import tqdm
 
 from fastale import _checks as checks
-from fastale import _files, games
-from fastale._emulator import native_fault
-from fastale._pool import thread_count
+from fastale import games
+from fastale._ale.first_use import native_fault
+from fastale._storage import files
+from fastale._threads.pool import thread_count
 from fastale.exploration.archive import Archive, Record
 from fastale.exploration.entry import Entry
 from fastale.exploration.folder import RunFolder
@@ -72,7 +73,7 @@ def explore(
     max_steps: float = 1_000_000,
     *,
     num_threads: int | None = None,
-    out: _files.PathName | None = None,
+    out: files.PathName | None = None,
     resume: bool = False,
     overwrite: bool = False,
     ray: str | None = None,
@@ -104,15 +105,17 @@ def explore(
         else:
             archive = Archive(chosen := Settings(**settings))
 
-        local = Worker(chosen, 1 if ray or native_fault() else min(threads, chosen.batch_size))
+        local_threads = 1 if ray or native_fault() else min(threads, chosen.batch_size)
+        local = Worker(chosen, local_threads, archive._root_state)
         stack.callback(local.close)
+        root = archive._root_state = local.rollouts.root_state
         for entry in archive.values():
             local.rollouts.check(entry._state)
         if folder and not resume:
             folder.claim()
             if not overwrite:
                 folder.refuse_existing_run()
-        workers = LocalWorkers(local) if ray is None else RayWorkers(chosen, threads, ray)
+        workers = LocalWorkers(local) if ray is None else RayWorkers(chosen, threads, ray, root)
         stack.callback(workers.close)
         if not resume:
             cell, state = local.rollouts.root

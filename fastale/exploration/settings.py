@@ -8,12 +8,14 @@ from typing import Any
 
 from fastale import _checks as checks
 from fastale import games
-from fastale._episode import Episode
-from fastale._pool import build_all
-from fastale._rollouts import Rollouts
-from fastale.config import PRESETS, Config
+from fastale._ale.calls import RAM_BYTES
+from fastale._ale.exact import ExactEmulator
+from fastale._episode.episode import Episode
+from fastale._observe.cells import RamCell, ScreenCell
+from fastale._threads.pool import build_all
+from fastale.config import CELL_SIZE, PRESETS, Config
+from fastale.exploration._explorer import Explorer
 
-_RAM_BYTES = 128
 _MOST_STEPS_IN_A_BATCH = 10**8
 
 
@@ -28,7 +30,7 @@ def _ram_cell(value: Any) -> tuple[tuple[int, int], ...]:
         raise ValueError(f"ram_cell needs (address, divisor) pairs, not {value!r}")
     return tuple(
         (
-            checks.integer("a ram_cell address", address, 0, _RAM_BYTES - 1),
+            checks.integer("a ram_cell address", address, 0, RAM_BYTES - 1),
             checks.integer("a ram_cell divisor", divisor, 1, 255),
         )
         for address, divisor in pairs
@@ -43,7 +45,7 @@ class Settings:
     rollout_steps: int = 100
     keep_action_probability: float = 0.95
     stop_on_life_loss: bool = True
-    cell_size: tuple[int, int] = (8, 11)
+    cell_size: tuple[int, int] = CELL_SIZE
     cell_depth: int = 8
     ram_cell: tuple[tuple[int, int], ...] = ()
     frame_skip: int = 4
@@ -87,15 +89,21 @@ class Settings:
         """The Config under which an Env follows the archive's paths."""
         return PRESETS["go_explore"].replace(**self._game_options())
 
-    def rollouts(self, num_threads: int) -> Rollouts:
-        config = self.config.replace(
-            cell_size=None if self.ram_cell else self.cell_size,
-            life_loss="restart" if self.stop_on_life_loss else "ignore",
-        )
+    def rollouts(self, num_threads: int, root_state: bytes = b"") -> Explorer:
+        return Explorer(build_all(lambda _: self._episode(), num_threads, num_threads), root_state)
+
+    def _episode(self) -> Episode:
+        """One whose observations are the cells."""
         game = games.named(self.game)
-        return Rollouts(
-            build_all(lambda _: Episode(game, config), num_threads, num_threads), self.ram_cell
+        emulator = ExactEmulator(game)
+        life_loss = "restart" if self.stop_on_life_loss else "ignore"
+        cell = (
+            RamCell(self.ram_cell)
+            if self.ram_cell
+            else ScreenCell(emulator.rom, self.cell_size, self.cell_depth)
         )
+        config = self.config.replace(cell_size=None, life_loss=life_loss)
+        return Episode(game, config, emulator, cell)
 
 
 OPTIONS = tuple(field.name for field in dataclasses.fields(Settings))[1:]

@@ -3,27 +3,41 @@
 from __future__ import annotations
 
 import dataclasses
-import itertools
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from fastale import _checks as checks
-from fastale import _files, games
+from fastale import games
+from fastale._ale import snapshots
+from fastale._storage.container import Format, split
+from fastale.exploration._version_1 import upgrade
 from fastale.exploration.entry import Entry, Milestone, Path
 from fastale.exploration.settings import Settings
 
-FORMAT = _files.Format("archive", 1)
-_PATH = np.dtype([("parent", "<i8"), ("size", "<u4")])
-_ENTRY = np.dtype(
-    [
-        ("score", "<f8"),
-        ("path", "<i8"),
-        ("seen", "<i8"),
-        ("sizes", "<u4", 3),  # of its cell, state and screens
-    ]
-)
-_MILESTONE = np.dtype([("steps", "<i8"), ("cells", "<i8"), ("best_score", "<f8")])
+FORMAT = Format("archive", 2, (upgrade,))
+
+
+class _Column(NamedTuple):
+    """One field of a table, in a part of its own. A new one needs a default."""
+
+    name: str
+    dtype: str | None  # None for byte strings, whose sizes go in one more part
+    default: Any = None
+
+
+_TABLES = {
+    "paths": (_Column("parent", "<i8"), _Column("actions", None)),
+    "entries": (
+        _Column("cell", None),
+        _Column("score", "<f8"),
+        _Column("path", "<i8"),
+        _Column("seen", "<i8", 0),
+        _Column("state", None),
+        _Column("screens", None),
+    ),
+    "history": (_Column("steps", "<i8"), _Column("cells", "<i8"), _Column("best_score", "<f8")),
+}
 
 
 class Contents(NamedTuple):
@@ -31,6 +45,36 @@ class Contents(NamedTuple):
     cells: list[tuple[bytes, Entry, int]]  # each with how often it was seen
     finished: Entry | None
     history: list[Milestone]
+    root_state: bytes = b""  # empty for the state after a reset, as in version 1
+
+
+def _pack_table(table: str, rows: list[Any]) -> dict[str, bytes]:
+    parts = {}
+    for index, column in enumerate(_TABLES[table]):
+        name, values = f"{table}.{column.name}", [row[index] for row in rows]
+        if column.dtype:
+            parts[name] = np.array(values, column.dtype).tobytes()
+        else:
+            parts[name] = b"".join(values)
+            parts[f"{name}.sizes"] = np.array(list(map(len, values)), "<u4").tobytes()
+    return parts
+
+
+def _unpack_table(table: str, parts: dict[str, bytes]) -> list[tuple[Any, ...]]:
+    columns: list[list[Any]] = []
+    for column in _TABLES[table]:
+        name = f"{table}.{column.name}"
+        if name not in parts and column.default is not None:
+            columns.append([column.default] * len(columns[0]))
+        elif column.dtype:
+            columns.append(np.frombuffer(parts[name], column.dtype).tolist())
+        else:
+            columns.append(
+                split(parts[name], np.frombuffer(parts[f"{name}.sizes"], "<u4").tolist())
+            )
+    if len(set(map(len, columns))) > 1:
+        raise ValueError(f"the columns of its {table} differ in length")
+    return list(zip(*columns, strict=True))
 
 
 class _PathTable:
@@ -38,8 +82,7 @@ class _PathTable:
 
     def __init__(self) -> None:
         self.numbers = {id(None): -1}
-        self.rows: list[tuple[int, int]] = []
-        self.actions: list[bytes] = []
+        self.rows: list[tuple[int, bytes]] = []
 
     def number(self, path: Path) -> int:
         unnumbered, ancestor = [], path
@@ -48,73 +91,58 @@ class _PathTable:
             ancestor = ancestor[0]
         for each in reversed(unnumbered):
             self.numbers[id(each)] = len(self.rows)
-            self.rows.append((self.numbers[id(each[0])], len(each[1])))
-            self.actions.append(each[1])
+            self.rows.append((self.numbers[id(each[0])], each[1]))
         return self.numbers[id(path)]
 
 
 def pack(archive: Contents) -> bytes:
-    paths, rows, blobs = _PathTable(), [], []
-    for cell, entry, seen in archive.cells:
-        blobs += [cell, *entry._state]
-        sizes = [len(blob) for blob in blobs[-3:]]
-        rows.append((entry.score, paths.number(entry._path), seen, sizes))
-    finished = archive.finished
+    paths, finished = _PathTable(), archive.finished
+    entries = [
+        (cell, entry.score, paths.number(entry._path), seen, *entry._state)
+        for cell, entry, seen in archive.cells
+    ]
     fields = {
         "settings": dataclasses.asdict(archive.settings),
         "rom_md5": games.named(archive.settings.game).md5,
-        "layout": _files.ALE_LAYOUT,
+        "layout": snapshots.LAYOUT,
         "finished": finished and {"score": finished.score, "path": paths.number(finished._path)},
     }
     parts = {
-        "paths": np.array(paths.rows, _PATH).tobytes(),
-        "actions": b"".join(paths.actions),
-        "entries": np.array(rows, _ENTRY).tobytes(),
-        "blobs": b"".join(blobs),
-        "history": np.array([tuple(each) for each in archive.history], _MILESTONE).tobytes(),
+        "root_state": archive.root_state,
+        **_pack_table("paths", paths.rows),
+        **_pack_table("entries", entries),
+        **_pack_table("history", archive.history),
     }
     return FORMAT.pack(fields, parts, level=1)
 
 
-def _split(data: bytes, sizes: list[int]) -> list[bytes]:
-    if sum(sizes) != len(data):
-        raise ValueError("its sizes do not add up")
-    return [data[a:b] for a, b in itertools.pairwise(itertools.accumulate(sizes, initial=0))]
-
-
 def unpack(data: bytes) -> Contents:
     with FORMAT.unpack(data) as (fields, parts):
-        _files.check_layout(FORMAT.kind, fields["layout"])
+        snapshots.check_layout(FORMAT.kind, fields["layout"])
         settings = Settings(**fields["settings"])
         if fields["rom_md5"] != games.named(settings.game).md5:
             raise ValueError(f"it is from another ROM of {settings.game}")
 
-        rows = np.frombuffer(parts["paths"], _PATH)
         paths: dict[int, tuple[Path, int]] = {-1: (None, 0)}  # each with its length
-        pieces = _split(parts["actions"], rows["size"].tolist())
-        for number, (parent, piece) in enumerate(zip(rows["parent"].tolist(), pieces, strict=True)):
+        for number, (parent, actions) in enumerate(_unpack_table("paths", parts)):
             path, length = paths[parent]
-            paths[number] = (path, piece), length + len(piece)
+            paths[number] = (path, actions), length + len(actions)
 
         def entry(score: float, number: int, state: bytes = b"", screens: bytes = b"") -> Entry:
             path, length = paths[number]
             return Entry(checks.number("a score", score, -(2**53)), length, path, (state, screens))
 
-        rows = np.frombuffer(parts["entries"], _ENTRY)
-        blobs = iter(_split(parts["blobs"], rows["sizes"].ravel().tolist()))
-        cells = []
-        for score, number, seen, _ in rows.tolist():
-            cell, *state = itertools.islice(blobs, 3)
-            cells.append(
-                (cell, entry(score, number, *state), checks.integer("seen", seen, 0, 2**62))
-            )
+        cells = [
+            (cell, entry(score, number, state, screens), checks.integer("seen", seen, 0, 2**62))
+            for cell, score, number, seen, state, screens in _unpack_table("entries", parts)
+        ]
         if not 0 < len({cell for cell, *_ in cells}) == len(cells):
             raise ValueError("it has no cells, or has one twice")
-        finished = fields["finished"]
-        history = [Milestone(*row) for row in np.frombuffer(parts["history"], _MILESTONE).tolist()]
+        finished = fields.get("finished")
         return Contents(
             settings,
             cells,
             entry(finished["score"], finished["path"]) if finished else None,
-            history,
+            [Milestone(*row) for row in _unpack_table("history", parts)],
+            parts.get("root_state", b""),
         )

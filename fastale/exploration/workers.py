@@ -14,8 +14,8 @@ _RETRIES = 10  # of one task, so that an actor that always crashes ends the run
 
 
 class Worker:
-    def __init__(self, settings: Settings, num_threads: int) -> None:
-        self.rollouts = settings.rollouts(num_threads)
+    def __init__(self, settings: Settings, num_threads: int, root_state: bytes = b"") -> None:
+        self.rollouts = settings.rollouts(num_threads, root_state)
         self.close = weakref.finalize(self, self.rollouts.close)
         self._knows_archive = False
 
@@ -48,7 +48,9 @@ class LocalWorkers:
 class RayWorkers:
     """One actor for every `num_threads` CPUs of the cluster. Ray places, restarts and retries."""
 
-    def __init__(self, settings: Settings, num_threads: int, address: str) -> None:
+    def __init__(
+        self, settings: Settings, num_threads: int, address: str, root_state: bytes = b""
+    ) -> None:
         self._ray = ray = import_extra("ray", "ray")
         self._connected_here = not ray.is_initialized()
         if self._connected_here:
@@ -60,7 +62,7 @@ class RayWorkers:
             self.close()
             raise ValueError(f"no node of the Ray cluster has num_threads={num_threads} CPUs")
         actor = ray.remote(num_cpus=num_threads, max_restarts=-1, max_task_retries=_RETRIES)(Worker)
-        self._actors = [actor.remote(settings, num_threads) for _ in range(count)]
+        self._actors = [actor.remote(settings, num_threads, root_state) for _ in range(count)]
         self._informed = [False] * count
 
     def play(self, tasks: Sequence[Task], archive: Archive, changed: list[Record]) -> list[Result]:

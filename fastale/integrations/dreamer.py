@@ -62,7 +62,7 @@ class DreamerEnv:
         }
 
     def _reset(self) -> tuple[Any, dict[str, Any]]:
-        if not self._done and self.env._player.episode.resumes:
+        if not self._done and self.env._guarded.episode.resumes:
             self.env.reset()  # straight after a flagged life, the first reset changes nothing
         seed, self._seed = self._seed, None
         return self.env.reset(seed=seed)

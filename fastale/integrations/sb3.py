@@ -11,7 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastale import _checks as checks
-from fastale import _files, games
+from fastale import games
+from fastale._storage import files
 from fastale.config import Config
 from fastale.errors import import_extra
 from fastale.vector import VectorEnv
@@ -46,7 +47,7 @@ class VecEnv(_Base):  # type: ignore[misc]
         preset: str | Config | None = None,
         *,
         seed: int | None = None,
-        monitor_dir: _files.PathName | None = None,
+        monitor_dir: files.PathName | None = None,
         render_mode: str | None = "rgb_array",
         **options: Any,
     ) -> None:
@@ -60,7 +61,6 @@ class VecEnv(_Base):  # type: ignore[misc]
         )
         super().__init__(envs.num_envs, envs.single_observation_space, envs.single_action_space)
         self.metadata["render_fps"] = envs.metadata["render_fps"]
-        self._lives_end_games = envs.config.life_loss == "restart"
         self._began = time.time()
         self._actions: Any = None
         self._results: Any = None
@@ -89,7 +89,8 @@ class VecEnv(_Base):  # type: ignore[misc]
         for env in np.flatnonzero(dones):
             self.reset_infos[env], infos[env] = infos[env], (final := finals[env])
             final["terminal_observation"] = info["final_obs"][env]
-            if final["game_over"] or "end_reason" in final or self._lives_end_games:
+            whole_game = self.vector_env.config.ends_game(terminated[env], final["game_over"])
+            if whole_game or "end_reason" in final:
                 seconds = round(time.time() - self._began, 6)
                 final["episode"] = {
                     "r": final["score"],

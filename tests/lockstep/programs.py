@@ -5,9 +5,9 @@ import struct
 
 import ale_py
 
-from fastale import _bridge, _engine
-from fastale._emulator import configured_ale
-from fastale._lockstep import Lockstep
+from fastale._ale import bridge, first_use
+from fastale._ale.calls import configured_ale
+from fastale._ale.lockstep import Lockstep
 
 from support import TESTS
 
@@ -183,9 +183,9 @@ class Rig(Lockstep):
         pair = [configured_ale(0.0, 0, ale_py.ALEInterface) for _ in range(2)]
         for ale in pair:
             ale.loadROM(rom)
-        _engine.start(pair[1])
+        first_use.start_engine(pair[1])
         super().__init__(rom.name, *pair)
-        self.engine = _bridge.engine_of(self.ours)
+        self.engine = bridge.engine_of(self.ours)
         self.unfinished = self.theirs.cloneState().serialize()
 
     @classmethod

@@ -5,7 +5,7 @@ import random
 import pytest
 from ale_py import roms
 
-from fastale import _bridge
+from fastale._ale import bridge
 
 import programs
 from programs import (
@@ -156,7 +156,7 @@ def test_unseen_frames_show_below_shorter_ones(frame_skip):
     state = programs.started_state(ale, unfinished, random.Random(0), forever(frame), decimal=False)
     for each in (ale, env.ale):
         each.restoreState(state)
-    engine = _bridge.engine_of(env.ale)
+    engine = bridge.engine_of(env.ale)
     before = engine.frames_run
     for _ in range(100):
         env.step(0)

@@ -1,0 +1,190 @@
+"""Calls ALE natively, or else through ale_py's methods. calls.pxd has the contract."""
+
+import os
+
+import ale_py
+import numpy as np
+
+from libcpp cimport bool
+
+from fastale._core cimport FA_MAX_SCREEN_HEIGHT, FA_SCREEN_WIDTH
+from fastale._ale.nanobind cimport inner_object
+
+
+cdef extern from "_ale/csrc/native_calls.hpp" namespace "fastale" nogil:
+    cdef struct NativeScreen:
+        int rows, columns
+        uint8_t *pixels
+
+    cdef cppclass NativeCalls:
+        bool find(const char *library)
+        int act_unshown(void *, int)
+        void show(void *)
+        int frame_limit(void *)
+        bool game_over(void *, bool)
+        int lives(void *)
+        int frame_number(void *)
+        int episode_frame_number(void *)
+        NativeScreen *screen(void *)
+        const uint8_t *ram(void *)
+        void load_rom(void *, const string &) except +
+        void reset(void *) except +
+        string clone(void *, bool) except +
+        void restore(void *, const string &) except +
+
+
+cdef NativeCalls calls
+
+
+def find_native_calls():
+    """Whether ale-py's library exports them. Nothing below may be native until this is true."""
+    return calls.find(os.fsencode(ale_py._ale_py.__file__))
+
+
+def native_frame_limit(ale):
+    """The setting, read from where it should be in the C++ object, or None."""
+    cdef void *native = inner_object(ale)
+    return calls.frame_limit(native) if native else None
+
+
+def load_rom_natively(ale, path):
+    """Unlike loadROM, this lets several threads load at once."""
+    cdef string encoded = os.fsencode(path)
+    cdef void *native = inner_object(ale)
+    with nogil:
+        calls.load_rom(native, encoded)
+
+
+def configured_ale(stickiness, seed, kind):
+    ale_py.ALEInterface.setLoggerMode(ale_py.LoggerMode.Error)  # or it prints a banner
+    ale = kind()
+    ale.setFloat("repeat_action_probability", stickiness)
+    ale.setInt("random_seed", seed)
+    return ale
+
+
+def readings(AleCalls ale not None):
+    """What each getter gives. The state comes last."""
+    cdef string state
+    ale.clone(state, True)
+    return (
+        ale.game_over(), ale.lives(), ale.frame_number(), ale.episode_frame_number(),
+        <bytes>ale.screen()[:ale.screen_bytes], <bytes>ale.ram()[:RAM_BYTES], <bytes>state,
+    )
+
+
+def trial_game(AleCalls player not None, AleCalls watcher not None, bytes start, codes):
+    """Plays a game with one object's calls, and reads it with another's on the same emulator."""
+    player.restore(start)
+    player.reset()
+    return [(player.act(code), player.show(), readings(watcher)) for code in codes]
+
+
+cdef int ask(AleCalls self, const char *method, int code) except? RAISED with gil:
+    """Calls one of ale_py's methods, with an action code if that is not negative."""
+    call = getattr(self.ale, method.decode())
+    return (call() if code < 0 else call(code)) or 0
+
+
+cdef int copy_screen(AleCalls self) except -1 with gil:
+    self.ale.getScreen(self._screen_copy.base)
+    return 0
+
+
+cdef int copy_ram(AleCalls self) except -1 with gil:
+    self.ale.getRAM(self._ram_copy.base)
+    return 0
+
+
+cdef int copy_state(AleCalls self, string &state, bint with_generator) except -1 with gil:
+    state.assign(<string>self.ale.cloneState(include_rng=with_generator).serialize())
+    return 0
+
+
+cdef int give_state(AleCalls self, const string &state) except -1 with gil:
+    self.ale.restoreState(ale_py.ALEState(state.data()[:state.size()]))
+    return 0
+
+
+cdef int refuse_other_rom() except -1 with gil:
+    raise RuntimeError("the ALEInterface has loaded a ROM with another screen size since")
+
+
+cdef class AleCalls:
+    """AleCalls(ale, native=False)
+
+    An ALEInterface with a ROM loaded, behind calls that need no GIL.
+    """
+
+    def __init__(self, ale, native=False):
+        self.ale = ale
+        self.height, width = ale.getScreenDims()
+        if width != FA_SCREEN_WIDTH or self.height > FA_MAX_SCREEN_HEIGHT:
+            raise ValueError(f"a screen of {self.height}x{width} is not supported")
+        self.screen_bytes = self.height * FA_SCREEN_WIDTH
+        if native:
+            self.native = inner_object(ale)
+        else:
+            self._screen_copy = np.zeros((self.height, width), np.uint8)
+            self._ram_copy = np.zeros(RAM_BYTES, np.uint8)
+
+    cdef int act(self, int code) except? RAISED nogil:
+        if not self.native:
+            return ask(self, "act", code)
+        self._unshown = True
+        return calls.act_unshown(self.native, code)
+
+    cdef int show(self) noexcept nogil:
+        if self._unshown:
+            calls.show(self.native)
+            self._unshown = False
+        return 0
+
+    cdef int reset(self) except -1 nogil:
+        if not self.native:
+            return ask(self, "reset_game", -1)
+        calls.reset(self.native)
+        return 0
+
+    cdef int game_over(self) except -1 nogil:
+        return calls.game_over(self.native, True) if self.native else ask(self, "game_over", -1)
+
+    cdef int lives(self) except? RAISED nogil:
+        return calls.lives(self.native) if self.native else ask(self, "lives", -1)
+
+    cdef int frame_number(self) except? RAISED nogil:
+        return calls.frame_number(self.native) if self.native else ask(self, "getFrameNumber", -1)
+
+    cdef int episode_frame_number(self) except? RAISED nogil:
+        if self.native:
+            return calls.episode_frame_number(self.native)
+        return ask(self, "getEpisodeFrameNumber", -1)
+
+    cdef uint8_t *screen(self) except NULL nogil:
+        cdef NativeScreen *screen
+        if not self.native:
+            copy_screen(self)
+            return &self._screen_copy[0, 0]
+        self.show()
+        screen = calls.screen(self.native)
+        if screen.rows != self.height or screen.columns != FA_SCREEN_WIDTH:
+            refuse_other_rom()
+        return screen.pixels
+
+    cdef const uint8_t *ram(self) except NULL nogil:
+        if self.native:
+            return calls.ram(self.native)
+        copy_ram(self)
+        return &self._ram_copy[0]
+
+    cdef int clone(self, string &state, bint with_generator) except -1 nogil:
+        if not self.native:
+            return copy_state(self, state, with_generator)
+        state.assign(calls.clone(self.native, with_generator))
+        return 0
+
+    cdef int restore(self, const string &state) except -1 nogil:
+        if not self.native:
+            return give_state(self, state)
+        calls.restore(self.native, state)
+        return 0

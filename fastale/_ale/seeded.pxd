@@ -1,0 +1,43 @@
+"""A game as ALE would run it from a seed: its mode and difficulty, resets, and sticky actions."""
+
+from libc.stdint cimport uint32_t
+from libcpp.string cimport string
+
+from fastale._ale.exact cimport ExactEmulator, Snapshot
+
+
+# The header says what each of these promises.
+cdef extern from "_ale/csrc/twister.hpp" namespace "fastale" nogil:
+    cdef cppclass Twister:
+        void seed(uint32_t value)
+        double draw()
+        string stored() except +
+
+        @staticmethod
+        bint can_read(const string &stored)
+        void read(const string &stored)
+        string text() except +
+        bint catch_up(const string &printed)
+
+
+cdef class SeededGame:
+    cdef readonly ExactEmulator emulator
+    cdef readonly tuple settings  # the mode and the difficulty
+    cdef readonly int reset_frames  # how many frames ALE has counted when reset() returns
+    # With a snapshot of the emulator, these two are the game's whole state.
+    cdef Twister twister
+    cdef int held  # the action code that a sticky frame repeats
+
+    # The code that the next frame gets when `code` is asked for. It draws as ALE's act() would.
+    cdef int stick(self, int code) noexcept nogil
+    # Equals seeding ALE and loading the ROM, at a fraction of the cost. reset() must come next.
+    cdef int reload(self, uint32_t seed) except -1 nogil
+    # Equals ale.reset_game() under this stickiness, any random draws included.
+    cdef int reset(self) except -1 nogil
+    # Raises ValueError unless the snapshot is of this game and settings, and safe to load.
+    cdef int check(self, const Snapshot &snapshot) except -1
+
+    cdef ExactEmulator _resetter  # only where a reset draws random numbers
+    cdef Snapshot _loaded, _chosen  # after loading the ROM; the same with the settings chosen
+    cdef double _stickiness
+    cdef tuple _try_reset(self)

@@ -1,0 +1,102 @@
+"""A game as ALE would run it from a seed. seeded.pxd has the contract.
+
+ALE's held action is in no saved state, so ALE runs without stickiness and it is drawn here.
+"""
+
+import numpy as np
+
+from fastale._ale.exact import load_ale
+
+cimport cython
+
+from fastale._ale cimport state_layout as states
+from fastale._ale.calls cimport NOOP
+
+# These ROMs work their menus through the sticky filter during a reset.
+STICKY_MENUS = ("double_dunk", "video_cube")
+# Towards 1, ALE never gets through those menus.
+MOST_MENU_STICKINESS = 0.9
+
+_reset_facts = {}
+
+
+@cython.final
+cdef class SeededGame:
+    """SeededGame(emulator, mode, difficulty, stickiness)"""
+
+    def __init__(self, ExactEmulator emulator not None, mode, difficulty, stickiness):
+        self.emulator = emulator
+        rom, game = emulator.rom, emulator.rom.game
+        self.settings = rom.settings(mode, difficulty)
+        # ALE passes the probability through a float32 and six digits of text.
+        self._stickiness = np.float32(f"{float(np.float32(stickiness)):g}")
+        self._chosen.state = rom.loaded_state
+        states.put(self._chosen.state, states.MODE, self.settings[0])
+        states.put(self._chosen.state, states.DIFFICULTY, self.settings[1])
+
+        # A reset in another mode also sets flags that no state holds, so each emulator needs one.
+        key = (game, self.settings)
+        if key not in _reset_facts or self.settings[0] != rom.default_mode:
+            _reset_facts[key] = self._try_reset()
+        self.reset_frames, draws, over = _reset_facts[key]
+        if over:
+            raise ValueError(
+                f"{game.name} in mode {self.settings[0]} is over straight after every reset"
+            )
+        if draws:
+            sticks = game.name in STICKY_MENUS and 0 < stickiness <= MOST_MENU_STICKINESS
+            self._resetter = ExactEmulator(game, load_ale(game, stickiness)) if sticks else emulator
+            self._loaded.state = rom.loaded_state
+            states.put(self._loaded.state, states.FRAME, 0)
+
+    cdef tuple _try_reset(self):
+        """How many frames a reset counts, whether it draws, and whether it ends the game."""
+        cdef string plain, before, after
+        self.emulator.load(self._chosen)
+        self.emulator.clone(plain, False)
+        self.emulator.clone(before, True)
+        before = states.generator_text(before, plain)
+        self.emulator.reset()
+        self.emulator.clone(plain, False)
+        self.emulator.clone(after, True)
+        after = states.generator_text(after, plain)
+        return self.emulator.episode_frame_number(), before != after, self.emulator.game_over()
+
+    cdef int stick(self, int code) noexcept nogil:
+        if self.twister.draw() >= self._stickiness:
+            self.held = code
+        self.twister.draw()  # the second player's
+        return self.held
+
+    cdef int reload(self, uint32_t seed) except -1 nogil:
+        cdef Snapshot chosen = self._chosen
+        self.twister.seed(seed)
+        if self._resetter is not None:  # loading includes a reset, whose draws and frames count
+            self.emulator.load(self._loaded)
+            self.reset()
+            states.put(chosen.state, states.FRAME, self.emulator.frame_number())
+        return self.emulator.load(chosen)
+
+    cdef int reset(self) except -1 nogil:
+        cdef Snapshot snapshot
+        cdef string with_generator
+        self.held = NOOP
+        if self._resetter is None:
+            return self.emulator.reset()
+
+        # This reset draws random numbers, so ALE borrows the generator.
+        self.emulator.clone(snapshot.state, False)
+        snapshot.state = states.with_generator(snapshot.state, self.twister.text())
+        self._resetter.load(snapshot)
+        self._resetter.reset()
+        self._resetter.clone(with_generator, True)
+        self._resetter.save(snapshot)
+        if not self.twister.catch_up(states.generator_text(with_generator, snapshot.state)):
+            raise RuntimeError("ALE's random generator did not take the state that it was given")
+        if self._resetter is not self.emulator:
+            self.emulator.load(snapshot)
+        return 0
+
+    cdef int check(self, const Snapshot &snapshot) except -1:
+        states.check(snapshot.state, self._chosen.state, self.emulator.rom.size)
+        return self.emulator.check_screens(snapshot.screens)

@@ -1,0 +1,28 @@
+"""What can be told of a saved emulator without restoring it."""
+
+from typing import Any
+
+import ale_py
+
+# ALE's state, and the two frame buffers, packed.
+Snapshot = tuple[bytes, bytes]
+
+# ALE's states carry no version of their own, so files that hold them name their layout.
+LAYOUT = "ale-0.12"
+_ROM_HASH = slice(32, 64)
+
+
+def check_layout(kind: str, layout: Any) -> None:
+    if layout != LAYOUT:
+        raise ValueError(
+            f"this {kind} holds emulator states in layout {layout!r}, and this installation "
+            f"reads {LAYOUT!r}"
+        )
+
+
+def rom_md5(state: bytes) -> str:
+    return state[_ROM_HASH].decode()
+
+
+def episode_frame_number(state: bytes) -> int:
+    return ale_py.ALEState(state).getEpisodeFrameNumber()

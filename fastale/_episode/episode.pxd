@@ -1,0 +1,145 @@
+"""The rules of reset and step, once, for Env, VectorEnv, replay and exploration alike.
+
+Callers check actions and keep other threads out. Names with an underscore are the episode's own,
+for subclasses too.
+"""
+
+from libc.stdint cimport int64_t, uint8_t
+from libcpp.string cimport string
+from libcpp.vector cimport vector
+
+from fastale._ale.calls cimport RAISED
+from fastale._ale.exact cimport ExactEmulator, Snapshot
+from fastale._ale.seeded cimport SeededGame
+from fastale._episode.outcome cimport Outcome, OutcomeSpec
+from fastale._episode.randomness cimport Randomness
+from fastale._observe.observer cimport Observer
+
+cdef enum:
+    FRAMES_BETWEEN_SIGNALS = 256  # how long a loop over steps may ignore Ctrl-C
+
+cdef enum LifeLoss:
+    IGNORE, RESTART, CONTINUE, FLAG
+
+cdef enum Fire:
+    NO_FIRE, FIRE_STEPS, FIRE_FRAMES
+
+# The Config, in a form that needs no GIL.
+cdef struct Rules:
+    int frame_skip, noop_min, noop_max
+    int64_t max_frames, max_steps
+    double reward_bound
+    LifeLoss life_loss
+    Fire fire
+    bint lives_cut_steps, count_last_life, count_reset_frames, resume_by_frame
+
+# How far the game has come. moment.py says what is stored of it.
+cdef struct Progress:
+    int steps, frame_origin, lives_seen
+    bint life_lost, ended
+    double raw_reward, score
+
+# An action on its way through the frames of one step. Whoever plays it keeps it.
+cdef struct Move:
+    int code
+    const uint8_t *script  # or NULL; a demo's code for each frame, which no limit or stick changes
+    int played
+    bint cut, life_lost
+    double reward
+
+
+cdef inline Move new_move(int code, const uint8_t *script) noexcept nogil:
+    """A move of which no frame is played yet."""
+    return Move(code, script, 0, False, False, 0)
+
+
+cdef inline Progress progress_at(int steps, double score) noexcept nogil:
+    """The progress of a game that goes on, and whose reset counts towards its frame limit."""
+    return Progress(steps, 0, 0, False, False, 0, score)
+
+
+cdef class Episode:
+    cdef readonly object config, rom
+    cdef readonly Observer observer
+    cdef readonly Observer cell  # for info["cell"], or None
+    cdef readonly Randomness randomness
+    cdef readonly OutcomeSpec spec  # describes what outcome() points to
+    cdef readonly int action_count
+    cdef readonly bint started  # there is a game to step, read or save
+    cdef readonly bint new_game  # the last reset began one, and did not go on after a lost life
+
+    # Playing. After reset(), step() or a load, the observers and outcome() are current.
+
+    # Starts a game, or goes on after a lost life. prepare_reset() gives it its arguments.
+    cdef int reset(self) except -1 nogil
+    # The move for an action below `action_count`. It plays nothing.
+    cdef Move move(self, int action) noexcept nogil
+    # Plays what is left of the move. Past an ending it plays no frame, and reports that again.
+    cdef int step(self, Move move) except -1 nogil
+    # Plays the move's frames that no observer watches. step() must come next, on any thread.
+    cdef int play_unwatched(self, Move *move) except -1 nogil
+    # Makes a moment that was just loaded the start of an episode, in place of reset().
+    cdef int start_here(self, bint with_noops) except -1 nogil
+    # Ends the game for good, as after an interruption: `started` is false until a reset or load.
+    cdef void abandon(self) noexcept nogil
+
+    # Reading. Pointers are good until the next call that plays or loads.
+
+    # What the last reset, step or load has to report, and the same as an info.
+    cdef const Outcome *outcome(self) noexcept nogil
+    cdef dict info(self)
+    # Whether that ended the episode, so that a reset is due.
+    cdef bint ended(self) noexcept nogil
+    # Whether ALE's game is over. Limits and lost lives do not count.
+    cdef int game_over(self) except -1 nogil
+    # The RAM, and the screen's palette indices.
+    cdef const uint8_t *ram(self) except NULL nogil
+    cdef const uint8_t *screen(self) except NULL nogil
+    # Has any other observer watch the present frame alone.
+    cdef int show_to(self, Observer observer) except -1 nogil
+
+    # Scripted play: a demo's codes, one a frame. outcome() is stale afterwards.
+
+    # Plays frames that nobody watches, and gives their reward.
+    cdef double play_blind(self, const uint8_t *codes, size_t count) except? RAISED nogil
+    # Plays frames as one step for the observer.
+    cdef int play_watched(self, const uint8_t *codes, int count) except -1 nogil
+    # How many of a reset's last frames the observer watches: those of the fire steps.
+    cdef int watched_opening(self) noexcept nogil
+    # Plays those frames, unless `codes` is NULL, and begins the observer as a reset would.
+    cdef int finish_opening(self, const uint8_t *codes) except -1 nogil
+
+    # Saving. save(), check() and load() are Python methods, for a whole Moment. These are the
+    # emulator's part of them, which suits any Config.
+
+    # Fills the snapshot. What follows is as if this had not been called.
+    cdef int save_snapshot(self, Snapshot &snapshot) except -1 nogil
+    # Goes to a checked snapshot with that progress, held to these rules. The randomness stays,
+    # and so does the observer, which is stale until it has watched enough.
+    cdef int load_snapshot(self, const Snapshot &snapshot, Progress progress) except -1 nogil
+
+    cdef SeededGame _game
+    cdef ExactEmulator _emulator
+    cdef Rules _rules
+    cdef Progress _progress
+    cdef Outcome _outcome
+    cdef vector[int] _action_codes
+    cdef bint _seeded, _logging
+    cdef int _fixed_noops
+    cdef string _log
+
+    cdef int _hold(self, Move *move, int until, bint watch_lives) except -1 nogil
+    cdef int _hold_watched(self, Move *move, int frames, bint watch_lives) except -1 nogil
+    cdef int _play_frame(self, int code, bint scripted) except? RAISED nogil
+    cdef int _at_limit(self) except -1 nogil
+    cdef int _game_ended(self) except -1 nogil
+    cdef int _lost_life(self, bint count_last) except -1 nogil
+    cdef int _report(self) except -1 nogil
+    cdef bint _resumes(self) noexcept nogil
+    cdef int _open(self, bint same_game, bint watched) except -1 nogil
+    cdef int _start_game(self) except -1 nogil
+    cdef int _draw_noops(self) noexcept nogil
+    cdef int _play_or_restart(self, int code) except -1 nogil
+    cdef int _step_in_reset(self, Move move, bint watched) except -1 nogil
+    cdef int _fire_steps(self, const uint8_t *script) except -1 nogil
+    cdef int _finish_reset(self) except -1 nogil

@@ -1,0 +1,44 @@
+from typing_extensions import disjoint_base
+
+from fastale._ale import Interface
+from fastale._ale.catalog import Game
+from fastale._ale.exact import ExactEmulator
+from fastale._ale.rom import Rom
+from fastale._ale.snapshots import Snapshot
+from fastale._episode.moment import Moment
+from fastale._episode.outcome import OutcomeSpec
+from fastale._episode.randomness import Randomness
+from fastale._observe.observer import Observer
+from fastale.config import Config
+
+@disjoint_base
+class Episode:
+    config: Config
+    rom: Rom
+    observer: Observer
+    cell: Observer | None
+    randomness: Randomness
+    spec: OutcomeSpec
+    action_count: int
+    started: bool
+    new_game: bool
+    resumes: bool
+    settings: tuple[int, int]
+    reset_frames: int
+    ale: Interface
+    log: bytes | None
+    def __init__(
+        self,
+        game: Game,
+        config: Config,
+        emulator: ExactEmulator | None = None,
+        observer: Observer | None = None,
+    ) -> None: ...
+    def reseed(self, seed: int) -> None: ...
+    def prepare_reset(self, seed: int | None, noops: int | None) -> None: ...
+    def start_log(self) -> None: ...
+    def save(self) -> Moment: ...
+    def check(self, moment: Moment) -> None: ...
+    def load(self, moment: Moment, with_twister: bool) -> None: ...
+    def snapshot(self) -> Snapshot: ...
+    def check_snapshot(self, pair: Snapshot) -> None: ...

@@ -1,0 +1,434 @@
+"""The rules of reset and step. episode.pxd has the contract."""
+
+from fastale._episode.moment import Moment
+from fastale._observe.cells import ScreenCell
+from fastale._observe.pixels import PixelObserver
+
+from libc.math cimport INFINITY
+from libc.stdint cimport INT32_MAX, INT64_MAX
+
+from fastale._ale.calls cimport ACTION_CODES, FIRE, NOOP, UP
+from fastale._ale.exact cimport from_python, to_python
+from fastale._ale.seeded cimport Twister
+from fastale._episode.outcome cimport OUTCOME
+from fastale._observe.observer cimport Watching
+
+cdef enum:
+    FIRE_STEP_COUNT = 2  # of actions 1 and 2
+
+_LIFE_LOSS = {"ignore": IGNORE, "restart": RESTART, "continue": CONTINUE, "flag": FLAG}
+_FIRE = {False: NO_FIRE, "steps": FIRE_STEPS, "frames": FIRE_FRAMES}
+
+
+cdef Rules rules_of(config, tuple codes) except *:
+    return Rules(
+        frame_skip=config.frame_skip,
+        noop_min=config.noop_min if config.noop_max else 0,
+        noop_max=config.noop_max,
+        max_frames=config.max_num_frames_per_episode or INT64_MAX,
+        max_steps=config.max_steps or INT64_MAX,
+        reward_bound=config.clip_reward or INFINITY,
+        life_loss=_LIFE_LOSS[config.life_loss],
+        fire=_FIRE[FIRE in codes and len(codes) > FIRE_STEP_COUNT and config.fire_reset],
+        lives_cut_steps=config.life_loss in ("restart", "flag"),
+        count_last_life=config.count_last_life,
+        count_reset_frames=config.count_reset_frames,
+        resume_by_frame=config.resume == "frame",
+    )
+
+
+cdef Progress progress_of(moment) except *:
+    return Progress(
+        steps=moment.steps, frame_origin=moment.frame_origin, lives_seen=moment.lives_seen,
+        life_lost=moment.life_lost, ended=moment.ended, raw_reward=moment.raw_reward,
+        score=moment.score,
+    )
+
+
+cdef class Episode:
+    """Episode(game, config, emulator=None, observer=None)
+
+    By default it loads an emulator of its own, and observes what the Config says.
+    """
+
+    def __init__(self, game, config, emulator=None, observer=None):
+        self._emulator = emulator or ExactEmulator(game)
+        self._game = SeededGame(
+            self._emulator, config.mode, config.difficulty, config.repeat_action_probability
+        )
+        self.config, self.rom, self.spec = config, self._emulator.rom, OUTCOME
+        self.observer = observer or PixelObserver(self.rom, config)
+        if config.cell_size:
+            self.cell = ScreenCell(self.rom, config.cell_size, config.cell_depth)
+        codes = self.rom.actions(config.full_action_space)
+        self._action_codes, self.action_count = codes, len(codes)
+        self._rules = rules_of(config, codes)
+        if config.count_reset_frames and self._rules.max_frames <= self.reset_frames:
+            raise ValueError(
+                f"max_num_frames_per_episode={self._rules.max_frames} leaves nothing to play: "
+                f"resetting {game.name} alone takes {self.reset_frames} frames"
+            )
+        self.randomness = Randomness()
+        self._fixed_noops = -1
+
+    # A step
+
+    cdef Move move(self, int action) noexcept nogil:
+        return new_move(self._action_codes[action], NULL)
+
+    cdef int step(self, Move move) except -1 nogil:
+        cdef Progress *progress = &self._progress
+        self._hold_watched(&move, self._rules.frame_skip, self._rules.lives_cut_steps)
+        if self._rules.life_loss == CONTINUE:
+            move.life_lost = self._lost_life(False)
+        progress.life_lost, progress.raw_reward = move.life_lost, move.reward
+        progress.steps += progress.steps < INT32_MAX
+        self._report()
+        progress.ended = self._outcome.terminated or self._outcome.truncated
+        return 0
+
+    cdef int _hold_watched(self, Move *move, int frames, bint watch_lives) except -1 nogil:
+        """Plays the move, and has the observer watch its last frames, played or cut off."""
+        cdef Watching watching
+        cdef int frame
+        watching.taken = 0
+        for frame in range(max(frames - self.observer.span, 0), frames):
+            self._hold(move, frame + 1, watch_lives)
+            watching.cut = move.cut
+            self.observer.watch(self._emulator, &watching)
+        self.observer.advance(&watching)
+        return 0
+
+    cdef int _hold(self, Move *move, int until, bint watch_lives) except -1 nogil:
+        """Plays on until the move has had that many frames, or is cut short."""
+        cdef bint scripted = move.script != NULL
+        while move.played < until and not move.cut:
+            if scripted:
+                move.code = move.script[move.played]
+            move.reward += self._play_frame(move.code, scripted)
+            move.played += 1
+            move.life_lost = watch_lives and self._lost_life(self._rules.count_last_life)
+            move.cut = move.life_lost or (self.game_over() if scripted else self._game_ended())
+        return 0
+
+    cdef int _play_frame(self, int code, bint scripted) except? RAISED nogil:
+        """Gives the frame's reward, and adds it to the score."""
+        if scripted:
+            self._game.held = code
+        else:
+            code = self._game.stick(code)
+            if self._at_limit():
+                return 0
+        if self._logging and not self._emulator.game_over():
+            self._log.push_back(code)
+        cdef int reward = self._emulator.act(code)
+        self._progress.score += reward
+        return reward
+
+    cdef int _lost_life(self, bint count_last) except -1 nogil:
+        cdef int before = self._progress.lives_seen, lives = self._emulator.lives()
+        self._progress.lives_seen = lives
+        return lives < before and (lives > 0 or count_last)
+
+    cdef int _game_ended(self) except -1 nogil:
+        return self._emulator.game_over() or self._at_limit()
+
+    cdef int _at_limit(self) except -1 nogil:
+        cdef int64_t frames = self._emulator.episode_frame_number()
+        if not self._rules.count_reset_frames:
+            frames -= self._progress.frame_origin
+        return frames >= self._rules.max_frames or self._progress.steps >= self._rules.max_steps
+
+    cdef int _report(self) except -1 nogil:
+        cdef Outcome *outcome = &self._outcome
+        cdef bint over = self._emulator.game_over()
+        cdef double bound = self._rules.reward_bound
+        outcome.raw_reward, outcome.score = self._progress.raw_reward, self._progress.score
+        outcome.reward = min(max(outcome.raw_reward, -bound), bound)
+        outcome.lives = self._emulator.lives()
+        outcome.frame_number = self._emulator.frame_number()
+        outcome.episode_frame_number = self._emulator.episode_frame_number()
+        outcome.terminated = over or self._progress.life_lost
+        outcome.truncated = self._at_limit()
+        outcome.game_over = over or outcome.truncated
+        self._emulator.show()  # for those who read env.ale
+        return 0 if self.cell is None else self.show_to(self.cell)
+
+    cdef int play_unwatched(self, Move *move) except -1 nogil:
+        cdef int frames = self._rules.frame_skip - self.observer.span
+        return self._hold(move, frames, self._rules.lives_cut_steps)
+
+    # A reset
+
+    def reseed(self, seed):
+        """Restarts both generators as Gymnasium's AtariEnv would, and leaves the game alone."""
+        self.randomness.seed(seed)
+        self._game.twister.seed(self.randomness.ale_seed)
+
+    def prepare_reset(self, seed, noops):
+        """Gives the next reset its arguments."""
+        self._seeded = seed is not None
+        self._fixed_noops = -1 if noops is None else noops
+        if self._seeded:
+            self.reseed(seed)
+
+    cdef int reset(self) except -1 nogil:
+        cdef bint same_game = self._resumes() and not self._seeded
+        self.new_game = False
+        if same_game and self._rules.life_loss == FLAG:
+            return self._finish_reset()
+        self._open(same_game, True)
+        if self._rules.fire == FIRE_STEPS:
+            self._fire_steps(NULL)
+        elif self._rules.fire == FIRE_FRAMES:
+            self._play_or_restart(FIRE)
+            self._play_or_restart(UP)
+            self.observer.watch_alone(self._emulator)
+        if self.new_game:
+            self._progress.score = 0
+            self._progress.frame_origin = self._emulator.episode_frame_number()
+        if self._rules.resume_by_frame and not self.new_game:
+            self.observer.advance(NULL)
+        else:
+            self.observer.begin()
+        return self._finish_reset()
+
+    cdef bint _resumes(self) noexcept nogil:
+        return (
+            self._progress.life_lost
+            and self._rules.life_loss != RESTART
+            and not self._outcome.game_over
+        )
+
+    cdef int _open(self, bint same_game, bint watched) except -1 nogil:
+        """Goes on after a lost life, or starts a game and plays its no-ops."""
+        cdef bint alone = True
+        if same_game and self._rules.resume_by_frame:
+            self._play_frame(NOOP, False)
+        elif same_game:
+            self._step_in_reset(new_move(NOOP, NULL), watched)
+            alone = self._game_ended()
+            same_game = not alone
+        if not same_game:
+            self._start_game()
+            for _ in range(self._draw_noops()):
+                self._play_or_restart(NOOP)
+        if watched and alone:
+            self.observer.watch_alone(self._emulator)
+        self._progress.lives_seen = self._emulator.lives()
+        return 0
+
+    cdef int _start_game(self) except -1 nogil:
+        # The wrappers pass their seed on to every game that starts within one reset.
+        if self._seeded:
+            self.randomness.rewind()
+        if self._seeded or not self.started:
+            self._game.reload(self.randomness.ale_seed)
+        self._game.reset()
+        self.started = self.new_game = True
+        self._progress.steps, self._progress.frame_origin = 0, INT32_MAX
+        self._log.clear()
+        return 0
+
+    cdef int _draw_noops(self) noexcept nogil:
+        if self._fixed_noops >= 0:
+            return self._fixed_noops
+        return self.randomness.between(self._rules.noop_min, self._rules.noop_max)
+
+    cdef int _play_or_restart(self, int code) except -1 nogil:
+        self._play_frame(code, False)
+        return self._start_game() if self._game_ended() else 0
+
+    cdef int _step_in_reset(self, Move move, bint watched) except -1 nogil:
+        """Unlike in a step, frames that are cut off go unwatched, as in Stable-Baselines3."""
+        cdef Watching watching
+        watching.taken = 0
+        while move.played < self._rules.frame_skip and not move.cut:
+            self._hold(&move, move.played + 1, False)
+            if watched and move.played > self._rules.frame_skip - self.observer.span:
+                watching.cut = move.cut
+                self.observer.watch(self._emulator, &watching)
+        return 0
+
+    cdef int _fire_steps(self, const uint8_t *script) except -1 nogil:
+        """A script has the frames of recorded ones, in which no game had to begin again."""
+        cdef int press
+        cdef bint lost
+        for press in range(FIRE_STEP_COUNT):
+            self._step_in_reset(new_move(self._action_codes[press + 1], script), True)
+            if script:
+                script += self._rules.frame_skip
+                continue
+            lost = self._rules.life_loss == CONTINUE and self._lost_life(False)
+            if lost or self._game_ended():
+                # Stable-Baselines3 shows the second step even if it has to begin again.
+                self._open(not self._game_ended(), press == 0)
+        return 0
+
+    cdef int _finish_reset(self) except -1 nogil:
+        self._progress.raw_reward = 0
+        self._progress.life_lost = self._progress.ended = self._seeded = False
+        self._progress.lives_seen = self._emulator.lives()
+        self._fixed_noops = -1
+        self._report()
+        self._outcome.terminated = self._outcome.truncated = False
+        return 0
+
+    cdef int start_here(self, bint with_noops) except -1 nogil:
+        cdef double score = self._progress.score
+        cdef int noops = self._draw_noops() if with_noops else 0
+        for _ in range(noops):
+            self._play_frame(NOOP, False)
+        if noops:
+            self.finish_opening(NULL)
+        self._progress.score = score
+        return self._finish_reset()
+
+    cdef void abandon(self) noexcept nogil:
+        self.started = False
+
+    # Scripted play
+
+    cdef double play_blind(self, const uint8_t *codes, size_t count) except? RAISED nogil:
+        cdef double reward = 0
+        cdef size_t frame
+        for frame in range(count):
+            reward += self._play_frame(codes[frame], True)
+        return reward
+
+    cdef int play_watched(self, const uint8_t *codes, int count) except -1 nogil:
+        cdef Move move = new_move(NOOP, codes)
+        return self._hold_watched(&move, count, False)
+
+    cdef int watched_opening(self) noexcept nogil:
+        return FIRE_STEP_COUNT * self._rules.frame_skip if self._rules.fire == FIRE_STEPS else 0
+
+    cdef int finish_opening(self, const uint8_t *codes) except -1 nogil:
+        self.observer.watch_alone(self._emulator)
+        if codes:
+            self._fire_steps(codes)
+        self.observer.begin()
+        return 0
+
+    def start_log(self):
+        """From now on, notes the action that each frame really gets. load() ends this."""
+        self._logging = True
+
+    @property
+    def log(self):
+        """The action codes since the game began, or None if they are not being noted."""
+        return <bytes>self._log if self._logging else None
+
+    # Saving
+
+    def save(self):
+        """The Moment. What follows is as if this had not been called."""
+        cdef Progress *progress = &self._progress
+        state, screens = self.snapshot()
+        return Moment(
+            state=state, screens=screens, twister=<bytes>self._game.twister.stored(),
+            observed=self.observer.save(), held=self._game.held, steps=progress.steps,
+            frame_origin=progress.frame_origin, lives_seen=progress.lives_seen,
+            life_lost=progress.life_lost, ended=progress.ended, raw_reward=progress.raw_reward,
+            score=progress.score,
+        )
+
+    def check(self, moment):
+        """Raises ValueError for a Moment that load() could not take safely. Nothing changes."""
+        cdef Progress progress
+        cdef int held
+        try:
+            progress, held = progress_of(moment), moment.held
+        except (OverflowError, TypeError) as error:
+            raise ValueError(f"the saved counters are damaged: {error}") from None
+        if not 0 <= held < ACTION_CODES or progress.steps < 0:
+            raise ValueError("the saved counters are out of range")
+        if type(moment.twister) is not bytes or not Twister.can_read(moment.twister):
+            raise ValueError("the saved sticky-action generator is damaged")
+        self.check_snapshot((moment.state, moment.screens))
+        self.observer.check(moment.observed)
+
+    def load(self, moment, bint with_twister):
+        """Goes to a Moment that save() gave or check() passed, under this episode's rules."""
+        cdef Progress progress = progress_of(moment)
+        cdef Snapshot snapshot
+        from_python((moment.state, moment.screens), snapshot)
+        with nogil:
+            self.load_snapshot(snapshot, progress)
+        self.observer.load(moment.observed, self._emulator)
+        self._game.held = moment.held
+        if with_twister:
+            self._game.twister.read(moment.twister)
+        elif not self.started:
+            self._game.twister.seed(self.randomness.ale_seed)
+        self.started, self._logging = True, False
+
+    cdef int save_snapshot(self, Snapshot &snapshot) except -1 nogil:
+        return self._emulator.save(snapshot)
+
+    cdef int load_snapshot(self, const Snapshot &snapshot, Progress progress) except -1 nogil:
+        self._emulator.load(snapshot)
+        self._game.held = NOOP
+        self._progress = progress
+        # It may have been made under other rules.
+        self._progress.lives_seen = self._emulator.lives()
+        self._progress.life_lost &= self._rules.life_loss != IGNORE
+        self._report()
+        self._progress.ended &= self._outcome.terminated or self._outcome.truncated
+        return 0
+
+    def snapshot(self):
+        cdef Snapshot snapshot
+        with nogil:
+            self.save_snapshot(snapshot)
+        return to_python(snapshot)
+
+    def check_snapshot(self, pair):
+        """Raises ValueError for a snapshot from a file that could not be loaded safely."""
+        cdef Snapshot snapshot
+        if not type(pair[0]) is type(pair[1]) is bytes:
+            raise ValueError("the saved emulator is damaged")
+        from_python(pair, snapshot)
+        self._game.check(snapshot)
+
+    # Reading
+
+    cdef const Outcome *outcome(self) noexcept nogil:
+        return &self._outcome
+
+    cdef dict info(self):
+        return self.spec.info(self.outcome(), None if self.cell is None else self.cell.as_bytes())
+
+    cdef bint ended(self) noexcept nogil:
+        return self._progress.ended
+
+    cdef int game_over(self) except -1 nogil:
+        return self._emulator.game_over()
+
+    cdef const uint8_t *ram(self) except NULL nogil:
+        return self._emulator.ram()
+
+    cdef const uint8_t *screen(self) except NULL nogil:
+        return self._emulator.screen()
+
+    cdef int show_to(self, Observer observer) except -1 nogil:
+        return observer.watch_alone(self._emulator)
+
+    @property
+    def resumes(self):
+        """Whether an unseeded reset would now go on with the same game."""
+        return self._resumes()
+
+    @property
+    def settings(self):
+        """The mode and the difficulty, with defaults filled in."""
+        return self._game.settings
+
+    @property
+    def reset_frames(self):
+        """How many frames ALE's own reset counts."""
+        return self._game.reset_frames
+
+    @property
+    def ale(self):
+        return self._emulator.ale

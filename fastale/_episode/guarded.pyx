@@ -1,0 +1,163 @@
+"""One episode as Python sees it: checked arguments in, arrays and dicts out."""
+
+import numpy as np
+
+from fastale import config as configs
+from fastale._checks import indices
+from fastale._observe.cells import ScreenCell
+from fastale.errors import ResetNeeded
+
+cimport cython
+cimport numpy as cnp
+from cpython.exc cimport PyErr_CheckSignals
+from libc.stdint cimport int64_t, uint8_t
+from libc.string cimport memcpy
+
+from fastale._ale.calls cimport RAM_BYTES
+from fastale._core cimport FA_SCREEN_WIDTH
+from fastale._episode.episode cimport FRAMES_BETWEEN_SIGNALS, Episode
+from fastale._episode.outcome cimport Outcome
+from fastale._observe.observer cimport Observer
+
+cnp.import_array()
+
+
+cdef extern from "Python.h":
+    Py_ssize_t PyNumber_AsSsize_t(object, void *overflow_error) except? -1
+
+
+cdef cnp.ndarray as_array(const uint8_t *pixels, tuple shape):
+    cdef cnp.ndarray array = np.empty(shape, np.uint8)
+    memcpy(array.data, pixels, cnp.PyArray_SIZE(array))
+    return array
+
+
+@cython.final
+cdef class GuardedEpisode:
+    """GuardedEpisode(episode)
+
+    `with guarded:` keeps other threads out, which would otherwise meet inside the emulator.
+    """
+
+    cdef readonly Episode episode
+    cdef Observer cell_on_request
+    cdef bint busy
+
+    def __cinit__(self, Episode episode not None):
+        self.episode = episode
+
+    cdef int enter(self) except -1:
+        if self.busy:
+            raise RuntimeError("this env is in use by another thread")
+        self.busy = True
+        return 0
+
+    cpdef GuardedEpisode playing(self):
+        """This object, once it is sure that a game is in progress."""
+        if not self.episode.started:
+            raise ResetNeeded("call reset() first")
+        return self
+
+    def __enter__(self):
+        self.enter()
+        return self.episode
+
+    def __exit__(self, *_exception):
+        self.busy = False
+
+    def observe(self):
+        """The current observation and info. Call it inside `with`."""
+        return self.episode.observer.as_array(), self.episode.info()
+
+    def reset(self, seed, noops):
+        with self:
+            self.episode.prepare_reset(seed, noops)
+            with nogil:
+                self.episode.reset()
+            observation, info = self.observe()
+        if seed is not None:
+            info["seeds"] = self.episode.randomness.seeds
+        return observation, info
+
+    def step(self, action):
+        cdef Episode episode = self.episode
+        cdef Py_ssize_t index, last = episode.action_count - 1
+        try:
+            index = PyNumber_AsSsize_t(action, NULL)  # NULL clips a huge one
+        except TypeError:
+            raise TypeError(f"the action must be an integer, not {action!r}") from None
+        if not 0 <= index <= last:
+            raise ValueError(f"the action must be from 0 to {last}, not {action}")
+        cdef cnp.ndarray observation = episode.observer.empty()
+        cdef uint8_t *pixels = <uint8_t *>observation.data
+        cdef const Outcome *outcome
+        self.playing().enter()
+        try:
+            with nogil:
+                episode.step(episode.move(index))
+                episode.observer.write(pixels)
+            outcome = episode.outcome()
+            return (
+                observation, outcome.reward, <bint>outcome.terminated, <bint>outcome.truncated,
+                episode.info(),
+            )
+        finally:
+            self.busy = False
+
+    def rollout(self, actions, bint observations):
+        cdef Episode episode = self.episode
+        if np.ndim(actions) != 1:
+            raise ValueError(f"actions must have one axis, not shape {np.shape(actions)}")
+        actions = indices("actions", actions, episode.action_count)
+        cdef const int64_t[::1] plan = actions
+        cdef Py_ssize_t done = 0, pause, steps = len(actions)
+        cdef Py_ssize_t stretch = FRAMES_BETWEEN_SIGNALS // episode.config.frame_skip + 1
+        cdef cnp.ndarray frames = np.empty(
+            (steps if observations else 0, *episode.observer.shape), episode.observer.dtype
+        )
+        cdef uint8_t *pixels = <uint8_t *>frames.data
+        cdef double[::1] rewards = np.zeros(steps)
+        cdef uint8_t[:, ::1] flags = np.zeros((2, steps), np.uint8)
+        cdef const Outcome *outcome
+        self.playing().enter()
+        try:
+            while done < steps:
+                pause = done + stretch
+                with nogil:
+                    while done < min(pause, steps):
+                        episode.step(episode.move(plan[done]))
+                        if observations:
+                            episode.observer.write(pixels)
+                            pixels += episode.observer.nbytes
+                        outcome = episode.outcome()
+                        rewards[done] = outcome.reward
+                        flags[0, done] = outcome.terminated
+                        flags[1, done] = outcome.truncated
+                        done += 1
+                        if episode.ended():
+                            steps = done
+                PyErr_CheckSignals()
+        finally:
+            self.busy = False
+        terminated, truncated = flags.base[:, :done].astype(bool)
+        return frames[:done] if observations else None, rewards.base[:done], terminated, truncated
+
+    def ram(self):
+        with self.playing():
+            return as_array(self.episode.ram(), (RAM_BYTES,))
+
+    def render(self):
+        """The screen in RGB."""
+        rom = self.episode.rom
+        with self.playing():
+            screen = as_array(self.episode.screen(), (rom.height, FA_SCREEN_WIDTH))
+        return rom.palette.rgb.take(screen, axis=0)
+
+    def cell(self):
+        rom, config = self.episode.rom, self.episode.config
+        with self.playing():
+            if self.cell_on_request is None:
+                size = config.cell_size or configs.CELL_SIZE
+                self.cell_on_request = ScreenCell(rom, size, config.cell_depth)
+            self.episode.show_to(self.cell_on_request)
+            return self.cell_on_request.as_array()

@@ -1,0 +1,41 @@
+"""An episode's saved form. Files keep these names, so a new field needs a default."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+
+class Moment(NamedTuple):
+    """All of an episode but its NumPy generator."""
+
+    state: bytes  # with `screens`, the emulator's snapshot
+    screens: bytes
+    twister: bytes  # the sticky-action generator
+    observed: dict[str, Any]  # what the observer saved, under names of its own
+    held: int = 0  # the action code that a sticky frame repeats
+    steps: int = 0
+    frame_origin: int = 0  # ALE's count of this game's frames when its reset ended
+    lives_seen: int = 0
+    life_lost: bool = False
+    ended: bool = False
+    raw_reward: float = 0.0
+    score: float = 0.0
+
+    def flattened(self) -> tuple[dict[str, Any], dict[str, bytes]]:
+        """The numbers and the bytes, each by name."""
+        named = self._asdict()
+        named |= named.pop("observed")
+        parts = {name: value for name, value in named.items() if isinstance(value, bytes)}
+        return {name: value for name, value in named.items() if name not in parts}, parts
+
+    @classmethod
+    def from_flattened(cls, numbers: Mapping[str, Any], parts: Mapping[str, bytes]) -> Moment:
+        """The values are unchecked until Episode.check() has seen them."""
+        others = {**numbers, **parts}
+        own = {name: others.pop(name) for name in cls._fields if name in others}
+        return cls(observed=others, **own)
+
+    @property
+    def nbytes(self) -> int:
+        return sum(map(len, self.flattened()[1].values()))

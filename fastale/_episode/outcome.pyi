@@ -1,0 +1,23 @@
+from collections.abc import Iterable
+from typing import Any, final
+
+import numpy as np
+
+__pyx_capi__: dict[str, Any]
+
+@final
+class Field:
+    name: str
+    def __init__(
+        self,
+        dtype: np.dtype[Any],
+        name: str,
+        labels: tuple[Any, ...] | None = None,
+        shown_with: str | None = None,
+    ) -> None: ...
+
+@final
+class OutcomeSpec:
+    dtype: np.dtype[Any]
+    keys: tuple[Field, ...]
+    def __init__(self, dtype: np.dtype[Any], keys: Iterable[Field]) -> None: ...

@@ -1,0 +1,56 @@
+"""What a reset or a step reports. outcome.pxd has the contract."""
+
+import numpy as np
+
+cimport cython
+cimport numpy as cnp
+
+cnp.import_array()
+
+
+@cython.final
+cdef class Field:
+    """Field(dtype, name, labels=None, shown_with=None)"""
+
+    def __init__(self, dtype, name, labels=None, shown_with=None):
+        kind, self.offset = dtype.fields[name]
+        self.name, self.mask_name = name, f"_{name}"
+        self.type = cnp.NPY_BOOL if kind.itemsize == 1 else kind.num
+        self.labels = labels
+        self.shown_with = shown_with and Field(dtype, shown_with)
+
+    cdef value(self, const Outcome *record):
+        cdef const uint8_t *at = <const uint8_t *>record + self.offset
+        if self.labels is not None:
+            return self.labels[at[0]]
+        if self.type == cnp.NPY_BOOL:
+            return at[0] != 0
+        if self.type == cnp.NPY_FLOAT64:
+            return (<const double *>at)[0]
+        return (<const int64_t *>at)[0]
+
+
+@cython.final
+cdef class OutcomeSpec:
+    """OutcomeSpec(dtype, keys)"""
+
+    def __init__(self, dtype, keys):
+        self.dtype, self.keys = dtype, tuple(keys)
+        self._blank = {key.name: None for key in self.keys if (<Field?>key).shown_with is None}
+
+    cdef dict info(self, const Outcome *record, bytes cell):
+        cdef dict info = self._blank.copy()  # a new dict would have to grow on the way
+        cdef Field key
+        for key in self.keys:
+            if key.shown_with is None or key.shown_with.value(record):
+                info[key.name] = key.value(record)
+        if cell is not None:
+            info[CELL_KEY] = cell
+        return info
+
+
+cdef Outcome sample
+cdef object DTYPE = np.asarray(<Outcome[:1]>&sample).dtype
+_KEYS = ("lives", "episode_frame_number", "frame_number", "raw_reward", "score", "game_over")
+CELL_KEY = "cell"
+OUTCOME = OutcomeSpec(DTYPE, [Field(DTYPE, name) for name in _KEYS])

@@ -1,0 +1,20 @@
+"""An env's NumPy generator, drawn from without the GIL, and the seed that ALE gets beside it."""
+
+from libc.stdint cimport uint32_t
+from numpy.random cimport bitgen_t
+
+
+cdef class Randomness:
+    cdef readonly tuple seeds  # the two that the last seed was split into, as in Gymnasium
+    cdef uint32_t ale_seed  # random until seed() is called
+
+    # Restarts the generator and chooses `ale_seed`, both as Gymnasium's AtariEnv would.
+    cdef int seed(self, seed) except -1
+    # Puts the generator back to where seed() left it.
+    cdef int rewind(self) except -1 with gil
+    # Each takes from the generator exactly what NumPy would: integers(low, high + 1); random().
+    cdef int between(self, int low, int high) noexcept nogil
+    cdef double uniform(self) noexcept nogil
+
+    cdef object _generator, _seeded_state
+    cdef bitgen_t *_bits

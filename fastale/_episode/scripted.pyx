@@ -1,0 +1,77 @@
+"""Plays a demo's action codes, one a frame, on an episode. Long stretches heed Ctrl-C."""
+
+import zlib
+
+import numpy as np
+
+from cpython.exc cimport PyErr_CheckSignals
+from libc.stdint cimport uint8_t
+from libc.string cimport memcpy
+
+from fastale._ale.calls cimport RAM_BYTES
+from fastale._ale.exact cimport Snapshot, from_python
+from fastale._episode.episode cimport FRAMES_BETWEEN_SIGNALS, Episode, progress_at
+
+
+def play_from(Episode episode not None, pair):
+    """Goes to a snapshot, for the functions below to play on from."""
+    cdef Snapshot snapshot
+    from_python(pair, snapshot)
+    with nogil:
+        episode.load_snapshot(snapshot, progress_at(0, 0))
+
+
+def play_blind(Episode episode not None, const uint8_t[::1] codes):
+    """Plays frames that nobody watches."""
+    cdef Py_ssize_t start
+    for start in range(0, len(codes), FRAMES_BETWEEN_SIGNALS):
+        with nogil:
+            episode.play_blind(&codes[start], min(FRAMES_BETWEEN_SIGNALS, codes.shape[0] - start))
+        PyErr_CheckSignals()
+
+
+def play_opening(Episode episode not None, const uint8_t[::1] codes):
+    """Plays the frames of a recorded reset, and begins the observer as that reset would."""
+    cdef Py_ssize_t watched = episode.watched_opening()
+    cdef Py_ssize_t blind = len(codes) - watched if watched <= len(codes) else len(codes)
+    play_blind(episode, codes[:blind])
+    episode.finish_opening(&codes[blind] if blind < len(codes) else NULL)
+
+
+def play_watched(Episode episode not None, const uint8_t[::1] codes):
+    """Plays steps for the observer. If they do not come out even, the first is short."""
+    cdef Py_ssize_t done = 0
+    cdef int frames, skip = episode.config.frame_skip
+    with nogil:
+        while done < codes.shape[0]:
+            frames = (codes.shape[0] - done) % skip or skip
+            episode.play_watched(&codes[done], frames)
+            done += frames
+
+
+def trace(Episode episode not None, const uint8_t[::1] codes, int frames):
+    """Plays steps of `frames` codes until game over, and gives each one's reward and RAM hash."""
+    cdef Py_ssize_t done = 0, first, steps = len(codes) // frames
+    cdef Py_ssize_t stretch = FRAMES_BETWEEN_SIGNALS // frames + 1
+    cdef double[::1] rewards = np.zeros(steps)
+    cdef uint8_t[:, ::1] rams = np.zeros((stretch, RAM_BYTES), np.uint8)
+    hashes = np.zeros(steps, np.uint32)
+    while done < steps and not episode.game_over():
+        first = done
+        with nogil:
+            while done < min(first + stretch, steps) and not episode.game_over():
+                rewards[done] = episode.play_blind(&codes[done * frames], frames)
+                memcpy(&rams[done - first, 0], episode.ram(), RAM_BYTES)
+                done += 1
+        hashes[first:done] = [zlib.crc32(ram) for ram in rams.base[:done - first]]
+        PyErr_CheckSignals()
+    return rewards.base[:done], hashes[:done]
+
+
+def ram_hash(Episode episode not None):
+    """What trace() would give for the present RAM."""
+    return zlib.crc32(episode.ram()[:RAM_BYTES])
+
+
+def game_over(Episode episode not None):
+    return <bint>episode.game_over()

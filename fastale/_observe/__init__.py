@@ -1,0 +1,1 @@
+"""From an emulator to observations: one interface, and pixels and cells behind it."""

@@ -1,0 +1,54 @@
+"""The one interface between the rules and what an agent sees, be that pixels, RAM or a cell.
+
+    a reset    watch_alone, perhaps some watch, then begin
+    a step     watch for each of its last `span` frames, then advance
+
+After either, write() gives the observation. An observer that needs only the present moment
+defines watch_alone() and write(), and inherits the rest.
+"""
+
+cimport numpy as cnp
+from libc.stdint cimport uint8_t
+
+from fastale._ale.calls cimport AleCalls
+from fastale._core cimport FA_LARGEST_SCREEN
+
+# The watching of one step. It lies on the stack of the thread that plays, so envs need no copy.
+cdef struct Watching:
+    bint cut  # the step was cut short, on this frame or before; the caller keeps it current
+    int taken  # the observer's count of frames; the caller starts it at 0
+    uint8_t scratch[FA_LARGEST_SCREEN]  # the observer's, to use as it likes until the step ends
+
+
+cdef class Observer:
+    cdef readonly tuple shape
+    cdef readonly object dtype
+    cdef readonly size_t nbytes
+    cdef readonly int span  # how many of a step's last frames it watches
+
+    # Takes in the emulator's frame beside those before it. `step` is NULL outside a step.
+    cdef int watch(self, AleCalls emulator, Watching *step) except -1 nogil
+    # Takes in the emulator's frame, and forgets those that were watched before it.
+    cdef int watch_alone(self, AleCalls emulator) except -1 nogil
+    # Makes an episode's first observation from what was watched.
+    cdef void begin(self) noexcept nogil
+    # Makes the next one. `step` is as in watch().
+    cdef void advance(self, Watching *step) noexcept nogil
+
+    # Puts the `nbytes` of the current observation at `dst`, and changes nothing.
+    cdef void write(self, uint8_t *dst) noexcept nogil
+    # A new array for write() to fill; the current observation as a new array; and as bytes.
+    cdef cnp.ndarray empty(self)
+    cdef cnp.ndarray as_array(self)
+    cdef bytes as_bytes(self)
+
+    # What the emulator's own state does not hold, as named bytes and integers. Files keep the
+    # names, so a new one needs a default in check() and load().
+    cdef dict save(self)
+    # Raises ValueError unless load() can take these. Nothing changes.
+    cdef int check(self, dict saved) except -1
+    # Goes back to what save() gave. The emulator is at that moment already.
+    cdef int load(self, dict saved, AleCalls emulator) except -1
+
+    cdef int _ndim, _type
+    cdef cnp.npy_intp _dims[4]

@@ -1,0 +1,26 @@
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from typing_extensions import disjoint_base
+
+from fastale._ale import Interface
+from fastale.config import Config
+from fastale.games import GameName
+
+def gray_palette(game: GameName) -> NDArray[np.uint8]: ...
+
+@disjoint_base
+class Pipeline:
+    def __new__(
+        cls, ale: Interface, preset: str | Config = "gymnasium", **options: Any
+    ) -> Pipeline: ...
+    @property
+    def config(self) -> Config: ...
+    @property
+    def shape(self) -> tuple[int, ...]: ...
+    @property
+    def dtype(self) -> np.dtype[Any]: ...
+    def reset(self, *, out: Any = None) -> NDArray[Any]: ...
+    def capture(self) -> None: ...
+    def observe(self, *, out: Any = None) -> NDArray[Any]: ...

@@ -1,0 +1,1 @@
+"""Bytes and files: the container, atomic writes, and packing. It knows nothing of games."""

@@ -1,0 +1,47 @@
+"""Numbered jobs on a persistent pool of threads."""
+
+from libcpp.vector cimport vector
+
+
+# The header says what each of these promises.
+cdef extern from "_threads/scheduler.hpp" namespace "fastale" nogil:
+    cdef cppclass Scheduler:
+        Scheduler(size_t threads) except +
+        void submit(const vector[int] &jobs, int workers) except +
+        int take(int rank)
+        int try_take(int rank)
+        int exchange(int job, int rank) except +
+        void finish(int job)
+        bint wait(size_t count, int milliseconds, bint expected_soon)
+        vector[int] collect(size_t count) except +
+        void stop()
+        void cancel(bint cancelled)
+        bint is_cancelled()
+
+
+cdef class ThreadPool:
+    cdef readonly int num_threads
+
+    # For subclasses to define: does a job on the thread of that rank. No two threads have one
+    # rank or one job at a time. True sends the job to the back of the queue, to be called again.
+    cdef int work(self, int job, int rank) except -1 nogil
+    # Whether a long job should stop early, after Ctrl-C or close().
+    cdef bint cancelled(self) noexcept nogil
+
+    # Does all the jobs. The caller joins in on `short` ones, and otherwise watches for Ctrl-C.
+    # No job is still running when this returns or raises, so their buffers can go.
+    cdef int run(self, const vector[int] &jobs, bint short) except -1
+
+    # Queues jobs for the first `workers` threads, and returns at once.
+    cdef int submit(self, const vector[int] &jobs, int workers) except -1
+    # Waits for the first `count` submitted jobs to finish, and gives them. Ctrl-C loses none.
+    cdef vector[int] collect(self, size_t count) except *
+    # Raises the first error that a job has met since the last call.
+    cdef int raise_errors(self) except -1
+
+    cdef Scheduler *_scheduler
+    cdef list _threads, _errors
+    cdef long _owner
+    cdef bint _has_threads
+    cdef int _serve(self, int rank, bint stay) except -1
+    cdef int _wait(self, size_t count, bint expected_soon) except -1

@@ -1,0 +1,112 @@
+/* The pixel loops. Each back end fills one fa_kernels table, and all give the same bytes. */
+#ifndef FASTALE_KERNELS_H
+#define FASTALE_KERNELS_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include "../platform.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+enum {
+    FA_SCREEN_WIDTH = 160,
+    FA_MAX_SCREEN_HEIGHT = 256,
+    FA_LARGEST_SCREEN = FA_MAX_SCREEN_HEIGHT * FA_SCREEN_WIDTH,
+    FA_MAX_POOL = 64,
+    FA_LINE = 64,
+    FA_BLOCK = 8,   /* outputs that a gather computes at once, as two lanes of four */
+    FA_WINDOW = 16, /* source bytes that one lane can reach */
+};
+
+/* The next cache line; allocate FA_LINE bytes more than you need. */
+FA_INLINE uint8_t *fa_align(void *memory) {
+    return (uint8_t *)memory + (FA_LINE - (uintptr_t)memory % FA_LINE) % FA_LINE;
+}
+
+/* Area resize works in float32 and the other filters in fixed point. */
+typedef union {
+    float f;
+    int32_t i;
+} fa_number;
+
+/* A filter along one axis: output e weighs source[first[e] + t * step] for t < used[e]. */
+typedef struct {
+    int count, taps, step;
+    int32_t *first, *used;
+    fa_number *weights; /* count rows of `taps` */
+} fa_axis;
+
+/* The same filter laid out for byte shuffles. A block's taps come in groups, each of which
+   lies in one window per lane. `groups` is 0 when the taps are too far apart for that. */
+typedef struct {
+    int blocks, groups, group_taps;
+    int32_t *windows;   /* [block][group][lane] */
+    uint8_t *shuffles;  /* [block][group][tap][32] */
+    fa_number *weights; /* [block][group][tap][8] */
+    void *memory;       /* holds the shuffles and weights */
+} fa_gather;
+
+/* Fixed-point sums end as (sum + bias) >> shift. */
+typedef struct {
+    int32_t bias, shift;
+} fa_rounding;
+
+/* A 256-entry table. `steps` holds its even and odd halves as XOR differences of 16 entries. */
+typedef struct {
+    uint8_t plain[256];
+    uint8_t steps[2][8][16];
+} fa_table;
+
+typedef struct {
+    const char *name;
+
+    void (*copy)(const uint8_t *src, uint8_t *dst, size_t n);
+    void (*max)(const uint8_t *a, const uint8_t *b, uint8_t *dst, size_t n);
+    void (*mean)(const uint8_t *const *frames, int count, uint8_t *dst, size_t n);
+    void (*lookup)(const fa_table *table, const uint8_t *src, uint8_t *dst, size_t n);
+    void (*gray)(const uint8_t *rgb, uint8_t *dst, size_t n);
+    /* `planes` holds n reds, n greens and n blues. NULL weights mean OpenCV's formula. */
+    void (*gray_planes)(const uint8_t *planes, const double *weights, uint8_t *dst, size_t n);
+    void (*interleave)(const uint8_t *const *planes, int count, uint8_t *dst, size_t n);
+    void (*scale)(const uint8_t *src, float *dst, size_t n);
+    /* Copies the screen rows that differ and sets their `changed` flags to 1. If given,
+       `displaced` gets what those rows held. */
+    void (*update_rows)(const uint8_t *screen, uint8_t *kept, uint8_t *displaced, uint8_t *changed, int rows);
+    int (*equal)(const uint8_t *a, const uint8_t *b, size_t n);
+
+    /* Horizontal passes. They may write up to a whole block past the last output. */
+    void (*reduce_float)(const fa_axis *, const fa_gather *, const uint8_t *src, fa_number *dst);
+    void (*reduce_fixed)(const fa_axis *, const fa_gather *, fa_rounding, const uint8_t *src,
+                         fa_number *dst);
+    /* Vertical passes over rows that are padded to whole blocks. */
+    void (*blend_float)(const fa_number *const *rows, const fa_number *weights, int taps,
+                        uint8_t *dst, int n);
+    void (*blend_fixed)(const fa_number *const *rows, const fa_number *weights, int taps,
+                        fa_rounding, uint8_t *dst, int n);
+    void (*blend_linear)(const fa_number *const *rows, const fa_number *weights, uint8_t *dst,
+                         int n);
+    void (*accumulate)(const uint8_t *src, float weight, float *sums, int n);
+    /* Averages 2x2 squares of a gray image into `rows` by `columns` outputs. */
+    void (*halve)(const uint8_t *src, uint8_t *dst, int rows, int columns);
+} fa_kernels;
+
+extern const fa_kernels fa_portable_kernels;
+#ifdef FA_HAVE_AVX2
+extern const fa_kernels fa_avx2_kernels;
+#endif
+#ifdef FA_HAVE_NEON
+extern const fa_kernels fa_neon_kernels;
+#endif
+
+/* The back ends that this processor can run, fastest first; NULL past the last. */
+const fa_kernels *fa_backend(int rank);
+
+void fa_table_init(fa_table *table, const uint8_t *entries);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

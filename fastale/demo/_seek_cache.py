@@ -1,0 +1,38 @@
+"""The checkpoints that a demo keeps in memory. All of them can be rebuilt from its actions."""
+
+from __future__ import annotations
+
+import threading
+from collections import OrderedDict
+from collections.abc import Hashable
+
+from fastale._ale.snapshots import Snapshot
+from fastale._episode.moment import Moment
+
+MOST_MOMENT_BYTES = 96 << 20
+MOST_SNAPSHOTS = 2048
+
+
+class SeekCache:
+    def __init__(self) -> None:
+        # The emulator alone: before the opening, and at evenly spaced steps.
+        self.origin: Snapshot | None = None
+        self.snapshots: dict[int, Snapshot] = {}
+        # Whole moments around the places that were sought last, least recently used first.
+        self._moments: OrderedDict[Hashable, Moment] = OrderedDict()
+        self.moment_bytes = 0
+        self._lock = threading.Lock()
+
+    def get(self, key: Hashable) -> Moment | None:
+        with self._lock:
+            moment = self._moments.get(key)
+            if moment is not None:
+                self._moments.move_to_end(key)
+            return moment
+
+    def put(self, key: Hashable, moment: Moment) -> None:
+        with self._lock:
+            if self._moments.setdefault(key, moment) is moment:
+                self.moment_bytes += moment.nbytes
+            while self.moment_bytes > MOST_MOMENT_BYTES:
+                self.moment_bytes -= self._moments.popitem(last=False)[1].nbytes

@@ -1,0 +1,135 @@
+"""Takes an episode to any step of a demo."""
+
+from __future__ import annotations
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fastale._ale.snapshots import Snapshot, episode_frame_number
+from fastale._checks import integer
+from fastale._episode import scripted
+from fastale._episode.episode import Episode
+from fastale._episode.moment import Moment
+from fastale.checkpoint import check_same_game
+from fastale.demo._seek_cache import MOST_SNAPSHOTS
+from fastale.demo.demo import Demo, as_demo
+
+BLOCK_STEPS = 16  # a miss fills the cache for this many steps around it
+_FEWEST_FRAMES_BETWEEN_SNAPSHOTS = 32
+
+
+def check(episode: Episode, demo: Demo, step: int, steps_count: bool = True) -> None:
+    """Raises unless the episode could have played the demo up to `step`."""
+    config = episode.config
+    check_same_game(episode, "demo", demo.game, demo.protocol.rom_md5, demo.protocol)
+    if config.frame_skip % demo.frame_skip:
+        raise ValueError(
+            f"the env's frame_skip={config.frame_skip} is not a multiple of the demo's "
+            f"frame_skip={demo.frame_skip}"
+        )
+    frames = step * demo.frame_skip
+    if steps_count and config.max_steps and frames > config.max_steps * config.frame_skip:
+        raise ValueError(f"step {step} lies past the env's max_steps={config.max_steps}")
+    if config.count_reset_frames:
+        frames += episode.reset_frames + len(demo.protocol.opening)
+    if frames > (config.max_num_frames_per_episode or frames):
+        raise ValueError(
+            f"step {step} lies past the env's "
+            f"max_num_frames_per_episode={config.max_num_frames_per_episode}"
+        )
+
+
+def seek(episode: Episode, demo: Demo, step: int) -> None:
+    """The episode keeps its own random generators."""
+    moment = demo._cache.get((episode.config, step)) or _replay_block(episode, demo, step)
+    episode.load(moment, False)
+
+
+def seek_or_stay(episode: Episode, demo: Demo, step: int) -> None:
+    """A seek for callers' own arguments. If it fails or is interrupted, the game is unmoved."""
+    step = integer("step", step, 0, len(as_demo(demo)))
+    check(episode, demo, step)
+    replays = demo._cache.get((episode.config, step)) is None
+    before = episode.save() if replays and episode.started else None
+    try:
+        seek(episode, demo, step)
+    except BaseException:
+        if before:
+            episode.load(before, False)
+        raise
+
+
+def _codes(demo: Demo, start: int, stop: int) -> NDArray[np.uint8]:
+    return demo._codes[start * demo.frame_skip : stop * demo.frame_skip]
+
+
+def _origin(demo: Demo) -> Snapshot:
+    if demo._cache.origin is None:
+        demo._cache.origin = demo.protocol.begin().snapshot()
+    return demo._cache.origin
+
+
+def _open(episode: Episode, demo: Demo) -> None:
+    scripted.play_from(episode, _origin(demo))
+    scripted.play_opening(episode, np.array(demo.protocol.opening, np.uint8))
+
+
+def _fast_forward(episode: Episode, demo: Demo, step: int) -> None:
+    """Brings the emulator to `step` from the nearest snapshot, and leaves more on the way."""
+    snapshots = demo._cache.snapshots
+    spacing = max(
+        _FEWEST_FRAMES_BETWEEN_SNAPSHOTS // demo.frame_skip, len(demo) // MOST_SNAPSHOTS + 1
+    )
+    at = next((at for at in range(step // spacing * spacing, 0, -spacing) if at in snapshots), 0)
+    if at:
+        scripted.play_from(episode, snapshots[at])
+    else:
+        _open(episode, demo)
+    for stop in range(at + spacing, step + 1, spacing):
+        scripted.play_blind(episode, _codes(demo, at, stop))
+        snapshots[stop], at = episode.snapshot(), stop
+    scripted.play_blind(episode, _codes(demo, at, step))
+
+
+def _replay_block(episode: Episode, demo: Demo, step: int) -> Moment:
+    """Plays the block of steps around `step`, caches each moment, and gives that step's."""
+    config = episode.config
+    stride = config.frame_skip // demo.frame_skip
+    first = step - step // stride % BLOCK_STEPS * stride
+    # Steps that can show in an observation; an ending step may repeat the one before it.
+    reach = (config.stack_size or 1) + config.pool_size // config.frame_skip + 1
+    at = max(first - reach * stride, 0)
+    if at:
+        _fast_forward(episode, demo, at)
+    else:
+        _open(episode, demo)
+
+    origin = episode_frame_number(_origin(demo)[0]) + len(demo.protocol.opening)
+    block = {}
+    for stop in range(first, min(first + BLOCK_STEPS * stride, len(demo) + 1), stride):
+        scripted.play_watched(episode, _codes(demo, at, stop))
+        at = stop
+        if at and scripted.ram_hash(episode) != demo.ram_hashes[at - 1]:
+            if at > step:
+                break
+            raise ValueError(
+                f"the demo does not replay up to step {step}; verify() finds the first difference"
+            )
+        steps, previous = at // stride, max(at - stride, 0)
+        over = scripted.game_over(episode)
+        if at % stride and over:
+            steps, previous = steps + 1, steps * stride
+            _replay_cut_step(episode, demo, previous, at)
+        score, reward = float(demo._scores[at]), float(demo._scores[at] - demo._scores[previous])
+        block[at] = episode.save()._replace(
+            steps=steps, frame_origin=origin, ended=over, raw_reward=reward, score=score
+        )
+        demo._cache.put((config, at), block[at])
+    return block[step]
+
+
+def _replay_cut_step(episode: Episode, demo: Demo, start: int, stop: int) -> None:
+    """Plays the env's step in which a finer demo's game ends, as it fell in live play."""
+    seek(episode, demo, start)
+    codes = _codes(demo, start, stop)
+    scripted.play_watched(episode, np.pad(codes, (0, episode.config.frame_skip - len(codes))))

@@ -1,0 +1,236 @@
+"""Many episodes on a pool of threads, with Gymnasium's autoreset modes."""
+
+import numpy as np
+
+cimport cython
+cimport numpy as cnp
+from cpython.ref cimport PyObject
+from libc.stdint cimport int64_t, uint8_t, uint64_t
+from libc.string cimport memcpy
+from libcpp.vector cimport vector
+
+from fastale._episode.episode cimport Episode, Move
+from fastale._episode.outcome cimport Outcome
+from fastale._threads.pool cimport ThreadPool
+
+cnp.import_array()
+
+cdef enum Autoreset:
+    NEXT_STEP, SAME_STEP, DISABLED
+
+cpdef enum:
+    RESET = -1  # in place of an action
+
+# A step may pause before its watched frames, and go to the back of the queue.
+cdef enum Pause:
+    NO_PAUSE, WILL_PAUSE, PAUSED
+
+_AUTORESET = {"NextStep": NEXT_STEP, "SameStep": SAME_STEP, "Disabled": DISABLED}
+
+
+@cython.final
+cdef class Batch(ThreadPool):
+    """Batch(episodes, num_threads, autoreset_mode)
+
+    A job is one env's part of a call. The caller checks arguments and keeps other threads out.
+    Results come as arrays of the episodes' outcome records.
+    """
+
+    cdef list episodes
+    cdef vector[PyObject *] slots
+    cdef Autoreset autoreset
+    cdef object record_dtype
+    cdef size_t count, observation_bytes, record_bytes
+    cdef readonly size_t pending
+
+    # The current call has `steps` rows of `count` actions, results and observations.
+    cdef size_t steps
+    cdef const int64_t *actions
+    cdef char *results
+    cdef uint8_t *observations
+    cdef vector[Pause] pauses
+    cdef vector[Move] paused_moves
+    cdef vector[int64_t] sent_actions
+    cdef cnp.ndarray sent_results
+    # What a same-step reset has replaced: the observation, followed by the cell.
+    cdef vector[vector[uint8_t]] finals
+
+    def __init__(self, episodes, num_threads, autoreset_mode):
+        super().__init__(num_threads)
+        self.episodes = list(episodes)
+        for episode in self.episodes:
+            self.slots.push_back(<PyObject *><Episode?>episode)
+        self.count = len(self.episodes)
+        self.autoreset = _AUTORESET[autoreset_mode]
+        self.observation_bytes = self.episodes[0].observer.nbytes
+        self.record_dtype = self.episodes[0].spec.dtype
+        self.record_bytes = self.record_dtype.itemsize
+        self.pauses.resize(self.count)
+        self.paused_moves.resize(self.count)
+        self.sent_actions.resize(self.count)
+        self.sent_results = np.zeros(self.count, self.record_dtype)
+        self.finals.resize(self.count)
+
+    def release(self):
+        """Frees the envs of a closed pool."""
+        self.slots.clear()
+        self.episodes.clear()
+
+    cdef int work(self, int job, int rank) except -1 nogil:
+        cdef size_t step
+        if self.pauses[job] == WILL_PAUSE:
+            self.pauses[job] = PAUSED
+            self.paused_moves[job] = (<Episode>self.slots[job]).move(self.actions[job])
+            (<Episode>self.slots[job]).play_unwatched(&self.paused_moves[job])
+            return True
+        for step in range(self.steps):
+            if step and self.cancelled():
+                break
+            self.play(<Episode>self.slots[job], job, step * self.count + job)
+        return 0
+
+    cdef int play(self, Episode episode, int env, size_t row) except -1 nogil:
+        cdef Outcome *result = <Outcome *>(self.results + row * self.record_bytes)
+        if self.resets(episode, self.actions[row]):
+            episode.reset()
+            memcpy(result, episode.outcome(), self.record_bytes)
+        elif episode.ended() and self.autoreset == DISABLED:
+            memcpy(result, episode.outcome(), self.record_bytes)
+            result.reward, result.repeated = 0, True
+        else:
+            if episode.ended():  # it was restored to an ending
+                episode.reset()
+            if self.pauses[env] == PAUSED:
+                episode.step(self.paused_moves[env])
+            else:
+                episode.step(episode.move(self.actions[row]))
+            memcpy(result, episode.outcome(), self.record_bytes)
+            if episode.ended() and self.autoreset == SAME_STEP:
+                self.keep_final(episode, &self.finals[env])
+                episode.reset()
+        if self.observations:
+            episode.observer.write(self.observations + row * self.observation_bytes)
+        return 0
+
+    cdef bint resets(self, Episode episode, int64_t action) noexcept nogil:
+        return action == RESET or (episode.ended() and self.autoreset == NEXT_STEP)
+
+    cdef int keep_final(self, Episode episode, vector[uint8_t] *final) except -1 nogil:
+        final.resize(self.observation_bytes + (0 if episode.cell is None else episode.cell.nbytes))
+        episode.observer.write(final.data())
+        if episode.cell is not None:
+            episode.cell.write(final.data() + self.observation_bytes)
+        return 0
+
+    cdef vector[int] longest_first(self, const int64_t[::1] envs, int pausing):
+        """Orders the jobs so that the threads end together.
+
+        A reset takes as long as twenty steps, so resets go first. The first `pausing` steps
+        pause midway, which leaves short jobs for the end.
+        """
+        cdef vector[int] resets, steps
+        cdef Episode episode
+        cdef Py_ssize_t i
+        cdef int env
+        for i in range(envs.shape[0]):
+            env = envs[i]
+            episode = <Episode>self.slots[env]
+            self.pauses[env] = NO_PAUSE
+            if self.resets(episode, self.actions[env]):
+                resets.push_back(env)
+                continue
+            if <int>steps.size() < pausing and not episode.ended():
+                self.pauses[env] = WILL_PAUSE
+            steps.push_back(env)
+        resets.insert(resets.end(), steps.begin(), steps.end())
+        return resets
+
+    def playable(self, const int64_t[::1] envs, cnp.ndarray actions not None):
+        """An int64 copy of actions with a column for each env, or None if any is not that env's."""
+        if not cnp.PyArray_ISINTEGER(actions):
+            return None
+        cdef cnp.ndarray copy = cnp.PyArray_Cast(actions, cnp.NPY_INT64)
+        cdef Py_ssize_t i
+        for i in range(cnp.PyArray_SIZE(copy)):
+            if (<uint64_t *>copy.data)[i] >= <uint64_t>(
+                (<Episode>self.slots[envs[i % envs.shape[0]]]).action_count
+            ):
+                return None
+        return copy
+
+    def play_all(self, const int64_t[::1] envs, const int64_t[:, ::1] actions, out):
+        """Plays rows of actions, one column an env, on the chosen envs."""
+        cdef bint queued = 1 < self.num_threads < envs.shape[0] and actions.shape[0] == 1
+        cdef cnp.ndarray results = np.zeros((actions.shape[0], self.count), self.record_dtype)
+        self.steps = actions.shape[0]
+        self.actions = &actions[0, 0]
+        self.results = results.data
+        self.observations = NULL
+        if out is not None:
+            self.observations = <uint8_t *>(<cnp.ndarray?>out).data
+        if self.steps:
+            self.run(self.longest_first(envs, 2 * self.num_threads * queued), self.steps == 1)
+        return results
+
+    def send(self, const int64_t[::1] envs, const int64_t[::1] actions, uint8_t[::1] in_flight):
+        cdef Py_ssize_t i
+        if not self.pending:  # otherwise these are set already, and workers are reading them
+            self.steps = 1
+            self.observations = NULL
+            self.actions, self.results = self.sent_actions.data(), self.sent_results.data
+        for i in range(envs.shape[0]):
+            self.sent_actions[envs[i]] = actions[i]
+        self.submit(self.longest_first(envs, 0), self.num_threads)
+        self.pending += envs.shape[0]
+        for i in range(envs.shape[0]):
+            in_flight[envs[i]] = True
+
+    def receive(self, size_t count, uint8_t[::1] in_flight):
+        """The first envs to finish, which are marked as no longer in flight, and their results."""
+        cdef vector[int] envs = self.collect(count)
+        cdef cnp.ndarray results = np.empty(count, self.record_dtype)
+        cdef size_t i, size = self.record_bytes
+        self.pending -= count
+        for i in range(count):
+            in_flight[envs[i]] = False
+            memcpy(results.data + i * size, self.sent_results.data + envs[i] * size, size)
+        self.raise_errors()
+        return np.array(envs, np.int64), results
+
+    def write(self, const int64_t[::1] envs, cnp.ndarray out not None):
+        """Puts the envs' current observations in the rows of `out`."""
+        cdef uint8_t *row = <uint8_t *>out.data
+        cdef Py_ssize_t i
+        with nogil:
+            for i in range(envs.shape[0]):
+                (<Episode>self.slots[envs[i]]).observer.write(row + i * self.observation_bytes)
+
+    def outcomes(self, const int64_t[::1] envs):
+        cdef cnp.ndarray current = np.empty(envs.shape[0], self.record_dtype)
+        cdef Py_ssize_t i, size = self.record_bytes
+        for i in range(envs.shape[0]):
+            memcpy(current.data + i * size, (<Episode>self.slots[envs[i]]).outcome(), size)
+        return current
+
+    def cells(self, const int64_t[::1] envs):
+        return [(<Episode>self.slots[env]).cell.as_bytes() for env in envs]
+
+    def unready(self, const int64_t[::1] envs):
+        """The first of the envs that has to be reset before it can step, or None."""
+        cdef Py_ssize_t i
+        for i in range(envs.shape[0]):
+            if not (<Episode>self.slots[envs[i]]).started or (
+                self.autoreset == DISABLED and (<Episode>self.slots[envs[i]]).ended()
+            ):
+                return envs[i]
+        return None
+
+    def take_final(self, int env):
+        """The observation and the cell that the env's last same-step reset replaced."""
+        cdef vector[uint8_t] final
+        final.swap(self.finals[env])
+        cdef cnp.ndarray observation = (<Episode>self.slots[env]).observer.empty()
+        if final.size() < self.observation_bytes:
+            raise RuntimeError(f"env {env} has no final observation")
+        memcpy(observation.data, final.data(), self.observation_bytes)
+        return observation, (<char *>final.data())[self.observation_bytes:final.size()]

@@ -1,0 +1,16 @@
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fastale._episode.outcome import OutcomeSpec
+
+_Mask = NDArray[np.bool_]
+
+def scored(records: NDArray[Any]) -> tuple[NDArray[np.float64], _Mask, _Mask]: ...
+def any_ended(records: NDArray[Any]) -> bool: ...
+def add_objects(info: dict[str, Any], key: str, values: Sequence[Any], mask: _Mask) -> None: ...
+def gather(
+    spec: OutcomeSpec, records: NDArray[Any], cells: Sequence[bytes] | None, mask: _Mask | None
+) -> dict[str, Any]: ...

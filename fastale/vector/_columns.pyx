@@ -1,0 +1,96 @@
+"""Turns a batch's outcome records into Gymnasium's vector results: arrays, and masks for infos.
+
+Every worker waits while this runs, and on cold caches NumPy takes ten times as long.
+"""
+
+import numpy as np
+
+cimport numpy as cnp
+from libc.stdint cimport int64_t, uint8_t
+from libc.string cimport memchr, memcpy, memset
+
+from fastale._episode.outcome cimport CELL_KEY, OUTCOME, Field, Outcome, OutcomeSpec
+
+cnp.import_array()
+
+cdef Field REWARD = Field(OUTCOME.dtype, "reward")
+cdef Field TERMINATED = Field(OUTCOME.dtype, "terminated")
+cdef Field TRUNCATED = Field(OUTCOME.dtype, "truncated")
+
+
+cdef inline const Outcome *record_at(cnp.ndarray records, Py_ssize_t index) noexcept:
+    return <const Outcome *>(records.data + index * cnp.PyArray_ITEMSIZE(records))
+
+
+cdef cnp.ndarray column(Field field, cnp.ndarray records, cnp.ndarray mask=None):
+    """The field's value in each record, or zero where the mask is false."""
+    cdef cnp.ndarray values = cnp.PyArray_EMPTY(records.ndim, records.shape, field.type, 0)
+    cdef const char *value = records.data + field.offset
+    cdef Py_ssize_t i, stride = cnp.PyArray_ITEMSIZE(records)
+    cdef bint kept
+    for i in range(cnp.PyArray_SIZE(records)):
+        kept = mask is None or mask.data[i]
+        if field.type == cnp.NPY_BOOL:
+            (<uint8_t *>values.data)[i] = kept and value[0] != 0
+        elif kept:
+            memcpy(<int64_t *>values.data + i, value, 8)
+        else:
+            (<int64_t *>values.data)[i] = 0
+        value += stride
+    return values
+
+
+cdef cnp.ndarray own_mask(cnp.ndarray records, cnp.ndarray mask):
+    """A copy of the mask, or without one, a true for each record."""
+    cdef cnp.ndarray copy = cnp.PyArray_EMPTY(1, records.shape, cnp.NPY_BOOL, 0)
+    if mask is None:
+        memset(copy.data, 1, records.shape[0])
+    else:
+        memcpy(copy.data, mask.data, records.shape[0])
+    return copy
+
+
+def scored(cnp.ndarray records not None):
+    """The rewards, and the terminated and truncated flags."""
+    return column(REWARD, records), column(TERMINATED, records), column(TRUNCATED, records)
+
+
+def any_ended(cnp.ndarray records not None):
+    cdef Py_ssize_t i
+    for i in range(cnp.PyArray_SIZE(records)):
+        if record_at(records, i).terminated or record_at(records, i).truncated:
+            return True
+    return False
+
+
+def add_objects(dict info, key, values, mask):
+    """Adds one value for each true entry of the mask."""
+    objects = info[key] = np.full(len(mask), None, object)
+    info[f"_{key}"] = mask.copy()
+    for row, value in zip(np.flatnonzero(mask).tolist(), values, strict=True):
+        objects[row] = value
+
+
+def gather(OutcomeSpec spec not None, cnp.ndarray records not None, cells, cnp.ndarray mask):
+    """The info for a row of records. The mask, if any, is a contiguous bool for each.
+
+    `cells` has one for each record that the mask keeps, or is None.
+    """
+    cdef dict info = {}
+    cdef cnp.ndarray shown
+    cdef Field key
+    for key in spec.keys:
+        if key.shown_with is None:
+            shown = own_mask(records, mask)
+        else:
+            shown = column(key.shown_with, records, mask)
+            if memchr(shown.data, 1, records.shape[0]) == NULL:
+                continue
+        if key.labels is None:
+            info[key.name], info[key.mask_name] = column(key, records, shown), shown
+        else:
+            labels = [key.value(record_at(records, row)) for row in np.flatnonzero(shown)]
+            add_objects(info, key.name, labels, shown)
+    if cells is not None:
+        add_objects(info, CELL_KEY, cells, own_mask(records, mask))
+    return info

@@ -1,0 +1,395 @@
+"""Many games on a pool of threads, behind Gymnasium's vector interface."""
+
+from __future__ import annotations
+
+import functools
+import threading
+import warnings
+import weakref
+from collections.abc import Callable, Sequence
+from typing import Any, Concatenate, ParamSpec, TypeVar
+
+import gymnasium
+import numpy as np
+from gymnasium.vector import AutoresetMode
+from numpy.typing import ArrayLike, NDArray
+
+from fastale import _checks as checks
+from fastale import checkpoint as checkpoints
+from fastale import env as single
+from fastale import games
+from fastale._ale.first_use import native_fault
+from fastale._episode.episode import Episode
+from fastale._episode.guarded import GuardedEpisode
+from fastale._threads.pool import build_all, thread_count
+from fastale.checkpoint import Checkpoint
+from fastale.config import MAX_ENVS, Config
+from fastale.env import Info, Observation, Rollout
+from fastale.errors import ResetNeeded
+from fastale.replay._episode import endings
+from fastale.replay.curriculum import BackwardCurriculum
+from fastale.replay.env import replay_episode
+from fastale.vector import _columns as columns
+from fastale.vector._batch import RESET, Batch
+
+Ids = NDArray[np.int64]
+Seeds = int | Sequence[int | None] | None
+Step = tuple[Observation, NDArray[np.float64], NDArray[np.bool_], NDArray[np.bool_], Info]
+P = ParamSpec("P")
+R = TypeVar("R")
+
+
+@functools.cache
+def _warn_of_one_thread(fault: str) -> None:
+    warnings.warn(
+        f"fastale cannot call ALE natively ({fault}), so VectorEnv runs on one core. To use "
+        "more, put fastale.Env in gymnasium.vector.AsyncVectorEnv.",
+        RuntimeWarning,
+        stacklevel=3,
+    )
+
+
+def _exclusive(
+    method: Callable[Concatenate[VectorEnv, P], R],
+) -> Callable[Concatenate[VectorEnv, P], R]:
+    """Lets a call in only if the env is open, in its own process, and not in use."""
+
+    @functools.wraps(method)
+    def guarded(self: VectorEnv, /, *args: P.args, **kwargs: P.kwargs) -> R:
+        if self._batch.forked:
+            raise RuntimeError("a VectorEnv's threads do not survive a fork; make one in the child")
+        if self._lock.locked():
+            raise RuntimeError("this VectorEnv is in use by another thread")
+        with self._lock:
+            if self.closed:
+                raise RuntimeError("this VectorEnv is closed")
+            self._user = threading.get_ident()
+            return method(self, *args, **kwargs)
+
+    return guarded
+
+
+def _episode_maker(
+    game: games.GameName | Sequence[games.GameName] | None,
+    curriculum: BackwardCurriculum | None,
+    preset: str | Config | None,
+    options: dict[str, Any],
+) -> tuple[Callable[[int], Episode], int]:
+    """A function from an env's index to its episode, and how many envs make one full round."""
+    if curriculum is not None:
+        if not isinstance(curriculum, BackwardCurriculum):
+            raise TypeError(f"curriculum must be a BackwardCurriculum, not {curriculum!r}")
+        demo = curriculum.demo
+        if game is not None and games.find(game).name != demo.game:  # type: ignore[arg-type]
+            raise ValueError(f"the curriculum's demo is of {demo.game}, not of game={game!r}")
+        make = functools.partial(replay_episode, demo, preset, options, curriculum._points)
+        return make, curriculum.num_envs
+    names: Any = game if isinstance(game, (list, tuple)) else [game]
+    if not names:
+        raise ValueError("the list of games is empty")
+    resolved = [
+        games.resolve(name, "gymnasium" if preset is None else preset, options) for name in names
+    ]
+    return lambda index: Episode(*resolved[index % len(resolved)]), len(resolved)
+
+
+class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
+    """`num_envs` copies of a game, or of a list of games in turn, with Env's presets and options.
+
+    With a `curriculum`, each env is a ReplayResetEnv on its demo and takes those options too.
+    Wherever a method has `out`, the observations go into that array or CPU tensor.
+    """
+
+    def __init__(
+        self,
+        game: games.GameName | Sequence[games.GameName] | None = None,
+        num_envs: int | None = None,
+        preset: str | Config | None = None,
+        *,
+        num_threads: int | None = None,
+        batch_size: int | None = None,
+        autoreset_mode: str | AutoresetMode = AutoresetMode.NEXT_STEP,
+        curriculum: BackwardCurriculum | None = None,
+        render_mode: str | None = None,
+        **options: Any,
+    ) -> None:
+        self.closed = True  # until there is something to close
+        make, per_round = _episode_maker(game, curriculum, preset, options)
+        count = checks.integer("num_envs", per_round if num_envs is None else num_envs, 1, MAX_ENVS)
+        if count % per_round or (curriculum is not None and count != per_round):
+            source = "games" if curriculum is None else "envs of the curriculum"
+            raise ValueError(f"num_envs={count} does not fit the {per_round} {source}")
+        self.num_envs, self.curriculum = count, curriculum
+        self.batch_size = checks.integer(
+            "batch_size", count if batch_size is None else batch_size, 1, count
+        )
+        self.render_mode = checks.choice("render_mode", render_mode, (None, "rgb_array"))
+        mode = getattr(autoreset_mode, "value", autoreset_mode)
+        self.autoreset_mode = AutoresetMode(
+            checks.choice("autoreset_mode", mode, [each.value for each in AutoresetMode])
+        )
+        self.num_threads = min(thread_count(num_threads), count)
+        if fault := native_fault():
+            _warn_of_one_thread(fault)
+            self.num_threads = 1
+
+        self._episodes = build_all(make, count, self.num_threads)
+        self._describe_spaces()
+        self._all: Ids = np.arange(count, dtype=np.int64)
+        self._in_flight = np.zeros(count, np.uint8)
+        self._last_ids = self._all
+        self._lock, self._user = threading.Lock(), 0
+        self._batch = Batch(self._episodes, self.num_threads, self.autoreset_mode.value)
+        self._stop_threads = weakref.finalize(self, self._batch.close)
+        self.closed = False
+
+    def _describe_spaces(self) -> None:
+        first = self._episodes[0]
+        if len(shapes := {episode.observer.shape for episode in self._episodes}) > 1:
+            raise ValueError(f"these games' observations differ in shape: {shapes}; pass a size")
+        self.games = tuple(episode.rom.game.name for episode in self._episodes)
+        self.config, self._spec = first.config, first.spec
+        self.metadata = {
+            "render_modes": ["rgb_array"],
+            "render_fps": single.render_fps(first),
+            "autoreset_mode": self.autoreset_mode,
+        }
+        self._action_counts = np.array([episode.action_count for episode in self._episodes])
+        self.single_action_space = gymnasium.spaces.Discrete(self._action_counts.max())
+        self.action_space = gymnasium.spaces.MultiDiscrete(self._action_counts)
+        self.single_observation_space = single.observation_space(first)
+
+    @functools.cached_property
+    def observation_space(self) -> gymnasium.Space[Any]:  # type: ignore[override]
+        """Made on first use, because a Box keeps four arrays as large as the batch."""
+        return gymnasium.vector.utils.batch_space(self.single_observation_space, self.num_envs)
+
+    # Arguments
+
+    def _ids(self, env_ids: ArrayLike | None) -> Ids:
+        if env_ids is None:
+            return self._all
+        ids = checks.indices("env_ids", np.atleast_1d(env_ids), self.num_envs)
+        if ids.ndim != 1 or len(set(ids.tolist())) != len(ids):
+            raise ValueError(f"env_ids must be a flat list without repeats, not {env_ids!r}")
+        return ids
+
+    def _actions(self, actions: ArrayLike, ids: Ids, axes: int = 1) -> Ids:
+        actions = np.asarray(actions)
+        if actions.ndim != axes or actions.shape[-1] != len(ids):
+            wanted = f"({len(ids)},)" if axes == 1 else f"(steps, {len(ids)})"
+            raise ValueError(f"actions must have shape {wanted}, not {actions.shape}")
+        if (checked := self._batch.playable(ids, actions)) is None:  # this says what is wrong
+            checked = checks.indices("actions", actions, self._action_counts[ids])
+        self._require_idle(ids)
+        if (env := self._batch.unready(ids)) is not None:
+            raise ResetNeeded(f"env {env} has to be reset before it can step")
+        return checked
+
+    def _require_idle(self, ids: Ids) -> None:
+        if self._batch.pending and (busy := ids[self._in_flight[ids] > 0]).size:
+            raise RuntimeError(f"envs {busy.tolist()} are still stepping; call recv() first")
+
+    def _output(self, out: Any, *leading: int) -> tuple[Any, NDArray[Any]]:
+        """What to return as the observations, and the array behind it."""
+        observer = self._episodes[0].observer
+        shape = (*leading, *observer.shape)
+        if out is not None:
+            return out, checks.writable_array(out, shape, observer.dtype)
+        array = np.empty(shape, observer.dtype)
+        return array, array
+
+    @staticmethod
+    def _seeds(seed: Seeds, count: int) -> list[int | None]:
+        if seed is None:
+            return [None] * count
+        if np.ndim(np.array(seed, object)) == 0:
+            first = checks.integer("seed", seed, 0)
+            return list(range(first, first + count))
+        seeds = [checks.seed_or_none(each) for each in seed]  # type: ignore[union-attr]
+        if len(seeds) != count:
+            raise ValueError(f"{count} envs need {count} seeds, not {len(seeds)}")
+        return seeds
+
+    # Results
+
+    def _info(self, ids: Ids, mask: NDArray[np.bool_] | None = None) -> Info:
+        cells = self.config.cell_size and self._batch.cells(ids if mask is None else ids[mask])
+        return columns.gather(self._spec, self._batch.outcomes(ids), cells, mask)
+
+    def _scored(self, results: NDArray[Any]) -> tuple[Any, Any, Any]:
+        """Rewards and flags. The curriculum hears of each ending on the way."""
+        if self.curriculum is not None and columns.any_ended(results):
+            for start, success in endings(results):
+                self.curriculum.record(start, success)
+        return columns.scored(results)
+
+    def _stepped(self, ids: Ids, observations: Any, results: NDArray[Any]) -> Step:
+        rewards, terminated, truncated = self._scored(results)
+        info = self._info(ids)
+        if self.autoreset_mode is AutoresetMode.SAME_STEP and columns.any_ended(results):
+            ended = terminated | truncated
+            frames, cells = zip(*map(self._batch.take_final, ids[ended]), strict=True)
+            columns.add_objects(info, "final_obs", frames, ended)
+            final = columns.gather(self._spec, results, self.config.cell_size and cells, ended)
+            info["final_info"], info["_final_info"] = final, ended
+        return observations, rewards, terminated, truncated, info
+
+    # Gymnasium's interface
+
+    def _prepare_reset(
+        self, seed: Seeds, options: Any, *, others_may_step: bool
+    ) -> tuple[NDArray[np.bool_], list[int | None]]:
+        noops, seeds = checks.reset_options(options, "reset_mask"), self._seeds(seed, self.num_envs)
+        mask = np.array((options or {}).get("reset_mask", np.ones(self.num_envs, bool)))
+        if mask.dtype != bool or mask.shape != (self.num_envs,) or not mask.any():
+            raise ValueError(f"reset_mask must be {self.num_envs} bools, at least one of them true")
+        if mask.all() and self._batch.pending:
+            self._batch.receive(self._batch.pending, self._in_flight)
+        self._require_idle(self._all[mask] if others_may_step else self._all)
+        for env in self._all[mask]:
+            self._episodes[env].prepare_reset(seeds[env], noops)
+        if seeds[0] is not None:
+            self._np_random, self._np_random_seed = gymnasium.utils.seeding.np_random(seeds[0])
+        return mask, seeds
+
+    @_exclusive
+    def reset(
+        self, *, seed: Seeds = None, options: dict[str, Any] | None = None, out: Any = None
+    ) -> tuple[Observation, Info]:
+        """A single seed gives env i `seed + i`. The options are `reset_mask` and `noops`."""
+        observations, array = self._output(out, self.num_envs)
+        mask, seeds = self._prepare_reset(seed, options, others_may_step=False)
+        self._last_ids = self._all
+        self._batch.play_all(self._all[mask], np.full((1, self.num_envs), RESET, np.int64), None)
+        self._batch.write(self._all, array)
+        info = self._info(self._all, mask)
+        if (seeded := mask & [each is not None for each in seeds]).any():
+            words = [self._episodes[env].randomness.seeds for env in self._all[seeded]]
+            columns.add_objects(info, "seeds", words, seeded)
+        return observations, info
+
+    @_exclusive
+    def step(self, actions: ArrayLike, *, out: Any = None) -> Step:
+        checked = self._actions(actions, self._all)
+        observations, array = self._output(out, self.num_envs)
+        self._last_ids = self._all
+        return self._stepped(
+            self._all, observations, self._batch.play_all(self._all, checked[None], array)[0]
+        )
+
+    @_exclusive
+    def render(self) -> tuple[NDArray[np.uint8], ...] | None:
+        self._require_idle(self._all)
+        if self.render_mode is None:
+            return None
+        return tuple(GuardedEpisode(episode).render() for episode in self._episodes)
+
+    def close_extras(self, **_: Any) -> None:
+        if self._batch.forked:
+            return
+        if self._lock.locked() and self._user == threading.get_ident():  # as in a signal handler
+            raise RuntimeError("a VectorEnv cannot be closed from inside one of its own calls")
+        with self._lock:
+            self.closed = True
+            self._stop_threads()
+            self._batch.release()
+            self._episodes.clear()
+
+    def __enter__(self) -> VectorEnv:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def __reduce__(self) -> Any:
+        raise TypeError("a VectorEnv cannot be pickled; keep what clone_state() gives instead")
+
+    # Beyond it
+
+    @_exclusive
+    def rollout(self, actions: ArrayLike, observations: bool = True, *, out: Any = None) -> Rollout:
+        """Plays a (steps, envs) array as that many `step` calls would, but gives no infos."""
+        checked = self._actions(actions, self._all, axes=2)
+        if not checks.flag("observations", observations) and out is not None:
+            raise ValueError("observations=False leaves nothing to put in out")
+        frames, array = self._output(out, *checked.shape) if observations else (None, None)
+        self._last_ids = self._all
+        return Rollout(frames, *self._scored(self._batch.play_all(self._all, checked, array)))
+
+    @_exclusive
+    def async_reset(self, *, seed: Seeds = None, options: dict[str, Any] | None = None) -> None:
+        """Starts a reset, whose results come from `recv`."""
+        ids = self._all[self._prepare_reset(seed, options, others_may_step=True)[0]]
+        self._batch.send(ids, np.full_like(ids, RESET), self._in_flight)
+
+    @_exclusive
+    def send(self, actions: ArrayLike, env_ids: ArrayLike | None = None) -> None:
+        """Starts a step of `env_ids`, by default those that the last call gave results for."""
+        ids = self._last_ids if env_ids is None else self._ids(env_ids)
+        self._batch.send(ids, self._actions(actions, ids), self._in_flight)
+
+    @_exclusive
+    def recv(self, *, out: Any = None) -> Step:
+        """The first `batch_size` envs to finish, or all if fewer were sent: `info["env_id"]`."""
+        if not (count := min(self.batch_size, self._batch.pending)):
+            raise RuntimeError("no env is stepping; call send() or async_reset() first")
+        observations, array = self._output(out, count)
+        ids, results = self._batch.receive(count, self._in_flight)
+        self._batch.write(ids, array)
+        self._last_ids = ids
+        step = self._stepped(ids, observations, results)
+        step[-1].update(env_id=ids.copy(), _env_id=np.ones(count, bool))
+        return step
+
+    @_exclusive
+    def ram(self) -> NDArray[np.uint8]:
+        self._require_idle(self._all)
+        return np.stack([GuardedEpisode(episode).ram() for episode in self._episodes])
+
+    @_exclusive
+    def get_action_meanings(self, env_id: int = 0) -> list[str]:
+        index = checks.integer("env_id", env_id, 0, self.num_envs - 1)
+        return single.action_meanings(self._episodes[index])
+
+    def _refuse_replay(self) -> None:
+        if self.curriculum is not None:
+            raise RuntimeError("envs under a curriculum start from its demo, not from checkpoints")
+
+    @_exclusive
+    def clone_state(self, env_ids: ArrayLike | None = None) -> Any:
+        """A list of Checkpoints for the chosen envs (all by default), or one for a single index."""
+        self._refuse_replay()
+        self._require_idle(ids := self._ids(env_ids))
+        taken = [
+            checkpoints.take(GuardedEpisode(self._episodes[env]).playing().episode) for env in ids
+        ]
+        return taken[0] if env_ids is not None and np.ndim(env_ids) == 0 else taken
+
+    @_exclusive
+    def restore_state(
+        self,
+        checkpoint: Checkpoint | Sequence[Checkpoint],
+        env_ids: ArrayLike | None = None,
+        *,
+        seed: Seeds = None,
+        out: Any = None,
+    ) -> tuple[Observation, Info]:
+        """Restores one checkpoint, or one each, into the chosen envs. Returns as `reset` does."""
+        self._refuse_replay()
+        self._require_idle(self._all)
+        ids = self._ids(env_ids)
+        saved: Any = (
+            checkpoint if isinstance(checkpoint, (list, tuple)) else [checkpoint] * len(ids)
+        )
+        if len(saved) != len(ids):
+            raise ValueError(f"{len(ids)} envs need one checkpoint or {len(ids)}, not {len(saved)}")
+        seeds = self._seeds(seed, len(ids))
+        observations, array = self._output(out, self.num_envs)
+        for env, each in zip(ids, saved, strict=True):
+            checkpoints.check(self._episodes[env], each)
+        for env, each, fresh in zip(ids, saved, seeds, strict=True):
+            checkpoints.restore(self._episodes[env], each, fresh)
+        self._last_ids = self._all
+        self._batch.write(self._all, array)
+        return observations, self._info(self._all, np.isin(self._all, ids))

@@ -1,0 +1,138 @@
+"""The C and C++ code alone: under sanitizers, with both compilers, and on other processors.
+
+A case is skipped where its tools are missing, except in CI, which installs them all.
+"""
+
+import os
+import platform
+import shutil
+import subprocess
+
+import pytest
+
+from fastale import _core
+
+from support import TESTS, started
+
+PACKAGE = TESTS.parent / "fastale"
+DIGEST = (
+    "b8fb8cb7c01741d8"  # recorded on x86-64, where the other tests show these bytes to be OpenCV's
+)
+MEMORY_CHECKS = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
+KERNELS = [
+    TESTS / "csrc" / "kernels_digest.c",
+    *sorted(PACKAGE.glob("csrc/pixels/*.c")),
+    "-ffp-contract=off",
+    "-lm",
+]
+
+ENGINE = [TESTS / "csrc" / "engine_digest.c", *sorted(PACKAGE.glob("csrc/engine/*.c"))]
+ENGINE_DIGEST = "583 02c41609d2364a76"  # the frames that it ran, and what they made on x86-64
+
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(
+        platform.machine() != "x86_64" or os.name != "posix", reason="set up for x86-64"
+    ),
+]
+
+
+@pytest.fixture
+def build_and_run(tmp_path):
+    def lacks(what):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {what}")
+
+    def run(compiler, flags, sources, runner=(), arguments=()):
+        for tool in (compiler, *runner[:1]):
+            if not shutil.which(tool):
+                lacks(tool)
+        program = tmp_path / "program"
+        (tmp_path / "empty.c").write_text("int main(void) { return 0; }\n")
+        if subprocess.run([compiler, *flags, tmp_path / "empty.c", "-o", program]).returncode:
+            lacks(f"{compiler} {' '.join(flags)}")
+        if any("sanitize" in flag for flag in flags) and shutil.which("setarch"):
+            runner = [
+                "setarch",
+                "x86_64",
+                "-R",
+            ]  # older sanitizers trip over wide address randomisation
+        if subprocess.run([*runner, program]).returncode:
+            lacks(f"a system that runs {compiler} {' '.join(flags)}")
+        subprocess.run(
+            [compiler, *flags, "-Wall", "-Werror", f"-I{PACKAGE}", *sources, "-o", program],
+            check=True,
+        )
+        done = subprocess.run(
+            [*runner, program, *arguments], capture_output=True, text=True, timeout=120
+        )
+        assert (done.returncode, done.stderr) == (0, "")
+        return done.stdout
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("compiler", "flags"),
+    [
+        ("gcc", ["-O3"]),
+        ("clang", ["-O3"]),
+        ("gcc", ["-O1", *MEMORY_CHECKS]),
+        ("clang", ["-O1", *MEMORY_CHECKS]),
+    ],
+)
+def test_kernels_here(build_and_run, compiler, flags):
+    assert build_and_run(compiler, flags, KERNELS) == "".join(
+        f"{name} {DIGEST}\n" for name in _core.backends()
+    )
+
+
+@pytest.mark.parametrize(
+    ("compiler", "flags"),
+    [("aarch64-linux-gnu-gcc", []), ("clang", ["--target=aarch64-linux-gnu"])],
+)
+def test_kernels_on_arm64(build_and_run, compiler, flags):
+    output = build_and_run(compiler, ["-O3", "-static", *flags], KERNELS, ["qemu-aarch64"])
+    assert output == f"neon {DIGEST}\nportable {DIGEST}\n"
+
+
+def test_kernels_without_avx2(build_and_run):
+    assert (
+        build_and_run("gcc", ["-O3", "-static"], KERNELS, ["qemu-x86_64", "-cpu", "Nehalem"])
+        == f"portable {DIGEST}\n"
+    )
+
+
+@pytest.mark.parametrize(("compiler", "flags"), [("clang", []), ("gcc", ["-DFA_PLAIN_SWITCH"])])
+def test_the_engine_on_any_rom_and_state(build_and_run, compiler, flags):
+    flags = ["-O1", "-DFA_QUICK_BUILD", *MEMORY_CHECKS, *flags]
+    output = build_and_run(compiler, flags, ENGINE, arguments=_core.backends())
+    assert output == "".join(f"{name} {ENGINE_DIGEST}\n" for name in _core.backends())
+
+
+@pytest.mark.parametrize(
+    ("compiler", "flags", "runner", "backends"),
+    [
+        ("aarch64-linux-gnu-gcc", ["-O3"], ["qemu-aarch64"], ["neon", "portable"]),
+        ("gcc", ["-O1", "-DFA_QUICK_BUILD"], ["qemu-x86_64", "-cpu", "Nehalem"], ["portable"]),
+    ],
+)
+def test_the_engine_on_other_processors(build_and_run, compiler, flags, runner, backends):
+    output = build_and_run(compiler, [*flags, "-static"], ENGINE, runner, backends)
+    assert output == "".join(f"{name} {ENGINE_DIGEST}\n" for name in backends)
+
+
+def test_the_scheduler_has_no_races(build_and_run):
+    source = TESTS / "csrc" / "scheduler_stress.cpp"
+    assert (
+        build_and_run("g++", ["-O1", "-std=c++17", "-pthread", "-fsanitize=thread"], [source])
+        == "0 wrong\n"
+    )
+
+
+def test_the_readers_stay_in_bounds(build_and_run, tmp_path):
+    (tmp_path / "state").write_bytes(started("montezuma_revenge").ale.cloneState().serialize())
+    source = TESTS / "csrc" / "readers_fuzz.cpp"
+    output = build_and_run(
+        "g++", ["-O1", "-std=c++17", *MEMORY_CHECKS], [source], arguments=[tmp_path / "state"]
+    )
+    assert output == "2000 round trips, many refused\n"

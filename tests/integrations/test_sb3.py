@@ -1,0 +1,82 @@
+import csv
+
+import numpy as np
+import pytest
+
+import fastale
+
+import references
+from support import assert_same, breakout_demo, random_actions
+
+
+@pytest.fixture
+def sb3():
+    pytest.importorskip("stable_baselines3")
+    from fastale.integrations import sb3
+
+    return sb3
+
+
+def test_a_game_that_restarts_at_a_lost_life_has_statistics(sb3):
+    envs = sb3.VecEnv("breakout", 1, seed=0, life_loss="restart")
+    envs.reset()
+    steps = [envs.step(np.array([1])) for _ in range(100)]
+    dones = [done.item() for _, _, done, _ in steps]
+    assert any(dones) and ["episode" in infos[0] for *_, infos in steps] == dones
+
+
+def test_the_monitor_file_has_whole_games(sb3, tmp_path):
+    envs = sb3.VecEnv("space_invaders", 2, seed=0, max_steps=250, monitor_dir=tmp_path / "new")
+    envs.reset()
+    infos = [info for _ in range(260) for info in envs.step(np.ones(2, int))[3]]
+    envs.close()
+    scores = [info["score"] for info in infos if info["game_over"]]
+    rows = csv.DictReader((tmp_path / "new/monitor.csv").read_text().splitlines()[1:])
+    assert [float(row["r"]) for row in rows] == scores and min(scores) > 20
+
+
+def test_a_curriculum_keeps_the_replay_defaults(sb3):
+    envs = sb3.VecEnv(curriculum=fastale.BackwardCurriculum(breakout_demo(), 2))
+    assert envs.vector_env.config == fastale.ReplayResetEnv(breakout_demo()).config
+
+
+def test_the_vec_env_equals_sb3s_own(sb3):
+    limit = {"max_num_frames_per_episode": 750}
+    ours, theirs = (
+        sb3.VecEnv("breakout", 2, seed=5, **limit),
+        references.sb3_stack("breakout", 2, **limit),
+    )
+    theirs.seed(5)
+    assert_same(ours.reset(), theirs.reset())
+    endings = set()
+    for actions in random_actions(4, (500, 2)):
+        (*a, infos), (*b, their_infos) = ours.step(actions), theirs.step(actions)
+        assert_same(a, b)
+        for info, expected in zip(infos, their_infos, strict=True):
+            for key in ("lives", "frame_number", "TimeLimit.truncated"):
+                assert info[key] == expected[key]
+            assert ("terminal_observation" in info) == ("terminal_observation" in expected)
+            if "episode" in info or "episode" in expected:
+                assert_same(*[[each["episode"][key] for key in "rl"] for each in (info, expected)])
+                endings.add(info["TimeLimit.truncated"])
+            else:
+                assert_same(info.get("terminal_observation"), expected.get("terminal_observation"))
+    assert endings == {True, False}
+    assert_same(ours.render(), theirs.render())
+    assert ours.env_method("get_action_meanings", indices=1) == [["NOOP", "FIRE", "RIGHT", "LEFT"]]
+
+
+@pytest.mark.slow
+def test_ppo_trains_on_it(sb3):
+    import torch
+    from stable_baselines3 import PPO
+    from stable_baselines3.common.evaluation import evaluate_policy
+
+    torch.set_num_threads(1)
+    envs = sb3.VecEnv("breakout", 4, max_steps=40)
+    model = PPO("CnnPolicy", envs, n_steps=32, batch_size=64, n_epochs=1, seed=0)
+    before = model.policy.action_net.weight.detach().clone()
+    model.learn(3 * 4 * 32)
+    assert not torch.equal(before, model.policy.action_net.weight)
+    assert len(model.ep_info_buffer) >= 8
+    assert min(evaluate_policy(model, envs, 4, return_episode_rewards=True)[1]) > 4 * 40

@@ -1,0 +1,133 @@
+"""Feeds mutated files to a reader under caps on memory and time. Only ValueError may come out.
+
+Mutations go inside the container and get a fresh checksum, or they would never reach the reader.
+"""
+
+import pickle
+import random
+import resource
+import signal
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+
+import fastale
+from fastale import checkpoint
+from fastale._storage.container import Format
+from fastale.demo import importing
+from fastale.exploration._explorer import Explorer
+
+from support import FIXTURES
+
+ODD_VALUES = [
+    None,
+    True,
+    -1,
+    0,
+    1,
+    255,
+    2**31,
+    2**70,
+    0.5,
+    float("nan"),
+    "",
+    "pong",
+    [],
+    [[]],
+    {},
+    {"a": 1},
+]
+SPARE_MEMORY = 1 << 30
+SECONDS_A_CASE = 20
+
+
+def mutate_bytes(rng, data):
+    data = bytearray(data)
+    for _ in range(rng.randint(1, 4)):
+        at = rng.randrange(len(data) + 1)
+        new = rng.choice([rng.randbytes(1), b"\xff\xff\xff\x7f", bytes(4), rng.randbytes(4)])
+        data[at : at + rng.choice([len(new)] * 6 + [0, 50, len(data)])] = new
+    return bytes(data)
+
+
+def mutate_value(rng, value):
+    if not (isinstance(value, dict) and value) or rng.random() < 0.05:
+        return rng.choice(ODD_VALUES)
+    key = rng.choice(list(value))
+    others = {name: each for name, each in value.items() if name != key}
+    return others if rng.random() < 0.1 else others | {key: mutate_value(rng, value[key])}
+
+
+def container_cases(rng, fixture):
+    kind, version = fixture.split("-v")
+    container = Format(kind, int(version))
+    with container.unpack((FIXTURES / f"{fixture}.fastale").read_bytes()) as (fields, parts):
+        pass
+    while True:
+        name = rng.choice(list(parts))
+        if rng.random() < 0.4:
+            yield container.pack(mutate_value(rng, fields), parts, level=0)
+        else:
+            yield container.pack(fields, parts | {name: mutate_bytes(rng, parts[name])}, level=0)
+
+
+def pickle_cases(rng):
+    content = {
+        "actions": np.arange(3),
+        "rewards": [np.float64(0), 0.0, 0],
+        "env_id": "ALE/Pong-v5",
+        "protocol": {"seed": 0},
+    }
+    while True:
+        if rng.random() < 0.3:
+            yield pickle.dumps(mutate_value(rng, content), rng.randint(2, 5))
+        else:
+            yield mutate_bytes(rng, pickle.dumps(content, rng.randint(2, 5)))
+
+
+def reader(kind, folder):
+    """Takes a file as far as our own checks go. A forged state that passes them is ALE's to run."""
+    episode = fastale.Env("breakout")._guarded.episode
+    explorer = fastale.exploration.Settings("montezuma_revenge")._episode()
+
+    def read_checkpoint(data):
+        loaded = fastale.Checkpoint.from_bytes(data)
+        checkpoint.check(episode, loaded)
+        checkpoint.restore(episode, loaded, None)
+        episode.save()
+
+    def read_archive(data):
+        archive = fastale.Archive.from_bytes(data)
+        rollouts = Explorer([explorer], archive._root_state)
+        for entry in archive.values():
+            rollouts.check(entry._state)
+
+    def read_pickle(data):
+        (folder / "file").write_bytes(data)
+        importing.read(folder / "file")
+
+    return {
+        "checkpoint": read_checkpoint,
+        "demo": fastale.Demo.from_bytes,
+        "archive": read_archive,
+        "pickle": read_pickle,
+    }[kind.partition("-")[0]]
+
+
+def main():
+    kind, count = sys.argv[1], int(sys.argv[2])
+    rng, refused = random.Random(0), 0
+    cases = pickle_cases(rng) if kind == "pickle" else container_cases(rng, kind)
+    with tempfile.TemporaryDirectory() as folder:
+        read = reader(kind, Path(folder))
+        in_use = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
+        resource.setrlimit(resource.RLIMIT_AS, (in_use + SPARE_MEMORY,) * 2)
+        for _ in range(count):
+            signal.alarm(SECONDS_A_CASE)
+            try:
+                read(next(cases))
+            except ValueError:
+                refused += 1
+    print(refused, count - refused)

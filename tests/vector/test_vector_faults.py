@@ -1,0 +1,231 @@
+"""VectorEnv under bad input, signals, forks and other threads, and without native calls."""
+
+import functools
+import gc
+import os
+import threading
+import time
+import warnings
+
+import gymnasium
+import numpy as np
+import pytest
+from gymnasium.vector import AsyncVectorEnv
+
+import fastale
+from fastale import VectorEnv
+from fastale.vector.env import _warn_of_one_thread
+
+from support import (
+    assert_same,
+    history,
+    run_python,
+)
+
+posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and fork")
+
+
+def pool_threads():
+    return [thread for thread in threading.enumerate() if thread.name == "fastale"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"num_envs": 0}, "num_envs"),
+        ({"num_envs": 10**9}, "num_envs"),
+        ({"num_threads": 0}, "num_threads"),
+        ({"batch_size": 3}, "batch_size"),
+        ({"autoreset_mode": "later"}, "autoreset_mode"),
+        ({"render_mode": "human"}, "render_mode"),
+        ({"game": []}, "empty"),
+        ({"game": None}, "game"),
+        ({"game": ["pong"] * 3}, "3 games"),
+        ({"curriculum": 1}, "curriculum"),
+        ({"mode": 99}, "mode"),
+        ({"allowed_lag": 1}, "allowed_lag"),
+    ],
+)
+def test_bad_construction(arguments, message):
+    with pytest.raises((TypeError, ValueError), match=message):
+        VectorEnv(**{"game": "pong", "num_envs": 2} | arguments)
+
+
+def test_bad_calls_move_no_env():
+    envs, untouched = VectorEnv("pong", 3), VectorEnv("pong", 3)
+    with pytest.raises(gymnasium.error.ResetNeeded):
+        envs.step([0, 0, 0])
+    history(envs, 2), history(untouched, 2)
+    for call in (
+        *[
+            functools.partial(envs.step, bad)
+            for bad in ([0, 0, 6], [0, -1, 0], [0, 0], [0.0] * 3, None, 0)
+        ],
+        lambda: envs.step([0] * 3, out=np.zeros(3, np.uint8)),
+        lambda: envs.rollout([[0, 0, 0], [0, 0, 6]]),
+        lambda: envs.send([0, 9], [0, 1]),
+        lambda: envs.send([0, 0], [1, 1]),
+        lambda: envs.send([0], [3]),
+        lambda: envs.reset(seed=[1, 2]),
+        lambda: envs.reset(seed=[1, 2, -3]),
+        lambda: envs.reset(options={"reset_mask": [1, 0, 0]}),
+        lambda: envs.restore_state([envs.clone_state(0)] * 2),
+    ):
+        with pytest.raises((TypeError, ValueError)):
+            call()
+    assert_same(envs.step([1, 2, 3]), untouched.step([1, 2, 3]))
+
+
+def test_a_workers_error_reaches_the_caller():
+    envs = VectorEnv("air_raid", 4, num_threads=2)
+    envs.reset()
+    envs._episodes[2].ale.loadROM(fastale.games.find("pong").path)
+    for call in (
+        lambda: envs.step([0] * 4),
+        lambda: envs.rollout([[0] * 4] * 3),
+        lambda: (envs.send([0] * 4), envs.recv()),
+    ):
+        with pytest.raises(RuntimeError, match="another screen size"):
+            call()
+    envs.close()
+
+
+def test_closing():
+    gc.collect()
+    others = len(pool_threads())
+    with VectorEnv("pong", 4, num_threads=3) as envs:
+        envs.async_reset()
+        assert len(pool_threads()) == others + 3
+    envs.close()
+    for call in (envs.reset, envs.recv, lambda: envs.step([0] * 4), envs.clone_state, envs.render):
+        with pytest.raises(RuntimeError, match="closed"):
+            call()
+    VectorEnv("pong", 4, num_threads=3).async_reset()
+    gc.collect()
+    assert len(pool_threads()) == others
+
+
+@posix_only
+def test_closing_from_a_signal_handler_cannot_deadlock():
+    code = """
+import signal, numpy, fastale
+envs = fastale.VectorEnv("pong", 2)
+envs.reset()
+signal.signal(signal.SIGALRM, lambda *_: envs.close())
+signal.setitimer(signal.ITIMER_REAL, 0.5)
+try:
+    envs.rollout(numpy.zeros((100_000, 2), int), observations=False)
+except RuntimeError as error:
+    print(error)
+"""
+    assert "cannot be closed" in run_python(code)
+
+
+def test_exiting_without_closing():
+    code = """
+import fastale
+envs = fastale.VectorEnv("pong", 6, num_threads=3)
+envs.async_reset()
+print("bye")
+"""
+    assert run_python(code) == "bye\n"
+
+
+@posix_only
+def test_ctrl_c():
+    code = """
+import signal, numpy, fastale
+envs = fastale.VectorEnv("pong", 4, num_threads=2)
+envs.reset()
+signal.signal(signal.SIGALRM, signal.default_int_handler)
+actions = numpy.zeros((1_000_000, 4), int)
+def steps():
+    while True: envs.step(actions[0])
+def exchanges():
+    envs.async_reset()
+    while True: envs.recv(), envs.send(actions[0])
+for work in [lambda: envs.rollout(actions, observations=False)] + [steps, exchanges] * 10:
+    try:
+        signal.setitimer(signal.ITIMER_REAL, 0.1)
+        work()
+    except KeyboardInterrupt:
+        envs.reset()
+        print(envs.step(actions[0])[0].shape)
+"""
+    assert run_python(code) == "(4, 4, 84, 84)\n" * 21
+
+
+@posix_only
+def test_use_after_fork():
+    code = """
+import os, fastale
+envs = fastale.VectorEnv("pong", 4, num_threads=3)
+envs.reset()
+if not os.fork():
+    try:
+        envs.step([0] * 4)
+    except RuntimeError as error:
+        print(error)
+    envs.close()
+    del envs
+    print(fastale.VectorEnv("pong", 2, num_threads=2).reset()[0].shape)
+    sys.exit()
+print(os.wait()[1], envs.step([0] * 4)[0].shape)
+"""
+    first, *rest = run_python(code).splitlines()
+    assert "fork" in first and rest == ["(2, 4, 84, 84)", "0 (4, 4, 84, 84)"]
+
+
+def test_a_second_thread_gets_an_error():
+    envs = VectorEnv("pong", 2)
+    envs.reset()
+    long_call = threading.Thread(target=envs.rollout, args=(np.zeros((2000, 2), int), False))
+    long_call.start()
+    while not envs._lock.locked():
+        time.sleep(0.001)
+    with pytest.raises(RuntimeError, match="another thread"):
+        envs.step([0, 0])
+    envs.close()  # waits its turn
+    long_call.join()
+
+
+@pytest.mark.skipif(not hasattr(time, "pthread_getcpuclockid"), reason="needs per-thread clocks")
+def test_idle_workers_use_no_cpu():
+    with VectorEnv("pong", 4, num_threads=4) as envs:
+        history(envs, 3)
+        clocks = [time.pthread_getcpuclockid(thread.ident) for thread in pool_threads()]
+        time.sleep(0.2)
+        before = list(map(time.clock_gettime_ns, clocks))
+        time.sleep(0.2)
+        assert clocks and list(map(time.clock_gettime_ns, clocks)) == before
+
+
+@pytest.mark.skipif(not hasattr(os, "sched_setaffinity"), reason="needs CPU affinity")
+def test_threads_default_to_the_usable_cores():
+    code = """
+import os, fastale
+os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
+print(fastale.VectorEnv("pong", 2).num_threads)
+"""
+    assert run_python(code) == "1\n"
+    assert VectorEnv("pong", 3).num_threads == min(3, len(os.sched_getaffinity(0)))
+
+
+def test_without_native_calls(monkeypatch):
+    options = {"max_steps": 7}
+    expected = history(VectorEnv("breakout", 2, **options), 20)
+    monkeypatch.setenv("FASTALE_NATIVE", "0")
+    _warn_of_one_thread.cache_clear()
+    with pytest.warns(RuntimeWarning, match="AsyncVectorEnv"):
+        envs = VectorEnv("breakout", 2, **options)
+    assert_same(history(envs, 20), expected)
+    envs.async_reset(seed=3)
+    assert_same(envs.recv()[0], expected[0][0])
+    with warnings.catch_warnings():
+        warnings.simplefilter("error")
+        VectorEnv("breakout", 1)
+    processes = AsyncVectorEnv(
+        [functools.partial(fastale.Env, "breakout", **options)] * 2, context="spawn"
+    )
+    assert_same(history(processes, 20), expected)
+    processes.close()
