@@ -16,6 +16,7 @@ from harness import GAMES, Series, race, report
 from references import PILLOW
 from support import assert_same, bare_ale, game_screens, random_actions
 
+HEADING = "Pixels alone"
 AREA, LINEAR = cv2.INTER_AREA, cv2.INTER_LINEAR
 
 

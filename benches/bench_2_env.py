@@ -7,12 +7,14 @@ import numpy as np
 import pytest
 
 import fastale
-from fastale import _bridge, _moments, games
+from fastale import games
+from fastale._ale import bridge
 
 import references
 from harness import GAMES, TWELVE_GAMES, Series, duration, in_total, note, race, report, timed
 from support import assert_same, bare_ale, random_actions, started
 
+HEADING = "One env"
 STEPS, ROUNDS = 20, 40
 HEADLINE_ROUNDS = 150  # long enough for most games to end
 BARE = "its bare ale.act calls"
@@ -36,7 +38,7 @@ class Sb3AsEnv:
 
 
 REFERENCES = {
-    "gymnasium": ("Gymnasium's stack", references.gymnasium_stack),
+    "gymnasium": ("Gymnasium's wrappers", references.gymnasium_stack),
     "sb3": ("AtariWrapper, VecFrameStack", Sb3AsEnv),
     "cleanrl": ("CleanRL's chain", references.cleanrl_chain),
     **{name: ("a Python reference", make) for name, make in references.SHORT.items()},
@@ -69,13 +71,13 @@ class Shadow:
     """A plain ale_py.ALEInterface that plays the very frames and resets that an env has played."""
 
     def __init__(self, game, env):
-        self.ale, self.episode = bare_ale(game), env._player.episode
-        assert _bridge.engine_of(self.ale) is None
+        self.ale, self.episode = bare_ale(game), env._guarded.episode
+        assert bridge.engine_of(self.ale) is None
         self.script, self.copied = [], 0
-        _moments.start_log(self.episode)
+        self.episode.start_log()
 
     def note(self, after_reset):
-        log, new_game = _moments.read_log(self.episode), after_reset and self.episode.new_game
+        log, new_game = self.episode.log, after_reset and self.episode.new_game
         self.script.append((new_game, list(log[0 if new_game else self.copied :])))
         self.copied = len(log)
 
@@ -112,7 +114,8 @@ def test_step(benchmark, preset, game):
     assert_same((seen, env.ram()), (expected, shadow.ale.getRAM()))
     if races := series.add(preset, in_total(times), len(games_for(preset))):
         work = "Env.step" if default else f"Env.step, {preset}"
-        report(work, races, BARE, 3 if default else None)
+        if default:
+            report(work, races, BARE, 3)
         report(work, races, rival, 5 if default else None)
 
 

@@ -17,6 +17,7 @@ import references
 from harness import GAMES, TWELVE_GAMES, Series, duration, in_total, note, race, report, timed
 from support import assert_same, random_actions, run_python
 
+HEADING = "VectorEnv"
 ENVS, THREADS, STEPS, ROUNDS = 16, 2, 25, 24
 ALE, FASTER = "ALE's AtariVectorEnv", "the faster of those two"
 series = Series()

@@ -3,6 +3,8 @@
 import re
 from pathlib import Path
 
+import pytest
+
 from harness import ROWS
 
 DOCS = Path(__file__).parent.parent / "docs"
@@ -16,7 +18,7 @@ KERNEL_BARS = [
     "two screens to a stacked observation",
 ]
 END_TO_END_BARS = {
-    ("Env.step", "Gymnasium's stack"): "Env.step against Gymnasium's stack",
+    ("Env.step", "Gymnasium's wrappers"): "Env.step against Gymnasium's wrappers",
     ("Env.step", "its bare ale.act calls"): "Env.step against ALE's emulator alone",
     ("VectorEnv.step", "ALE's AtariVectorEnv"): "VectorEnv against ALE's",
     ("VectorEnv.step", "EnvPool"): "VectorEnv against EnvPool",
@@ -27,14 +29,22 @@ END_TO_END_BARS = {
 
 def pytest_addoption(parser):
     parser.addoption(
-        "--publish", action="store_true", help="write the table into docs/performance.md"
+        "--publish", action="store_true", help="write the tables into docs/performance.md"
     )
 
 
-def table(with_targets):
+@pytest.fixture(autouse=True)
+def file_rows_under_the_modules_heading(request):
+    first = len(ROWS)
+    yield
+    for row in ROWS[first:]:
+        row.heading = request.module.HEADING
+
+
+def table(rows, with_targets):
     lines = [["Work", "Against", "fastale", "Theirs", "Result", "Target"]]
     lines.append(["---", "---", "--:", "--:", "--:", "---"])
-    for row in ROWS:
+    for row in rows:
         target = row.target + {None: "", True: ", met", False: ", **missed**"}[row.met]
         lines.append([row.work, row.against, row.ours, row.theirs, row.result, target])
     return "\n".join(f"| {' | '.join(line if with_targets else line[:-1])} |" for line in lines)
@@ -68,16 +78,22 @@ def draw_chart(path):
     return True
 
 
+def publish(page):
+    """Replaces the table under each heading that has rows."""
+    text = page.read_text("utf-8")
+    for heading in {row.heading for row in ROWS}:
+        old = re.compile(r"^\| Work \|.*(\n\|.*)*", re.M).search(text, text.index(f"## {heading}"))
+        rows = [row for row in ROWS if row.heading == heading]
+        text = text[: old.start()] + table(rows, False) + text[old.end() :]
+    page.write_text(text, "utf-8")
+
+
 def pytest_terminal_summary(terminalreporter, config):
     if not ROWS:
         return
     terminalreporter.section("ratios")
-    terminalreporter.write_line(table(True))
+    terminalreporter.write_line(table(ROWS, True))
     if draw_chart(DOCS / "speed.png"):
         terminalreporter.write_line(f"drew {DOCS / 'speed.png'}")
     if config.getoption("--publish"):
-        page = DOCS / "performance.md"
-        text = re.sub(
-            r"(?m)^\| Work \| Against .*(\n\|.*)*", lambda _: table(False), page.read_text("utf-8")
-        )
-        page.write_text(text, "utf-8")
+        publish(DOCS / "performance.md")

@@ -19,6 +19,7 @@ class Row:
     target: str = ""
     met: bool | None = None
     ratio: float | None = None  # for the chart
+    heading: str = ""  # in docs/performance.md
 
 
 ROWS = []
