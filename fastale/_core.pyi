@@ -8,6 +8,7 @@ _Size = tuple[int, int] | int
 
 MAX_SIDE: int
 MAX_POOL: int
+SCREEN_WIDTH: int
 FILTERS: dict[str, int]
 GRAY_WEIGHTS: dict[str, tuple[float, float, float]]
 

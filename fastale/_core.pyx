@@ -15,6 +15,7 @@ cnp.import_array()
 
 MAX_SIDE = 8192
 MAX_POOL = FA_MAX_POOL
+SCREEN_WIDTH = FA_SCREEN_WIDTH
 FILTERS = {"area": FA_AREA, "linear": FA_LINEAR, "pillow": FA_PILLOW, "pillow12": FA_PILLOW_12}
 # These grays are float64 sums that are then truncated.
 GRAY_WEIGHTS = {

@@ -14,7 +14,7 @@ import numpy as np
 
 from fastale import _checks as checks
 from fastale._checks import MAX_FRAMES_AT_ONCE
-from fastale._core import FILTERS, GRAY_WEIGHTS, MAX_POOL
+from fastale._core import FILTERS, GRAY_WEIGHTS, MAX_POOL, SCREEN_WIDTH
 
 MAX_SIZE = 1024
 MAX_STACK = 256
@@ -216,7 +216,7 @@ class Config:
         return game_over or (terminated and self.life_loss == "restart")
 
     def observation_shape(self, screen_height: int = 210) -> tuple[int, ...]:
-        size = self.size or (screen_height, 160)
+        size = self.size or (screen_height, SCREEN_WIDTH)
         if self.channels_last:
             return (*size, (self.stack_size or 1) * (1 if self.grayscale else 3))
         frame = size if self.grayscale else (*size, 3)

@@ -33,7 +33,7 @@ cdef struct Rules:
     Fire fire
     bint lives_cut_steps, count_last_life, count_reset_frames, resume_by_frame
 
-# How far the game has come. moment.py says what is stored of it.
+# How far the game has come. Each field is stored, so Moment must have it too.
 cdef struct Progress:
     int steps, frame_origin, lives_seen
     bint life_lost, ended
@@ -55,7 +55,10 @@ cdef inline Move new_move(int code, const uint8_t *script) noexcept nogil:
 
 cdef inline Progress progress_at(int steps, double score) noexcept nogil:
     """The progress of a game that goes on, and whose reset counts towards its frame limit."""
-    return Progress(steps, 0, 0, False, False, 0, score)
+    return Progress(
+        steps=steps, frame_origin=0, lives_seen=0, life_lost=False, ended=False, raw_reward=0,
+        score=score,
+    )
 
 
 cdef class Episode:
@@ -66,21 +69,22 @@ cdef class Episode:
     cdef readonly OutcomeSpec spec  # describes what outcome() points to
     cdef readonly int action_count
     cdef readonly bint started  # there is a game to step, read or save
-    cdef readonly bint new_game  # the last reset began one, and did not go on after a lost life
+    cdef readonly bint new_game  # the last reset() began one, and did not go on after a lost life
 
-    # Playing. After reset(), step() or a load, the observers and outcome() are current.
+    # Playing. After reset(), step() or load(), the observers and outcome() are current.
+    # A subclass with an outcome() of its own keeps that current in reset() and step().
 
     # Starts a game, or goes on after a lost life. prepare_reset() gives it its arguments.
     cdef int reset(self) except -1 nogil
     # The move for an action below `action_count`. It plays nothing.
     cdef Move move(self, int action) noexcept nogil
-    # Plays what is left of the move. Past an ending it plays no frame, and reports that again.
+    # Plays what is left of the move. After game over or at a limit, no frame is played.
     cdef int step(self, Move move) except -1 nogil
     # Plays the move's frames that no observer watches. step() must come next, on any thread.
     cdef int play_unwatched(self, Move *move) except -1 nogil
     # Makes a moment that was just loaded the start of an episode, in place of reset().
     cdef int start_here(self, bint with_noops) except -1 nogil
-    # Ends the game for good, as after an interruption: `started` is false until a reset or load.
+    # Ends the game for good, as after an interruption: `started` is false until reset() or load().
     cdef void abandon(self) noexcept nogil
 
     # Reading. Pointers are good until the next call that plays or loads.
@@ -98,7 +102,8 @@ cdef class Episode:
     # Has any other observer watch the present frame alone.
     cdef int show_to(self, Observer observer) except -1 nogil
 
-    # Scripted play: a demo's codes, one a frame. outcome() is stale afterwards.
+    # Scripted play: a demo's codes, one a frame. They add to the score, and outcome() goes stale.
+    # A demo's opening is the frames of its reset: the no-ops and fire presses.
 
     # Plays frames that nobody watches, and gives their reward.
     cdef double play_blind(self, const uint8_t *codes, size_t count) except? RAISED nogil
@@ -114,8 +119,8 @@ cdef class Episode:
 
     # Fills the snapshot. What follows is as if this had not been called.
     cdef int save_snapshot(self, Snapshot &snapshot) except -1 nogil
-    # Goes to a checked snapshot with that progress, held to these rules. The randomness stays,
-    # and so does the observer, which is stale until it has watched enough.
+    # Goes to a checked snapshot with that progress, held to these rules, and with no action
+    # held. The randomness stays, and so does the observer, which is stale until it has watched.
     cdef int load_snapshot(self, const Snapshot &snapshot, Progress progress) except -1 nogil
 
     cdef SeededGame _game

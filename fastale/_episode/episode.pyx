@@ -37,14 +37,6 @@ cdef Rules rules_of(config, tuple codes) except *:
     )
 
 
-cdef Progress progress_of(moment) except *:
-    return Progress(
-        steps=moment.steps, frame_origin=moment.frame_origin, lives_seen=moment.lives_seen,
-        life_lost=moment.life_lost, ended=moment.ended, raw_reward=moment.raw_reward,
-        score=moment.score,
-    )
-
-
 cdef class Episode:
     """Episode(game, config, emulator=None, observer=None)
 
@@ -323,14 +315,10 @@ cdef class Episode:
 
     def save(self):
         """The Moment. What follows is as if this had not been called."""
-        cdef Progress *progress = &self._progress
         state, screens = self.snapshot()
         return Moment(
-            state=state, screens=screens, twister=<bytes>self._game.twister.stored(),
-            observed=self.observer.save(), held=self._game.held, steps=progress.steps,
-            frame_origin=progress.frame_origin, lives_seen=progress.lives_seen,
-            life_lost=progress.life_lost, ended=progress.ended, raw_reward=progress.raw_reward,
-            score=progress.score,
+            state, screens, <bytes>self._game.twister.stored(), self.observer.save(),
+            self._game.held, **self._progress,
         )
 
     def check(self, moment):
@@ -338,7 +326,7 @@ cdef class Episode:
         cdef Progress progress
         cdef int held
         try:
-            progress, held = progress_of(moment), moment.held
+            progress, held = moment._asdict(), moment.held
         except (OverflowError, TypeError) as error:
             raise ValueError(f"the saved counters are damaged: {error}") from None
         if not 0 <= held < ACTION_CODES or progress.steps < 0:
@@ -350,7 +338,7 @@ cdef class Episode:
 
     def load(self, moment, bint with_twister):
         """Goes to a Moment that save() gave or check() passed, under this episode's rules."""
-        cdef Progress progress = progress_of(moment)
+        cdef Progress progress = moment._asdict()
         cdef Snapshot snapshot
         from_python((moment.state, moment.screens), snapshot)
         with nogil:
