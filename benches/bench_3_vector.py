@@ -153,7 +153,7 @@ def test_building(benchmark):
 
 MEMORY = """
 import numpy as np, fastale
-from test_soak import resident_kb
+from support import resident_kb
 sys.path.insert(0, sys.argv[1])
 from bench_3_vector import ales, seeded
 def ours(game, count):

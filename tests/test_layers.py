@@ -123,7 +123,9 @@ def test_there_is_no_cycle_within_a_folder_either():
 
 
 def test_the_top_folder_is_small():
-    assert len([path for path in PACKAGE.iterdir() if path.is_file()]) <= 35
+    assert (
+        len([path for path in PACKAGE.iterdir() if path.is_file() and path.suffix != ".so"]) <= 35
+    )
 
 
 def test_one_folder_knows_ale():

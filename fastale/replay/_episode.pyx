@@ -98,7 +98,7 @@ cdef class ReplayEpisode(Episode):
         return 0
 
     cdef int64_t go_to_start(self) except -1 with gil:
-        """Only the look-up in the demo's cache holds the GIL. Loads and replays release it."""
+        """Draws the start and looks it up with the GIL, which loads and replays release."""
         options, generator = self.options, self.randomness.generator
         start = int(self.starting_points[self.index])
         if generator.random() < options.frac_sample:
