@@ -18,7 +18,6 @@ class Row:
     result: str
     target: str = ""
     met: bool | None = None
-    ratio: float | None = None  # for the chart
     heading: str = ""  # in docs/performance.md
 
 
@@ -71,11 +70,9 @@ def report(work, races, rival, at_least=None, at_most_slower=None):
         duration(statistics.geometric_mean(statistics.median(times[name]) for times in races))
         for name in ("fastale", rival)
     )
-    row = Row(
-        work, rival, ours, theirs, f"{ratio:.2f}x" if ratio < 10 else f"{ratio:.1f}x", ratio=ratio
-    )
+    row = Row(work, rival, ours, theirs, f"{ratio:.2f}x" if ratio < 10 else f"{ratio:.1f}x")
     if at_most_slower is not None:
-        row.result, row.ratio = f"{1 / ratio - 1:+.1%} time", None
+        row.result = f"{1 / ratio - 1:+.1%} time"
     if at_least is not None:
         row.target, row.met = f"≥ {at_least:g}x", ratio >= at_least
     if at_most_slower is not None:
