@@ -75,7 +75,8 @@ for update in range(updates):
             rewards[t] = torch.from_numpy(reward)
             goes_on[t] = torch.from_numpy(~(terminated | truncated))
             if final := info.get("final_info"):
-                scores.extend(final["score"][final["game_over"]])  # whole games, unclipped
+                for each in (final, info):  # a game can also end in the reset after a lost life
+                    scores.extend(each["score"][each["game_over"]])  # whole games, unclipped
         values[-1] = model(frames[-1])[1]
 
     surprises = rewards + DISCOUNT * goes_on * values[1:] - values[:-1]

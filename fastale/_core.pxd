@@ -16,7 +16,7 @@ cdef extern from "csrc/pixels/fused.h" nogil:
     ctypedef struct fa_kernels:
         const char *name
         void (*copy)(const uint8_t *, uint8_t *, size_t) noexcept nogil
-        void (*max)(const uint8_t *, const uint8_t *, uint8_t *, size_t) noexcept nogil
+        void (*maximum)(const uint8_t *, const uint8_t *, uint8_t *, size_t) noexcept nogil
         void (*mean)(const uint8_t **, int, uint8_t *, size_t) noexcept nogil
         void (*lookup)(const fa_table *, const uint8_t *, uint8_t *, size_t) noexcept nogil
         void (*gray)(const uint8_t *, uint8_t *, size_t) noexcept nogil

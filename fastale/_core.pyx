@@ -198,7 +198,7 @@ cdef pool(tuple frames, out, bint mean):
             default_kernels.mean(each, count, dst, n)
         else:
             for i in range(1, count):
-                default_kernels.max(each[0] if i == 1 else dst, each[i], dst, n)
+                default_kernels.maximum(each[0] if i == 1 else dst, each[i], dst, n)
     return deliver(result, out)
 
 

@@ -12,7 +12,7 @@ from fastale._episode.episode import Episode
 from fastale._episode.moment import Moment
 from fastale._storage import files
 from fastale._storage.container import Format
-from fastale.config import PIXEL_OPTIONS, Config
+from fastale.config import PIXEL_OPTIONS, Config, stored_config
 
 FORMAT = Format("checkpoint", 1)
 # What the saved pixels are made of. The other options only rule what happens next.
@@ -27,7 +27,7 @@ class Checkpoint:
     rom_md5: str
     config: Config
     _moment: Moment
-    _generator: dict[str, Any]
+    _generator: dict[str, Any] | None  # None if the env is to keep its own randomness
 
     def to_bytes(self) -> bytes:
         counters, parts = self._moment.flattened()
@@ -45,14 +45,12 @@ class Checkpoint:
     def from_bytes(cls, data: bytes) -> Checkpoint:
         with FORMAT.unpack(data) as (fields, parts):
             snapshots.check_layout(FORMAT.kind, fields["layout"])
-            generator = np.random.PCG64(0)
-            generator.state = fields["generator"]
             return cls(
                 str(fields["game"]),
                 str(fields["rom_md5"]),
-                Config(**fields["config"]),
+                stored_config(fields["config"]),
                 Moment.from_flattened(fields["counters"], parts),
-                dict(generator.state),
+                None if fields["generator"] is None else _checked(fields["generator"]),
             )
 
     def save(self, path: files.PathName) -> None:
@@ -70,12 +68,18 @@ class Checkpoint:
         return f"<Checkpoint of {self.game}, step {moment.steps}, score {moment.score:g}>"
 
 
-def take(episode: Episode) -> Checkpoint:
+def _checked(generator_state: Any) -> dict[str, Any]:
+    bits = np.random.PCG64(0)
+    bits.state = generator_state
+    return dict(bits.state)
+
+
+def take(episode: Episode, include_rng: bool = True) -> Checkpoint:
     bits = episode.randomness.generator.bit_generator
-    if type(bits) is not np.random.PCG64:
+    if include_rng and type(bits) is not np.random.PCG64:
         raise TypeError(f"a checkpoint needs np_random to be a PCG64, not {type(bits).__name__}")
-    game = episode.rom.game
-    return Checkpoint(game.name, game.md5, episode.config, episode.save(), dict(bits.state))
+    game, generator = episode.rom.game, dict(bits.state) if include_rng else None
+    return Checkpoint(game.name, game.md5, episode.config, episode.save(), generator)
 
 
 class _Settings(Protocol):
@@ -117,11 +121,11 @@ def check(episode: Episode, checkpoint: Checkpoint) -> None:
 
 def restore(episode: Episode, checkpoint: Checkpoint, seed: int | None) -> None:
     """Restores a checkpoint that check() has passed."""
-    episode.load(checkpoint._moment, True)
+    episode.load(checkpoint._moment, checkpoint._generator is not None)
     if seed is not None:
         episode.reseed(seed)
-        return
-    randomness = episode.randomness
-    if type(randomness.generator.bit_generator) is not np.random.PCG64:
-        randomness.generator = np.random.default_rng(0)
-    randomness.generator.bit_generator.state = checkpoint._generator
+    elif checkpoint._generator is not None:
+        randomness = episode.randomness
+        if type(randomness.generator.bit_generator) is not np.random.PCG64:
+            randomness.generator = np.random.default_rng(0)
+        randomness.generator.bit_generator.state = checkpoint._generator

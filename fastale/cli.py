@@ -3,19 +3,19 @@
 from __future__ import annotations
 
 import argparse
-import ast
 import dataclasses
-import re
 import sys
 import textwrap
 import time
 from collections.abc import Iterator, Sequence
+from os.path import expanduser
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from tqdm import tqdm
 
+from fastale import _typed as typed
 from fastale import games, media
 from fastale._ale import lockstep
 from fastale._ale.first_use import engine_fault
@@ -25,52 +25,15 @@ from fastale.about import __version__, build_info
 from fastale.config import PRESETS, Config, configure
 from fastale.demo import Demo
 from fastale.describe import describe
-from fastale.env import Env
+from fastale.env import Env, render_fps
 from fastale.exploration import Settings, explore, folder
 from fastale.exploration.settings import OPTIONS as EXPLORE_OPTIONS
-
-
-def _count(text: str) -> int:
-    """A whole number above 0, also when written as 1e6."""
-    try:
-        if 1 <= (value := float(text)) <= 2**53 and value.is_integer():
-            return int(value)
-    except ValueError:
-        pass
-    raise argparse.ArgumentTypeError(f"expected a whole number above 0, up to 9e15, not {text!r}")
-
-
-def _size(text: str) -> tuple[int, int]:
-    if not (parts := re.fullmatch(r"(\d+)[x,](\d+)", text)):
-        raise argparse.ArgumentTypeError(f"expected HEIGHTxWIDTH, such as 8x11, not {text!r}")
-    return int(parts[1]), int(parts[2])
-
-
-def _ram_cell(text: str) -> list[tuple[int, int]]:
-    parts = [re.fullmatch(r"\s*(\d+)(?:[/:](\d+))?\s*", item) for item in text.split(",")]
-    if not all(parts):
-        raise argparse.ArgumentTypeError(f"expected a list such as 3,42/8,43/8,65, not {text!r}")
-    return [(int(part[1]), int(part[2] or 1)) for part in parts if part]
-
-
-def _assignment(text: str) -> tuple[str, Any]:
-    name, equals, value = text.partition("=")
-    if not equals:
-        raise argparse.ArgumentTypeError(f"expected NAME=VALUE, not {text!r}")
-    if re.fullmatch(r"\d+x\d+", value):
-        return name, _size(value)
-    try:
-        return name, ast.literal_eval(
-            value.title() if value in ("true", "false", "none") else value
-        )
-    except (SyntaxError, ValueError):
-        return name, value
 
 
 def _rollout(args: argparse.Namespace) -> None:
     if args.video:
         media.check_output(args.video, ".gif")
-    env = Env(args.game, args.preset, render_mode="rgb_array", **dict(args.set))
+    env = Env(args.game, args.preset, **dict(args.set))
     observation, info = env.reset(seed=args.seed)
     rng, every = np.random.default_rng(args.seed), media.steps_per_frame(args.steps)
     actions = len(env.get_action_meanings())
@@ -88,10 +51,13 @@ def _rollout(args: argparse.Namespace) -> None:
                 scores.append(info["score"])
             if terminated or truncated:
                 observation, info = env.reset()
+                if info["game_over"]:  # during the reset after a lost life
+                    scores.append(info["score"])
+                    info["score"] = 0
             seconds += time.perf_counter() - began
 
     if args.video:
-        media.write_video(args.video, play(), env.metadata["render_fps"] / every)
+        media.write_video(args.video, play(), render_fps(env._guarded.episode) / every)
     else:
         list(play())
     build = build_info()
@@ -108,7 +74,9 @@ def _rollout(args: argparse.Namespace) -> None:
 
 
 def _verify(args: argparse.Namespace) -> None:
-    chosen = [games.find(game) for game in args.games or games.names()]
+    chosen = [games.find(game) for game in args.games or games.names_at_hand()]
+    if not chosen:
+        raise ValueError("there is nothing to verify: ALE_ROMS_DIR holds no ROM that ALE knows")
     seed = integer("--seed", args.seed, 0, 2**31 - 1)
     if fault := engine_fault():
         raise ValueError(f"there is nothing to verify: the engine is off, because {fault}")
@@ -192,23 +160,23 @@ def _explore(args: argparse.Namespace) -> None:
 def _add_explore(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("game")
-    add("--steps", type=_count, default=1_000_000, help="in all, resumed ones included (1e6)")
-    add("--out", default="run", help="the run's folder (run)")
+    add("--steps", type=typed.count, default=1_000_000, help="in all, resumed ones included (1e6)")
+    add("--out", type=expanduser, default="run", help="the run's folder (run)")
     add("--resume", action="store_true", help="go on with the folder's run and its settings")
     add("--overwrite", action="store_true", help="replace the folder's run")
-    add("--threads", type=_count, help="all cores, or with --ray, 1 for each actor")
+    add("--threads", type=typed.count, help="all cores, or with --ray, 1 for each actor")
     add("--ray", metavar="ADDRESS", help="run the rollouts on this Ray cluster")
     settings: dict[str, tuple[Any, str]] = {
-        "seed": (int, "decides the result"),
-        "batch_size": (int, "rollouts between two merges"),
-        "rollout_steps": (int, "the most steps in a rollout"),
-        "keep_action_probability": (float, "the chance of repeating the previous action"),
-        "cell_size": (_size, "HEIGHTxWIDTH"),
-        "cell_depth": (int, "a cell's pixels run from 0 to this"),
-        "ram_cell": (_ram_cell, "cells of RAM instead: ADDRESS[/DIVISOR],..."),
-        "frame_skip": (int, "frames in a step"),
-        "mode": (int, "the game's mode"),
-        "difficulty": (int, "the game's difficulty"),
+        "seed": (typed.whole, "decides the result"),
+        "batch_size": (typed.whole, "rollouts between two merges"),
+        "rollout_steps": (typed.whole, "the most steps in a rollout"),
+        "keep_action_probability": (typed.number, "the chance of repeating the previous action"),
+        "cell_size": (typed.size, "HEIGHTxWIDTH"),
+        "cell_depth": (typed.whole, "a cell's pixels run from 0 to this"),
+        "ram_cell": (typed.ram_cell, "cells of RAM instead: ADDRESS[/DIVISOR],..."),
+        "frame_skip": (typed.whole, "frames in a step"),
+        "mode": (typed.whole, "the game's mode"),
+        "difficulty": (typed.whole, "the game's difficulty"),
     }
     for name, (kind, meaning) in settings.items():
         default = getattr(Settings, name)
@@ -236,25 +204,27 @@ def _parser() -> argparse.ArgumentParser:
 
     rollout = command("rollout", _rollout, "play randomly, and print the speed and the scores")
     rollout.add_argument("game")
-    rollout.add_argument("--steps", type=_count, default=10_000)
-    rollout.add_argument("--seed", type=int, default=0)
-    rollout.add_argument("--preset", choices=PRESETS, default="gymnasium")
-    rollout.add_argument("--video", metavar="OUT.gif", help="screen, observation and cell")
+    rollout.add_argument("--steps", type=typed.count, default=10_000)
+    rollout.add_argument("--seed", type=typed.whole, default=0)
+    rollout.add_argument("--preset", type=typed.word, choices=PRESETS, default="gymnasium")
+    rollout.add_argument(
+        "--video", type=expanduser, metavar="OUT.gif", help="screen, observation and cell"
+    )
     presets = command("presets", _presets, "describe each preset in words")
-    presets.add_argument("names", nargs="*", metavar="PRESET")
+    presets.add_argument("names", type=typed.word, nargs="*", metavar="PRESET")
     for each in (rollout, presets):
         each.add_argument(
             "--set",
-            type=_assignment,
+            type=typed.assignment,
             action="append",
             default=[],
             metavar="NAME=VALUE",
             help="change an option; `fastale options` lists them",
         )
     verify = command("verify", _verify, "play the engine and ALE in lockstep, and compare them")
-    verify.add_argument("games", nargs="*", metavar="GAME", help="by default, all")
-    verify.add_argument("--frames", type=_count, default=2000, help="for each game (2000)")
-    verify.add_argument("--seed", type=int, default=0)
+    verify.add_argument("games", nargs="*", metavar="GAME", help="by default, all that are there")
+    verify.add_argument("--frames", type=typed.count, default=2000, help="for each game (2000)")
+    verify.add_argument("--seed", type=typed.whole, default=0)
     command("options", _options, "list the options of Env")
     _add_explore(command("explore", _explore, "find a demo with Go-Explore"))
 
@@ -268,9 +238,11 @@ def _parser() -> argparse.ArgumentParser:
         ("video", "write a demo as a GIF", True),
     ):
         action = command(name, _demo, help, actions)
-        action.add_argument("file")
+        action.add_argument("file", type=expanduser)
         if writes:
-            action.add_argument("out", nargs="?", help="by default, beside the file")
+            action.add_argument(
+                "out", type=expanduser, nargs="?", help="by default, beside the file"
+            )
         action.add_argument("--game", help="for files that do not name theirs")
         if name == "verify":
             action.set_defaults(truncate=False)
@@ -285,6 +257,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         args.run(args)
     except (ImportError, OSError, TypeError, ValueError) as error:
         print(f"fastale: error: {error}", file=sys.stderr)
+        return 1
+    except MemoryError as error:
+        print(f"fastale: error: out of memory: {error}".removesuffix(": "), file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         print("fastale: interrupted", file=sys.stderr)

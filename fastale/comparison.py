@@ -5,6 +5,7 @@ from __future__ import annotations
 import copy
 import dataclasses
 import itertools
+import platform
 import sys
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
@@ -20,6 +21,10 @@ from fastale._storage import files
 
 AnyEnv = gymnasium.Env[Any, Any]
 _STEP_FIELDS = ("observation", "reward", "terminated", "truncated")
+_OPENCV_ON_ARM = (
+    "; no pixel is off by more than 2, which is how OpenCV on arm64 differs from OpenCV on "
+    "x86-64, whose bytes fastale gives on every machine"
+)
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -35,7 +40,16 @@ class Difference:
     def __str__(self) -> str:
         where = f"the reset after step {self.step}" if self.at_reset else f"step {self.step}"
         where = where if self.step else "step 0, before any action"
-        return f"{self.field} differs at {where}: {contrast(self.a, self.b)}"
+        return f"{self.field} differs at {where}: {contrast(self.a, self.b)}{self._hint()}"
+
+    def _hint(self) -> str:
+        if self.field != "observation" or platform.machine().lower() not in ("aarch64", "arm64"):
+            return ""
+        a, b = np.asarray(self.a), np.asarray(self.b)
+        if not (media.is_image(a) and (a.shape, a.dtype) == (b.shape, b.dtype)):
+            return ""
+        levels = np.abs(a.astype(np.float64) - b).max() * (255 if a.dtype.kind == "f" else 1)
+        return _OPENCV_ON_ARM if levels < 2.5 else ""
 
 
 def _parts(value: Any) -> dict[Any, Any] | None:

@@ -32,6 +32,16 @@ ORDERS = (
 Check = Callable[[str, Any], Any]
 
 
+class _UnaskedPool(int):
+    """A pool_size that nobody has asked for, so that it may give way to frame_skip=1."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return int, (int(self),)
+
+
+_USUAL_POOL = _UnaskedPool(2)
+
+
 def _option(default: Any, check: Check, help: str) -> Any:
     return dataclasses.field(default=default, metadata={"check": check, "help": help})
 
@@ -68,6 +78,10 @@ def _reward_bound(name: str, value: Any) -> bool | float:
     if not checks.number(name, value, 0):
         raise ValueError(f"{name} must be True, False or a bound above 0, not {value}")
     return float(value)
+
+
+def _pool_size(name: str, value: Any) -> int:
+    return _USUAL_POOL if value is _USUAL_POOL else checks.integer(name, value, 1, MAX_POOL)
 
 
 def _order(name: str, value: Any) -> Any:
@@ -149,7 +163,7 @@ class Config:
         "earlier.",
     )
     pool_size: int = _option(
-        2, _between(1, MAX_POOL), "How many of the latest frames are pooled; 1 turns pooling off."
+        _USUAL_POOL, _pool_size, "How many of the latest frames are pooled; 1 turns pooling off."
     )
     pool: str = _option("max", _one_of("max", "mean"), '"max", or "mean" rounded down.')
     order: tuple[str, ...] = _option(
@@ -193,16 +207,16 @@ class Config:
                 f"gray_method='ale' looks up the screen's own colours, but order={self.order} "
                 "mixes them first"
             )
-        if (self.final_frame, self.frame_skip, self.pool_size) == ("gymnasium", 1, 2):
+        if self.final_frame == "gymnasium" and self.pool_size > self.frame_skip:
+            if self.pool_size is not _USUAL_POOL:
+                raise ValueError(
+                    f"pool_size={self.pool_size} is more than frame_skip={self.frame_skip}; "
+                    "to pool across steps, pass final_frame='last'"
+                )
             object.__setattr__(self, "pool_size", 1)  # that wrapper pools only where it skips
-        self._check_pool(self.pool_size)
 
-    def _check_pool(self, pool_size: int) -> None:
-        if self.final_frame == "gymnasium" and pool_size > self.frame_skip:
-            raise ValueError(
-                f"pool_size={pool_size} is more than frame_skip={self.frame_skip}; "
-                "to pool across steps, pass final_frame='last'"
-            )
+    def __setstate__(self, options: dict[str, Any]) -> None:
+        vars(self).update(vars(stored_config(options)))
 
     @property
     def gray_in_use(self) -> str | None:
@@ -223,13 +237,18 @@ class Config:
         return frame if self.stack_size is None else (self.stack_size, *frame)
 
     def replace(self, **options: Any) -> Config:
-        """A copy with other options. `frame_skip=1` also turns pooling off, unless it is given."""
+        """A copy with other options. `frame_skip=1` also turns off a pool that nobody gave."""
         checks.known_options(options, OPTIONS)
-        if isinstance(options.get("frame_skip"), Integral) and options["frame_skip"] == 1:
+        skip = options.get("frame_skip")
+        if self.pool_size is _USUAL_POOL and isinstance(skip, Integral) and skip == 1:
             options.setdefault("pool_size", 1)
-        changed = dataclasses.replace(self, **options)
-        changed._check_pool(options.get("pool_size", 1))
-        return changed
+        return dataclasses.replace(self, **options)
+
+
+def stored_config(options: Mapping[str, Any]) -> Config:
+    """A file does not say which options were asked for, so the usual pool counts as unasked."""
+    usual = options.get("pool_size") == _USUAL_POOL and options.get("frame_skip") != 1
+    return Config(**{**options, "pool_size": _USUAL_POOL} if usual else options)
 
 
 OPTIONS = tuple(field.name for field in dataclasses.fields(Config))

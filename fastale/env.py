@@ -21,6 +21,7 @@ from fastale.demo import Demo, seeking
 
 Observation = NDArray[Any]
 Info = dict[str, Any]
+_KEYS = {"NOOP": "e", "UP": "w", "DOWN": "s", "LEFT": "a", "RIGHT": "d", "FIRE": " "}  # as ALE's
 
 
 class Rollout(NamedTuple):
@@ -45,6 +46,11 @@ def render_fps(episode: Episode) -> float:
     return episode.rom.frames_per_second / episode.config.frame_skip
 
 
+def whole_fps(episode: Episode) -> int:
+    """For the metadata, where Gymnasium's `play` insists on an integer."""
+    return max(1, round(render_fps(episode)))
+
+
 class BaseEnv(gymnasium.Env[Observation, Any]):
     """What Env and ReplayResetEnv have in common."""
 
@@ -52,7 +58,7 @@ class BaseEnv(gymnasium.Env[Observation, Any]):
 
     def __init__(self, episode: Episode, render_mode: str | None) -> None:
         self.render_mode = checks.choice("render_mode", render_mode, (None, "human", "rgb_array"))
-        self.metadata = self.metadata | {"render_fps": render_fps(episode)}
+        self.metadata = self.metadata | {"render_fps": whole_fps(episode)}
         self.observation_space = observation_space(episode)
         self.action_space = gymnasium.spaces.Discrete(episode.action_count)
         self._guarded = GuardedEpisode(episode)
@@ -81,6 +87,14 @@ class BaseEnv(gymnasium.Env[Observation, Any]):
             episode.randomness.generator = generator
 
     @property
+    def _np_random_seed(self) -> int | None:
+        return self._guarded.episode.randomness.given_seed
+
+    @_np_random_seed.setter
+    def _np_random_seed(self, seed: int | None) -> None:
+        self._guarded.episode.randomness.given_seed = seed
+
+    @property
     def np_random_seed(self) -> int:
         """The last seed given, or -1. Unlike Gymnasium's, reading it never reseeds."""
         return -1 if self._np_random_seed is None else self._np_random_seed
@@ -90,13 +104,9 @@ class BaseEnv(gymnasium.Env[Observation, Any]):
     ) -> tuple[Observation, Info]:
         """`options={"noops": n}` fixes the number of no-op frames."""
         seed = checks.seed_or_none(seed)
-        return self._arrived(self._guarded.reset(seed, checks.reset_options(options)), seed)
+        return self._arrived(self._guarded.reset(seed, checks.reset_options(options)))
 
-    def _arrived(
-        self, result: tuple[Observation, Info], seed: int | None
-    ) -> tuple[Observation, Info]:
-        if seed is not None:
-            self._np_random_seed = seed
+    def _arrived(self, result: tuple[Observation, Info]) -> tuple[Observation, Info]:
         if self._window:
             self.render()
         return result
@@ -126,6 +136,13 @@ class BaseEnv(gymnasium.Env[Observation, Any]):
     def get_action_meanings(self) -> list[str]:
         return action_meanings(self._guarded.episode)
 
+    def get_keys_to_action(self) -> dict[tuple[str, ...], int]:
+        """The action for each set of keys, for `gymnasium.utils.play`."""
+        return {
+            tuple(key for button, key in _KEYS.items() if button in name): action
+            for action, name in enumerate(self.get_action_meanings())
+        }
+
     def close(self) -> None:
         if self._window:
             self._window.close()
@@ -148,9 +165,10 @@ class Env(BaseEnv):
     ) -> None:
         super().__init__(Episode(*games.resolve(game, preset, options)), render_mode)
 
-    def clone_state(self) -> Checkpoint:
+    def clone_state(self, include_rng: bool = True) -> Checkpoint:
+        """With `include_rng=False`, a restore leaves the env's randomness as it then is."""
         with self._guarded.playing() as episode:
-            return checkpoints.take(episode)
+            return checkpoints.take(episode, checks.flag("include_rng", include_rng))
 
     def restore_state(
         self, checkpoint: Checkpoint, *, seed: int | None = None
@@ -161,7 +179,7 @@ class Env(BaseEnv):
             checkpoints.check(episode, checkpoint)
             checkpoints.restore(episode, checkpoint, seed)
             result = self._guarded.observe()
-        return self._arrived(result, seed)
+        return self._arrived(result)
 
     def seek(self, demo: Demo, step: int, *, seed: int | None = None) -> tuple[Observation, Info]:
         """Goes to the moment just before `demo.actions[step]`, with the env's own randomness."""
@@ -171,17 +189,25 @@ class Env(BaseEnv):
             if seed is not None:
                 episode.reseed(seed)
             result = self._guarded.observe()
-        return self._arrived(result, seed)
+        return self._arrived(result)
 
     def __getstate__(self) -> dict[str, Any]:
-        plain = {k: v for k, v in vars(self).items() if k not in ("_guarded", "_window")}
-        checkpoint = self.clone_state() if self._guarded.episode.started else None
-        return {"game": self.game, "config": self.config, "checkpoint": checkpoint, "plain": plain}
+        with self._guarded as episode:
+            return {
+                "game": self.game,
+                "config": self.config,
+                "checkpoint": checkpoints.take(episode, False) if episode.started else None,
+                "randomness": episode.save_randomness(),
+                "plain": {k: v for k, v in vars(self).items() if k not in ("_guarded", "_window")},
+            }
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         Env.__init__(
             self, state["game"], state["config"], render_mode=state["plain"]["render_mode"]
         )
-        vars(self).update(state["plain"])
+        for name, value in state["plain"].items():
+            setattr(self, name, value)
         if state["checkpoint"] is not None:
             self.restore_state(state["checkpoint"])
+        if "randomness" in state:  # earlier releases had it in the checkpoint alone
+            self._guarded.episode.load_randomness(state["randomness"])

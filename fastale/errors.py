@@ -12,6 +12,16 @@ class ResetNeeded(gymnasium.error.ResetNeeded, RuntimeError):
     """The call needs a game in progress."""
 
 
+def in_use(what: str, by_this_thread: bool) -> RuntimeError:
+    """For a call that comes while another is under way."""
+    if not by_this_thread:
+        return RuntimeError(f"this {what} is in use by another thread")
+    return RuntimeError(
+        f"this {what} is in the middle of a call on this same thread, as when a signal handler "
+        "interrupts it; have the handler set a flag, and act on it after the call"
+    )
+
+
 def import_extra(module: str, extra: str) -> Any:
     """Imports an optional dependency, or says how to install it."""
     try:

@@ -15,6 +15,7 @@ from fastale._ale.catalog import (
     check_loadable,
     named,
     names,
+    names_at_hand,
 )
 from fastale.config import Config, configure
 
@@ -28,6 +29,7 @@ __all__ = [
     "in_id",
     "named",
     "names",
+    "names_at_hand",
     "resolve",
     "title",
 ]

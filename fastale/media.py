@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import weakref
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -9,15 +10,19 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from fastale._episode import scripted
+from fastale._episode.episode import Episode
 from fastale._storage import files
 from fastale.demo import Demo
-from fastale.env import BaseEnv, Env
+from fastale.env import BaseEnv, render_fps
 from fastale.errors import import_extra
 
 Picture = NDArray[np.uint8]
 
 MOST_VIDEO_FRAMES = 2000  # Pillow holds a whole GIF in memory, so long videos skip steps
 _GAP, _GAP_SHADE = 4, 48
+_FRAMES_AHEAD = 3  # some sprites, such as Pacman's ghosts, show on only one frame in four
+_twins: weakref.WeakKeyDictionary[BaseEnv, Episode] = weakref.WeakKeyDictionary()
 
 
 def check_output(path: files.PathName, suffix: str) -> None:
@@ -89,9 +94,30 @@ def steps_per_frame(steps: int) -> int:
     return steps // MOST_VIDEO_FRAMES + 1
 
 
+def _without_flicker(episode: Episode, codes: NDArray[np.uint8]) -> Picture:
+    """Plays a few frames, and gives each pixel the rarest of its colours in them.
+
+    A maximum would lose dark sprites on a light ground.
+    """
+    screens = scripted.screens(episode, codes)
+    rarest = np.bincount(screens.ravel())[screens].argmin(axis=0)
+    picture: Picture = episode.rom.palette.rgb[np.take_along_axis(screens, rarest[None], 0)[0]]
+    return picture
+
+
+def _screen(env: BaseEnv) -> Picture:
+    """A twin plays on with the action that is held, so that the env stays where it is."""
+    with env._guarded.playing() as episode:
+        moment = episode.save()
+    if env not in _twins:
+        _twins[env] = Episode(episode.rom.game, episode.config)
+    scripted.play_from(_twins[env], (moment.state, moment.screens))
+    return _without_flicker(_twins[env], np.full(_FRAMES_AHEAD, moment.held, np.uint8))
+
+
 def panels(env: BaseEnv, observation: Any) -> Picture:
-    """The screen, the observation's newest frame and the cell. The env must render RGB."""
-    config, screen = env.config, env.render()
+    """The screen without its flicker, the observation's newest frame and the cell."""
+    config, screen = env.config, _screen(env)
     if config.channels_last:
         observation = observation[..., -1] if config.grayscale else observation[..., -3:]
     elif config.stack_size:
@@ -113,15 +139,16 @@ def write_video(path: files.PathName, pictures: Iterable[Picture], fps: float) -
 
 def write_demo_video(path: files.PathName, demo: Demo) -> None:
     check_output(path, ".gif")
-    options = demo.env_options | {"max_num_frames_per_episode": None}
-    env = Env(demo.game, "go_explore", render_mode="rgb_array", **options)
-    every = max(steps_per_frame(len(demo)), 4 // demo.frame_skip)
+    episode = demo.protocol.begin()
+    every = max(steps_per_frame(len(demo)), (_FRAMES_AHEAD + 1) // demo.frame_skip)
+    stride = every * demo.frame_skip
 
     def pictures() -> Iterator[Picture]:
-        env.seek(demo, 0)
-        yield env.render()
-        for start in range(0, len(demo), every):
-            env.rollout(demo.actions[start : start + every], observations=False)
-            yield env.render()
+        scripted.play_blind(episode, np.array(demo.protocol.opening, np.uint8))
+        for start in range(0, len(demo._codes), stride):
+            codes = demo._codes[start : start + stride]
+            yield _without_flicker(episode, codes[:_FRAMES_AHEAD])
+            scripted.play_blind(episode, codes[_FRAMES_AHEAD:])
+        yield _without_flicker(episode, np.zeros(_FRAMES_AHEAD, np.uint8))
 
-    write_video(path, pictures(), env.metadata["render_fps"] / min(every, 4))
+    write_video(path, pictures(), render_fps(episode) / min(every, 4))

@@ -12,7 +12,9 @@ from fastale.env import Env, Info, Observation
 from fastale.errors import ResetNeeded
 
 
-class DemoRecorder(gymnasium.Wrapper[Observation, Any, Observation, Any]):
+class DemoRecorder(
+    gymnasium.Wrapper[Observation, Any, Observation, Any], gymnasium.utils.RecordConstructorArgs
+):
     """Notes the actions that the emulator really gets, sticky ones included.
 
     In many ROMs a reset depends on earlier play, so every new game here is a seeded one. If the
@@ -23,8 +25,9 @@ class DemoRecorder(gymnasium.Wrapper[Observation, Any, Observation, Any]):
         base = getattr(env, "unwrapped", None)
         if not isinstance(base, Env):
             raise TypeError(f"DemoRecorder needs a fastale.Env, not {type(base or env).__name__}")
-        super().__init__(env)
-        self._guarded = base._guarded
+        gymnasium.utils.RecordConstructorArgs.__init__(self)
+        gymnasium.Wrapper.__init__(self, env)
+        self._base = base
         self._recording: Recording | None = None
 
     def reset(
@@ -32,16 +35,33 @@ class DemoRecorder(gymnasium.Wrapper[Observation, Any, Observation, Any]):
     ) -> tuple[Observation, Info]:
         seed = checks.seed_or_none(seed)
         checks.reset_options(options)
-        if seed is None and self._recording and self._guarded.episode.resumes:
-            result = self.env.reset(options=options)
-            if not self._guarded.episode.new_game:  # the last life can end during the reset
-                return result
+        episode, ending = self._base._guarded.episode, {}
+        if seed is None and self._recording and episode.resumes:
+            observation, info = self.env.reset(options=options)
+            if not episode.new_game:  # the last life can end during the reset
+                return observation, info
+            ending = {key: info[key] for key in ("game_over", "score") if key in info}
         if seed is None:
             seed = int(self.np_random.integers(1 << 32))
-        self._recording = Recording(self._guarded, seed)
-        result = self.env.reset(seed=seed, options=options)
-        self._recording.end_opening()
-        return result
+        log, recording = episode.log, Recording(self._base._guarded, seed)
+        try:
+            observation, info = self.env.reset(seed=seed, options=options)
+        except BaseException:  # a wrapper in between has refused
+            if log is not None:
+                episode.start_log(log)
+            raise
+        recording.end_opening()
+        self._recording = recording
+        return observation, info | ending
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_recording": self._recording and self._recording.so_far()}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self._recording = state["_recording"] and Recording(
+            self._base._guarded, *state["_recording"]
+        )
 
     def demo(self) -> Demo:
         """The current game so far. With stickiness, it has one action for each frame."""

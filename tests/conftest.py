@@ -1,5 +1,7 @@
 import os
+import platform
 
+import cv2
 import pytest
 
 from fastale import _core
@@ -14,6 +16,14 @@ def pytest_addoption(parser):
     parser.addoption(
         "--thorough", action="store_true", help="play each ROM for longer, and soak at full length"
     )
+
+
+@pytest.fixture(autouse=True)
+def opencv_is_a_reference_only_on_x86(monkeypatch):
+    """It rounds otherwise on arm64, where episode/test_digests.py stands in for it."""
+    if platform.machine().lower() not in ("x86_64", "amd64"):
+        for name in ("resize", "cvtColor"):
+            monkeypatch.setattr(cv2, name, lambda *_, **__: pytest.skip("needs x86-64's OpenCV"))
 
 
 @pytest.fixture

@@ -85,13 +85,14 @@ def cleanrl_chain(game, gray="opencv", **options):
     return wrappers.FrameStackObservation(env, 4)
 
 
-def sb3_stack(game, num_envs=1, **options):
+def sb3_stack(game, num_envs=1, seed=None, monitor_dir=None, **options):
     from stable_baselines3.common.env_util import make_atari_env
     from stable_baselines3.common.vec_env import VecFrameStack
 
     options |= {"frameskip": 1, "repeat_action_probability": 0}
+    name, folder = f"ALE/{games.title(game)}-v5", monitor_dir and str(monitor_dir)
     return VecFrameStack(
-        make_atari_env(f"ALE/{games.title(game)}-v5", num_envs, env_kwargs=options), 4
+        make_atari_env(name, num_envs, seed, monitor_dir=folder, env_kwargs=options), 4
     )
 
 

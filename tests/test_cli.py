@@ -7,7 +7,7 @@ import pytest
 from PIL import Image
 
 import fastale
-from fastale.cli import main
+from fastale.cli import _parser, main
 
 from support import breakout_demo
 
@@ -102,6 +102,9 @@ def test_explore(run):
         ("rollout pnog", 1, "nearest are pong"),
         ("rollout pong --steps 0", 2, "above 0"),
         ("rollout pong --steps 1e30", 2, "up to"),
+        ("rollout pong --seed 1.5", 2, "whole number"),
+        ("rollout pong --set repeat_action_probability=0,25", 1, "not '0,25'"),
+        ("rollout pong --set max_steps=1e999", 1, "max_steps"),
         ("rollout ALE/Pong", 1, "nearest are pong"),
         ("rollout pong --seed -1", 1, "seed"),
         ("rollout pong --set frameskip=1", 1, "frame_skip"),
@@ -117,6 +120,46 @@ def test_explore(run):
 )
 def test_errors(run, command, status, message):
     assert message in run(command, status).err
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "spellings"),
+    [
+        ("max_steps", 10**6, ["1e6", "1E6", "1,000,000", "1_000_000", "1 000 000", " 1000000.0 "]),
+        ("max_steps", None, ["None", "NONE", "null"]),
+        ("size", (210, 160), ["210X160", "210 x 160", "210\xd7160", "210,160", "(210, 160)"]),
+        ("size", (64, 64), ["64"]),
+        ("grayscale", False, ["FALSE", "False", "0", "no", "off"]),
+        ("clip_reward", 0.5, [".5", "5e-1"]),
+        ("interpolation", "linear", ["LINEAR", "'linear'"]),
+        ("order", ("pool", "gray", "resize"), ["pool,gray,resize", "Pool, Gray, Resize"]),
+    ],
+)
+def test_options_as_people_type_them(name, value, spellings):
+    for text in (f"{key}={each}" for each in spellings for key in (name, name.replace("_", "-"))):
+        given = dict(_parser().parse_args(["presets", "--set", text]).set)
+        assert getattr(fastale.Config(**given), name) == value, text
+
+
+def test_every_flag_reads_values_alike(monkeypatch):
+    def parsed(command):
+        return vars(_parser().parse_args(command.split()))
+
+    numbers = "steps threads seed batch-size rollout-steps cell-depth frame-skip mode difficulty"
+    typed, clean = (" ".join(f"--{n}={v}" for n in numbers.split()) for v in ("1e3", "1000"))
+    assert parsed(f"explore pong --cell-size 8X11 --ram-cell 0x2A/8,3, {typed}") == parsed(
+        f"explore pong --cell-size 8x11 --ram-cell 42/8,3 {clean}"
+    )
+    assert parsed("verify --frames 2,000 --seed 0.0") == parsed("verify")
+    monkeypatch.setenv("HOME", "/home/someone")
+    assert parsed("rollout pong --seed 1e1 --preset Go-Explore --video=~/a.gif") == parsed(
+        "rollout pong --seed 10 --preset go_explore --video=/home/someone/a.gif"
+    )
+
+
+def test_running_out_of_memory(run, monkeypatch):
+    monkeypatch.setattr("fastale._resources.free_memory", lambda: 0)
+    assert "out of memory: 200 envs" in run("explore pong --threads 200 --batch-size 200", 1).err
 
 
 def test_as_a_module():

@@ -147,3 +147,13 @@ def test_the_picture_marks_a_rounding_error(tmp_path):
     compare(a, Flaw(b, 2, 0, nudge), picture=tmp_path / "a.png")
     marked = np.asarray(Image.open(tmp_path / "a.png"))[::4, -336::4]
     assert np.argwhere(marked[..., 0] > marked[..., 1]).tolist() == [[10, 20]]
+
+
+@pytest.mark.parametrize(
+    ("machine", "levels", "hinted"),
+    [("arm64", 2, True), ("aarch64", 3, False), ("x86_64", 1, False)],
+)
+def test_a_hint_at_opencvs_rounding_on_arm64(monkeypatch, machine, levels, hinted):
+    monkeypatch.setattr("platform.machine", lambda: machine)
+    flawed = Flaw(fastale.Env("pong"), 2, 0, lambda frames: frames + np.uint8(levels))
+    assert ("OpenCV on arm64" in str(compare(fastale.Env("pong"), flawed))) == hinted

@@ -140,3 +140,16 @@ def test_a_pickle_from_before_an_option_existed_gets_its_default():
     loaded = pickle.loads(pickle.dumps(old))
     assert loaded == fastale.Config(frame_skip=3) == loaded.replace()
     assert_same(*(started("pong", preset=each).step(0) for each in (loaded, loaded.replace())))
+
+
+def test_a_pool_that_was_asked_for_is_never_dropped():
+    for make in (
+        lambda: fastale.Config(frame_skip=1, pool_size=2),
+        lambda: fastale.Config(pool_size=2).replace(frame_skip=1),
+        lambda: fastale.Env("pong", fastale.Config(pool_size=3), frame_skip=1),
+    ):
+        with pytest.raises(ValueError, match="more than frame_skip=1"):
+            make()
+    assert fastale.PRESETS["sb3"].replace(pool_size=4).replace(frame_skip=1).pool_size == 4
+    for usual in (fastale.Config(), pickle.loads(pickle.dumps(fastale.Config()))):
+        assert usual.replace(frame_skip=1).pool_size == 1

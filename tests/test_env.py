@@ -189,7 +189,8 @@ def test_two_threads_on_one_env_get_an_error_not_a_crash():
 
 def test_loading_another_rom_behind_the_envs_back():
     env = started("air_raid")
-    env.ale.loadROM(PONG)
+    with pytest.warns(RuntimeWarning, match="emulator alone"):
+        env.ale.loadROM(PONG)
     with pytest.raises(RuntimeError):
         env.step(0)
 
@@ -221,3 +222,18 @@ def test_ales_own_screen_is_current_wherever_a_step_ends(frames, calls):
         ale.act(0)
     assert (before != ale.getScreen()).any()
     assert_same(env.ale.getScreen(), ale.getScreen())
+
+
+@pytest.mark.parametrize("kind", ["State", "SystemState"])
+def test_ales_own_restore_gets_one_warning(kind, calls):
+    env = started("seaquest", steps=3)
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        state = getattr(env.ale, f"clone{kind}")()
+        env.restore_state(env.clone_state()), env.reset(seed=1), env.step(0)
+        assert not caught
+        for _ in range(3):
+            getattr(env.ale, f"restore{kind}")(state)
+    (warning,) = caught
+    assert "clone_state" in str(warning.message) and "accelerate" in str(warning.message)
+    assert warning.filename == __file__

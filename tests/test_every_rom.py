@@ -106,7 +106,6 @@ def test_every_rom(game, elsewhere, thorough):
     _, usual = plays[0][-1][0]
     assert len(usual.to_bytes()) < (24_000 if game in BUSY_SCREENS else 16_000)
     restored_here = [futures(emulator, *each) for each in plays]
-    assert_parity(emulator, thorough)
 
     restored, undisturbed = answer.result()
     assert undisturbed == [digests for _, digests, _ in played], "cloning changed the game"
@@ -115,3 +114,4 @@ def test_every_rom(game, elsewhere, thorough):
         for _, digests, saved in played
     ]
     assert restored == expected and restored_here == expected
+    assert_parity(emulator, thorough)  # last, because it is skipped off x86-64

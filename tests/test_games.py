@@ -2,6 +2,8 @@
 
 import os
 import shutil
+import subprocess
+import sys
 
 import gymnasium
 import pytest
@@ -9,7 +11,7 @@ import pytest
 import fastale
 from fastale import games
 
-from support import assert_same
+from support import assert_same, run_python
 
 PONG = games.find("pong").path
 
@@ -81,3 +83,22 @@ def test_a_roms_content_decides_not_its_name(tmp_path):
 
 def test_there_are_104_games():
     assert len(games.names()) == 104
+
+
+def test_a_rom_folder_with_one_game(tmp_path, monkeypatch):
+    expected = f"{fastale.build_info()}\n"
+    shutil.copy(PONG, tmp_path)
+    monkeypatch.setenv("ALE_ROMS_DIR", str(tmp_path))
+    code = """
+import os, fastale
+for game in ("pong", os.path.join(os.environ["ALE_ROMS_DIR"], "pong.bin")):
+    fastale.VectorEnv(game, 2).reset()
+    assert fastale.games.find(game).path.parent.samefile(os.environ["ALE_ROMS_DIR"])
+print(fastale.build_info())
+"""
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
+    assert (done.stdout, done.stderr) == (expected, "")
+    output = run_python("from fastale.cli import main; main(['verify', '--frames=50'])")
+    assert output.startswith("pong: ") and output.count("\n") == 2
+    with pytest.raises(AssertionError, match=r"no breakout\.bin in .* ALE_ROMS_DIR"):
+        run_python("import fastale; fastale.Env('breakout')")

@@ -41,6 +41,7 @@ cdef class AleCalls:
     cdef int clone(self, string &state, bint with_generator) except -1 nogil
     cdef int restore(self, const string &state) except -1 nogil
 
+    cdef object _methods
     cdef bint _unshown
     cdef uint8_t[:, ::1] _screen_copy
     cdef uint8_t[::1] _ram_copy

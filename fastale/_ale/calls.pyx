@@ -5,6 +5,8 @@ import os
 import ale_py
 import numpy as np
 
+from fastale._ale.owned import unwarned
+
 from libcpp cimport bool
 
 from fastale._core cimport FA_MAX_SCREEN_HEIGHT, FA_SCREEN_WIDTH
@@ -82,7 +84,7 @@ def trial_game(AleCalls player not None, AleCalls watcher not None, bytes start,
 
 cdef int ask(AleCalls self, const char *method, int code) except? RAISED with gil:
     """Calls one of ale_py's methods, with an action code if that is not negative."""
-    call = getattr(self.ale, method.decode())
+    call = getattr(self._methods, method.decode())
     return (call() if code < 0 else call(code)) or 0
 
 
@@ -102,7 +104,7 @@ cdef int copy_state(AleCalls self, string &state, bint with_generator) except -1
 
 
 cdef int give_state(AleCalls self, const string &state) except -1 with gil:
-    self.ale.restoreState(ale_py.ALEState(state.data()[:state.size()]))
+    self._methods.restoreState(ale_py.ALEState(state.data()[:state.size()]))
     return 0
 
 
@@ -117,7 +119,7 @@ cdef class AleCalls:
     """
 
     def __init__(self, ale, native=False):
-        self.ale = ale
+        self.ale, self._methods = ale, unwarned(ale)
         self.height, width = ale.getScreenDims()
         if width != FA_SCREEN_WIDTH or self.height > FA_MAX_SCREEN_HEIGHT:
             raise ValueError(f"a screen of {self.height}x{width} is not supported")

@@ -1,14 +1,15 @@
-"""The ROMs that ale-py ships, found by name or by content. Nothing that ALE dies of gets out."""
+"""The ROMs that ale-py knows, found by name or by content. Nothing that ALE dies of gets out."""
 
 from __future__ import annotations
 
 import dataclasses
-import functools
 import hashlib
+import json
 import os
 import re
 import subprocess
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 
 from ale_py import roms
@@ -16,6 +17,12 @@ from ale_py import roms
 from fastale._checks import suggestions
 
 TWO_PLAYER_ONLY = ("combat", "joust", "maze_craze", "warlords")
+_SHIPPED = Path(roms.__file__).parent
+# ale-py's own lookup prints a line whenever ALE_ROMS_DIR is set, and cannot go by content.
+_HASHES: dict[str, str] = {
+    Path(file).stem: md5 for file, md5 in json.loads((_SHIPPED / "md5.json").read_bytes()).items()
+}
+_NAMES = {md5: name for name, md5 in _HASHES.items()}
 _LARGEST_ROM = 1 << 20
 _TRIAL_LOAD = (
     "import ale_py, faulthandler, sys; faulthandler.dump_traceback_later(5, exit=True); "
@@ -30,53 +37,90 @@ class Game:
     md5: str
 
 
+_found: dict[str, Game] = {}
+
+
 def names() -> list[str]:
     """The playable games."""
-    return sorted(set(roms.get_all_rom_ids()) - set(TWO_PLAYER_ONLY))
+    return sorted(set(_HASHES) - set(TWO_PLAYER_ONLY))
 
 
-def _md5(path: Path) -> str:
+def _md5(path: Path) -> str | None:
+    """None for what is no file, or too large for a ROM."""
+    if not os.path.isfile(path) or path.stat().st_size > _LARGEST_ROM:
+        return None
     return hashlib.md5(path.read_bytes(), usedforsecurity=False).hexdigest()
 
 
-@functools.cache
-def _bundled(name: str) -> Game:
-    path = Path(str(roms.get_rom_path(name)))  # ale-py checks the file against its known hash
-    return Game(name, path, _md5(path))
+def _folder() -> Path:
+    return Path(os.environ.get("ALE_ROMS_DIR") or _SHIPPED).expanduser().absolute()
 
 
-def _playable(name: str) -> Game:
+def _remembered(name: str, *paths: Path) -> Game | None:
+    """The game as it was first found in this process, which may be now, at one of these paths."""
     if name in TWO_PLAYER_ONLY:
         raise ValueError(f"{name} is a two-player game, which ALE cannot load")
-    return _bundled(name)
+    if name not in _found and (path := next((p for p in paths if _md5(p) == _HASHES[name]), None)):
+        _found[name] = Game(name, path, _HASHES[name])
+    return _found.get(name)
+
+
+def _places(name: str) -> tuple[Path, Path]:
+    return _folder() / f"{name}.bin", _SHIPPED / f"{name}.bin"
+
+
+def _required(name: str, *paths: Path) -> Game:
+    if game := _remembered(name, *paths):
+        return game
+    hint = "; ALE_ROMS_DIR names that folder" if _folder() != _SHIPPED else ""
+    if os.path.exists(paths[0]):
+        raise OSError(f"{paths[0]} is not the ROM that ALE knows as {name}{hint}")
+    raise FileNotFoundError(f"there is no {name}.bin in {paths[0].parent}{hint}")
 
 
 def named(name: str) -> Game:
+    """As in ale-py, ALE_ROMS_DIR takes the place of its own ROMs."""
+
     def plain(text: str) -> str:
         return re.sub(r"[-_ ]", "", text.lower())
 
-    for known in roms.get_all_rom_ids():
+    for known in _HASHES:
         if plain(known) == plain(name):
-            return _playable(known)
+            return _required(known, _places(known)[0])
     raise ValueError(f"unknown game {name!r}{suggestions(name.lower(), names())}")
 
 
+def names_at_hand() -> list[str]:
+    """The games that named() finds."""
+    return [name for name in names() if _remembered(name, _places(name)[0])]
+
+
+def first_at_hand(choices: Sequence[str]) -> Game:
+    """For our own use, so ale-py's ROMs count too, and named() will not find it for that."""
+    for name in choices:
+        for path in [_found[name].path] if name in _found else _places(name):
+            if _md5(path) == _HASHES[name]:
+                return Game(name, path, _HASHES[name])
+    raise FileNotFoundError(f"there is no ROM that ALE supports in {_folder()}")
+
+
 def by_md5(md5: str) -> Game | None:
-    return next((_playable(n) for n in roms.get_all_rom_ids() if _bundled(n).md5 == md5), None)
+    return _required(_NAMES[md5], *_places(_NAMES[md5])) if md5 in _NAMES else None
 
 
-def _by_content(path: Path) -> Game | None:
+def _name_by_content(path: Path) -> str | None:
     if not os.path.isfile(path):
         problem = "is not a file" if os.path.exists(path) else "does not exist"
         raise ValueError(f"the ROM {path} {problem}{suggestions(path.name.lower(), names())}")
-    return by_md5(_md5(path)) if path.stat().st_size <= _LARGEST_ROM else None
+    return _NAMES.get(_md5(path) or "")
 
 
 def by_path(path: Path) -> Game:
     """ALE trusts a ROM's file name, and can hang on it, so the content alone decides here."""
-    if game := _by_content(path):
-        return game
-    raise ValueError(f"{path} is not a ROM that ALE supports")
+    if not (name := _name_by_content(path)):
+        raise ValueError(f"{path} is not a ROM that ALE supports")
+    misnamed = path.stem.lower() in _HASHES.keys() - {name}
+    return _required(name, *_places(name), *([] if misnamed else [path.absolute()]))
 
 
 def check_loadable(path: Path) -> None:
@@ -86,7 +130,9 @@ def check_loadable(path: Path) -> None:
     """
     if path.stem.lower() not in names():
         by_path(path)
-    elif not _by_content(path):
+    elif name := _name_by_content(path):
+        _remembered(name)
+    else:
         trial = subprocess.run([sys.executable, "-c", _TRIAL_LOAD, path], capture_output=True)
         if trial.returncode:
             raise ValueError(f"{path} is not the ROM of that name, and ALE exits or hangs on it")

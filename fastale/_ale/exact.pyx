@@ -6,6 +6,7 @@ import ale_py
 import numpy as np
 
 from fastale._ale import calls, catalog, first_use, snapshots
+from fastale._ale.owned import OwnedInterface, unwarned
 from fastale._ale.rom import Palette, Rom
 
 from libc.string cimport memchr, memcpy, memset
@@ -47,15 +48,27 @@ def borrow(ale):
 
 def load_ale(game, stickiness=0.0):
     """A new ALEInterface with the game loaded, on the engine if it can be."""
-    ale = calls.configured_ale(stickiness, 0, ale_py.ALEInterface)
+    ale = calls.configured_ale(stickiness, 0, OwnedInterface)
     if not os.path.isfile(game.path):  # ALE would exit
         raise FileNotFoundError(f"the ROM {game.path} is gone")
     if first_use.is_native(ale):
         calls.load_rom_natively(ale, game.path)
     else:
-        ale.loadROM(game.path)
+        unwarned(ale).loadROM(game.path)
     first_use.start_engine(ale)
     return ale
+
+
+cdef int reprint_to_size(string &state, size_t size) except -1:
+    if state.size() != size:
+        state.assign(states.reprinted_to_size(state, size))
+    return 0
+
+
+cdef int reprint_like(string &state, const string &other) except -1 nogil:
+    if state.size() != other.size():
+        state.assign(states.with_system_generator_of(state, other))
+    return 0
 
 
 cdef class ExactEmulator(AleCalls):
@@ -73,11 +86,13 @@ cdef class ExactEmulator(AleCalls):
         if self._is_golf:
             golf.follow_frame(&self._golf, self.ram())
         self.rom = _roms.get(game)
-        if self.rom is None:
-            self.clone(state, False)
-        else:
+        self.clone(state, False)
+        self._on_libstdcxx = states.is_from_libstdcxx(state)
+        if self.rom is not None:
             state = self.rom.loaded_state
-        self._model = states.without_system_generator(state) if self.native else state
+        self._model.assign(state)
+        if self.native:
+            self._model = states.without_system_generator(state)
         if self.rom is None:
             self.rom = _roms.setdefault(game, Rom.of(game, ale, state, self._learn_palette()))
 
@@ -171,7 +186,10 @@ cdef class ExactEmulator(AleCalls):
         if mid_frame:
             self._run_primer(states.open_frame(self._model, state[0]))
             self._run_primer(states.draw_to_target(self._model, state[0], MARKERS[0]))
-        self.restore(state[0])
+        if states.is_from_libstdcxx(state[0]) == self._on_libstdcxx:
+            self.restore(state[0])
+        else:
+            self.restore(states.for_any_library(state[0]))
         if self._is_golf:
             golf.read_card(&self._golf, state[0])
 

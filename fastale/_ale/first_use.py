@@ -15,11 +15,14 @@ import ale_py
 
 from fastale._ale import Interface, bridge, calls, catalog
 from fastale._ale.calls import AleCalls
+from fastale._ale.owned import OwnedInterface
 from fastale._checks import choice
 
 TESTED_VERSIONS = ("0.12.0", "0.12.1")
 ENGINES = ("interpreter", "ale")
-_TRIAL_ACTIONS = (1, 3, 3, 4) * 5  # they serve a ball, and move the paddle
+# Any game will do whose frames the engine runs.
+_TRIAL_GAMES = sorted(catalog.names(), key=lambda name: (name != "breakout", name == "pitfall2"))
+_TRIAL_ACTIONS = (1, 3, 3, 4) * 5  # in breakout they serve a ball, and move the paddle
 _TRIAL_FRAME_LIMIT = 0x1234567
 _trials = threading.Lock()
 
@@ -28,7 +31,7 @@ class _Trial:
     def __init__(self) -> None:
         self.ale = calls.configured_ale(0.0, 0, Interface)
         self.ale.setInt("max_num_frames_per_episode", _TRIAL_FRAME_LIMIT)
-        self.ale.loadROM(catalog.named("breakout").path)
+        self.ale.loadROM(catalog.first_at_hand(_TRIAL_GAMES).path)
         self.python = AleCalls(self.ale)
         self._start = calls.readings(self.python)[-1]
         self._expected = self._play(self.python, self.python)
@@ -107,8 +110,8 @@ def engine_fault() -> str | None:
 
 
 def is_native(ale: Interface) -> bool:
-    """A subclass may override any method, so it is called through Python."""
-    return type(ale) is Interface and native_fault() is None
+    """Anyone else's subclass may override any method, so it is called through Python."""
+    return type(ale) in (Interface, OwnedInterface) and native_fault() is None
 
 
 def start_engine(ale: Interface) -> None:

@@ -17,7 +17,7 @@ cdef extern from "_ale/csrc/twister.hpp" namespace "fastale" nogil:
         bint can_read(const string &stored)
         void read(const string &stored)
         string text() except +
-        bint catch_up(const string &printed)
+        bint catch_up(const string &printed) except +
 
 
 cdef class SeededGame:

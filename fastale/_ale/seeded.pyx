@@ -69,7 +69,8 @@ cdef class SeededGame:
         return self.held
 
     cdef int reload(self, uint32_t seed) except -1 nogil:
-        cdef Snapshot chosen = self._chosen
+        cdef Snapshot chosen
+        chosen.state.assign(self._chosen.state)
         self.twister.seed(seed)
         if self._resetter is not None:  # loading includes a reset, whose draws and frames count
             self.emulator.load(self._loaded)

@@ -15,8 +15,6 @@ cdef extern from "_ale/csrc/primers.hpp" namespace "fastale::state" nogil:
     void put(string &state, size_t at, int32_t value) except +
     # Whether the game had not finished drawing when the frame's time ran out.
     bint is_mid_frame(const string &state) except +
-    # A state that restores faster, natively, and leaves ALE's system generator as it is.
-    string without_system_generator(const string &state) except +
     # The sticky-action generator, as the text that std::mt19937 prints.
     string with_generator(const string &state, const string &text) except +
     string generator_text(const string &with_it, const string &without_it) except +
@@ -29,3 +27,12 @@ cdef extern from "_ale/csrc/primers.hpp" namespace "fastale::state" nogil:
     string open_frame(const string &model, const string &target) except +
     string draw_to_target(const string &model, const string &target, uint8_t colour) except +
     string show_palette(const string &model, bint odd) except +
+
+
+# The header says what each of these promises.
+cdef extern from "_ale/csrc/system_generator.hpp" namespace "fastale::state" nogil:
+    string without_system_generator(const string &state) except +
+    string with_system_generator_of(const string &state, const string &other) except +
+    bint is_from_libstdcxx(const string &state) except +
+    string for_any_library(const string &state) except +
+    string reprinted_to_size(const string &state, size_t size) except +

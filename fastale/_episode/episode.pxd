@@ -27,7 +27,7 @@ cdef enum Fire:
 # The Config, in a form that needs no GIL.
 cdef struct Rules:
     int frame_skip, noop_min, noop_max
-    int64_t max_frames, max_steps
+    int64_t max_frames, max_steps, max_episode_steps
     double reward_bound
     LifeLoss life_loss
     Fire fire
@@ -35,9 +35,9 @@ cdef struct Rules:
 
 # How far the game has come. Each field is stored, so Moment must have it too.
 cdef struct Progress:
-    int steps, frame_origin, lives_seen
+    int steps, episode_steps, first_frame, frame_origin, lives_seen
     bint life_lost, ended
-    double raw_reward, score
+    double raw_reward, score, opening_score
 
 # An action on its way through the frames of one step. Whoever plays it keeps it.
 cdef struct Move:
@@ -56,8 +56,8 @@ cdef inline Move new_move(int code, const uint8_t *script) noexcept nogil:
 cdef inline Progress progress_at(int steps, double score) noexcept nogil:
     """The progress of a game that goes on, and whose reset counts towards its frame limit."""
     return Progress(
-        steps=steps, frame_origin=0, lives_seen=0, life_lost=False, ended=False, raw_reward=0,
-        score=score,
+        steps=steps, episode_steps=0, first_frame=0, frame_origin=0, lives_seen=0, life_lost=False,
+        ended=False, raw_reward=0, score=score, opening_score=0,
     )
 
 
@@ -74,7 +74,8 @@ cdef class Episode:
     # Playing. After reset(), step() or load(), the observers and outcome() are current.
     # A subclass with an outcome() of its own keeps that current in reset() and step().
 
-    # Starts a game, or goes on after a lost life. prepare_reset() gives it its arguments.
+    # Starts a game, or goes on after a lost life. prepare_reset() gives it its arguments. If the
+    # game ends while it goes on, another starts, and the outcome has the first one's scores.
     cdef int reset(self) except -1 nogil
     # The move for an action below `action_count`. It plays nothing.
     cdef Move move(self, int action) noexcept nogil
@@ -127,9 +128,9 @@ cdef class Episode:
     cdef ExactEmulator _emulator
     cdef Rules _rules
     cdef Progress _progress
-    cdef Outcome _outcome
+    cdef Outcome _outcome, _ending_in_reset
     cdef vector[int] _action_codes
-    cdef bint _seeded, _logging
+    cdef bint _seeded, _logging, _resuming
     cdef int _fixed_noops
     cdef string _log
 

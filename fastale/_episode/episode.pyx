@@ -8,7 +8,7 @@ from libc.math cimport INFINITY
 from libc.stdint cimport INT32_MAX, INT64_MAX
 
 from fastale._ale.calls cimport ACTION_CODES, FIRE, NOOP, UP
-from fastale._ale.exact cimport from_python, to_python
+from fastale._ale.exact cimport EMULATOR_BYTES, from_python, to_python
 from fastale._ale.seeded cimport Twister
 from fastale._episode.outcome cimport OUTCOME
 from fastale._observe.observer cimport Watching
@@ -27,6 +27,7 @@ cdef Rules rules_of(config, tuple codes) except *:
         noop_max=config.noop_max,
         max_frames=config.max_num_frames_per_episode or INT64_MAX,
         max_steps=config.max_steps or INT64_MAX,
+        max_episode_steps=INT64_MAX,
         reward_bound=config.clip_reward or INFINITY,
         life_loss=_LIFE_LOSS[config.life_loss],
         fire=_FIRE[FIRE in codes and len(codes) > FIRE_STEP_COUNT and config.fire_reset],
@@ -63,6 +64,10 @@ cdef class Episode:
         self.randomness = Randomness()
         self._fixed_noops = -1
 
+    def limit_episodes(self, steps):
+        """Truncates as Gymnasium's TimeLimit would: each episode, whatever the game does."""
+        self._rules.max_episode_steps = steps
+
     # A step
 
     cdef Move move(self, int action) noexcept nogil:
@@ -75,6 +80,7 @@ cdef class Episode:
             move.life_lost = self._lost_life(False)
         progress.life_lost, progress.raw_reward = move.life_lost, move.reward
         progress.steps += progress.steps < INT32_MAX
+        progress.episode_steps += progress.episode_steps < INT32_MAX
         self._report()
         progress.ended = self._outcome.terminated or self._outcome.truncated
         return 0
@@ -140,9 +146,12 @@ cdef class Episode:
         outcome.lives = self._emulator.lives()
         outcome.frame_number = self._emulator.frame_number()
         outcome.episode_frame_number = self._emulator.episode_frame_number()
+        outcome.whole_score = outcome.score + self._progress.opening_score
+        outcome.whole_frames = outcome.episode_frame_number - self._progress.first_frame
         outcome.terminated = over or self._progress.life_lost
         outcome.truncated = self._at_limit()
         outcome.game_over = over or outcome.truncated
+        outcome.truncated |= self._progress.episode_steps >= self._rules.max_episode_steps
         self._emulator.show()  # for those who read env.ale
         return 0 if self.cell is None else self.show_to(self.cell)
 
@@ -166,7 +175,7 @@ cdef class Episode:
 
     cdef int reset(self) except -1 nogil:
         cdef bint same_game = self._resumes() and not self._seeded
-        self.new_game = False
+        self.new_game, self._resuming = False, same_game
         if same_game and self._rules.life_loss == FLAG:
             return self._finish_reset()
         self._open(same_game, True)
@@ -177,7 +186,7 @@ cdef class Episode:
             self._play_or_restart(UP)
             self.observer.watch_alone(self._emulator)
         if self.new_game:
-            self._progress.score = 0
+            self._progress.opening_score, self._progress.score = self._progress.score, 0
             self._progress.frame_origin = self._emulator.episode_frame_number()
         if self._rules.resume_by_frame and not self.new_game:
             self.observer.advance(NULL)
@@ -211,6 +220,9 @@ cdef class Episode:
         return 0
 
     cdef int _start_game(self) except -1 nogil:
+        if self._resuming and not self.new_game:
+            self._report()
+            self._ending_in_reset = self._outcome
         # The wrappers pass their seed on to every game that starts within one reset.
         if self._seeded:
             self.randomness.rewind()
@@ -218,7 +230,8 @@ cdef class Episode:
             self._game.reload(self.randomness.ale_seed)
         self._game.reset()
         self.started = self.new_game = True
-        self._progress.steps, self._progress.frame_origin = 0, INT32_MAX
+        self._progress.steps, self._progress.score, self._progress.frame_origin = 0, 0, INT32_MAX
+        self._progress.first_frame = self._emulator.episode_frame_number()
         self._log.clear()
         return 0
 
@@ -258,12 +271,20 @@ cdef class Episode:
         return 0
 
     cdef int _finish_reset(self) except -1 nogil:
-        self._progress.raw_reward = 0
+        cdef Outcome *outcome = &self._outcome
+        self._progress.raw_reward = self._progress.episode_steps = 0
         self._progress.life_lost = self._progress.ended = self._seeded = False
         self._progress.lives_seen = self._emulator.lives()
         self._fixed_noops = -1
         self._report()
-        self._outcome.terminated = self._outcome.truncated = False
+        outcome.terminated = outcome.truncated = False
+        # A game that is over and was not replaced is for the next step to report.
+        outcome.game_over = self._resuming and self.new_game
+        if outcome.game_over:
+            outcome.score = self._ending_in_reset.score
+            outcome.whole_score = self._ending_in_reset.whole_score
+            outcome.whole_frames = self._ending_in_reset.whole_frames
+        self._resuming = False
         return 0
 
     cdef int start_here(self, bint with_noops) except -1 nogil:
@@ -302,8 +323,9 @@ cdef class Episode:
         self.observer.begin()
         return 0
 
-    def start_log(self):
+    def start_log(self, bytes so_far=b""):
         """From now on, notes the action that each frame really gets. load() ends this."""
+        self._log = so_far
         self._logging = True
 
     @property
@@ -329,7 +351,7 @@ cdef class Episode:
             progress, held = moment._asdict(), moment.held
         except (OverflowError, TypeError) as error:
             raise ValueError(f"the saved counters are damaged: {error}") from None
-        if not 0 <= held < ACTION_CODES or progress.steps < 0:
+        if not 0 <= held < ACTION_CODES or min(progress.steps, progress.episode_steps) < 0:
             raise ValueError("the saved counters are out of range")
         if type(moment.twister) is not bytes or not Twister.can_read(moment.twister):
             raise ValueError("the saved sticky-action generator is damaged")
@@ -350,6 +372,16 @@ cdef class Episode:
         elif not self.started:
             self._game.twister.seed(self.randomness.ale_seed)
         self.started, self._logging = True, False
+
+    def save_randomness(self):
+        """A copy of all that decides later draws, with or without a game in progress."""
+        return self.randomness.save() | {"twister": <bytes>self._game.twister.stored()}
+
+    def load_randomness(self, saved):
+        if not Twister.can_read(saved["twister"]):
+            raise ValueError("the saved sticky-action generator is damaged")
+        self.randomness.load(saved)
+        self._game.twister.read(saved["twister"])
 
     cdef int save_snapshot(self, Snapshot &snapshot) except -1 nogil:
         return self._emulator.save(snapshot)
@@ -401,6 +433,11 @@ cdef class Episode:
 
     cdef int show_to(self, Observer observer) except -1 nogil:
         return observer.watch_alone(self._emulator)
+
+    def nbytes(self):
+        """A low estimate of the memory that it takes, with one observation given out."""
+        cdef size_t given = self.observer.nbytes, stack = given // self.observer.dtype.itemsize
+        return EMULATOR_BYTES + self.observer.span * self._emulator.screen_bytes + stack + given
 
     @property
     def resumes(self):

@@ -5,11 +5,12 @@ import numpy as np
 from fastale import config as configs
 from fastale._checks import indices
 from fastale._observe.cells import ScreenCell
-from fastale.errors import ResetNeeded
+from fastale.errors import ResetNeeded, in_use
 
 cimport cython
 cimport numpy as cnp
 from cpython.exc cimport PyErr_CheckSignals
+from cpython.pythread cimport PyThread_get_thread_ident
 from libc.stdint cimport int64_t, uint8_t
 from libc.string cimport memcpy
 
@@ -42,14 +43,19 @@ cdef class GuardedEpisode:
     cdef readonly Episode episode
     cdef Observer cell_on_request
     cdef bint busy
+    cdef long user  # the thread that made it busy
+    cdef public str refusal  # unless None, why every call is refused
 
     def __cinit__(self, Episode episode not None):
         self.episode = episode
 
     cdef int enter(self) except -1:
+        cdef long caller = PyThread_get_thread_ident()
+        if self.refusal is not None:
+            raise RuntimeError(self.refusal)
         if self.busy:
-            raise RuntimeError("this env is in use by another thread")
-        self.busy = True
+            raise in_use("env", self.user == caller)
+        self.busy, self.user = True, caller
         return 0
 
     cpdef GuardedEpisode playing(self):

@@ -21,6 +21,9 @@ class Moment(NamedTuple):
     ended: bool = False
     raw_reward: float = 0.0
     score: float = 0.0
+    opening_score: float = 0.0  # made before the first observation, so not in `score`
+    first_frame: int = 0  # ALE's count of this game's frames before the opening
+    episode_steps: int = 0  # since the last reset, even one that went on after a lost life
 
     def flattened(self) -> tuple[dict[str, Any], dict[str, bytes]]:
         """The numbers and the bytes, each by name."""

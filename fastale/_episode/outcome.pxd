@@ -7,6 +7,9 @@ from libc.stdint cimport int64_t, uint8_t
 cdef struct Outcome:
     double reward, raw_reward, score
     int64_t lives, episode_frame_number, frame_number
+    # The game's points and frames since ALE's own reset, as a wrapper right around ALE sees them.
+    double whole_score
+    int64_t whole_frames
     uint8_t terminated, truncated, game_over
     uint8_t repeated  # set by a batch that gives the same ending again while the env waits
 

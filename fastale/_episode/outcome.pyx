@@ -38,6 +38,10 @@ cdef class OutcomeSpec:
         self.dtype, self.keys = dtype, tuple(keys)
         self._blank = {key.name: None for key in self.keys if (<Field?>key).shown_with is None}
 
+    def with_keys(self, *names):
+        """This one, with more of the plain Outcome's fields in its infos."""
+        return OutcomeSpec(self.dtype, (*self.keys, *[Field(DTYPE, name) for name in names]))
+
     cdef dict info(self, const Outcome *record, bytes cell):
         cdef dict info = self._blank.copy()  # a new dict would have to grow on the way
         cdef Field key

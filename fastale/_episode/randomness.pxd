@@ -5,6 +5,7 @@ from numpy.random cimport bitgen_t
 
 
 cdef class Randomness:
+    cdef public object given_seed  # what Gymnasium calls np_random_seed, or None
     cdef readonly tuple seeds  # the two that the last seed was split into, as in Gymnasium
     cdef uint32_t ale_seed  # random until seed() is called
 

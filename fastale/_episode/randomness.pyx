@@ -1,5 +1,7 @@
 """An env's NumPy generator. randomness.pxd has the contract."""
 
+import copy
+
 import numpy as np
 
 cimport cython
@@ -30,8 +32,16 @@ cdef class Randomness:
         self.seeds = tuple(np.random.SeedSequence(seed).generate_state(2))
         self.generator = np.random.default_rng(int(self.seeds[0]))
         self._seeded_state = self._generator.bit_generator.state
-        self.ale_seed = self.seeds[1]
+        self.given_seed, self.ale_seed = seed, self.seeds[1]
         return 0
+
+    def save(self):
+        generator = copy.deepcopy(self._generator)
+        return {"generator": generator, "given_seed": self.given_seed, "ale_seed": self.ale_seed}
+
+    def load(self, saved):
+        self.generator = saved["generator"]
+        self.given_seed, self.ale_seed = saved["given_seed"], saved["ale_seed"]
 
     cdef int rewind(self) except -1 with gil:
         self._generator.bit_generator.state = self._seeded_state

@@ -4,13 +4,14 @@ import zlib
 
 import numpy as np
 
-from cpython.exc cimport PyErr_CheckSignals
 from libc.stdint cimport uint8_t
 from libc.string cimport memcpy
 
 from fastale._ale.calls cimport RAM_BYTES
 from fastale._ale.exact cimport Snapshot, from_python
+from fastale._core cimport FA_SCREEN_WIDTH
 from fastale._episode.episode cimport FRAMES_BETWEEN_SIGNALS, Episode, progress_at
+from fastale._threads.pool cimport check_interrupt
 
 
 def play_from(Episode episode not None, pair):
@@ -21,13 +22,18 @@ def play_from(Episode episode not None, pair):
         episode.load_snapshot(snapshot, progress_at(0, 0))
 
 
+def abandon(Episode episode not None):
+    """Leaves the episode without a game."""
+    episode.abandon()
+
+
 def play_blind(Episode episode not None, const uint8_t[::1] codes):
     """Plays frames that nobody watches."""
     cdef Py_ssize_t start
     for start in range(0, len(codes), FRAMES_BETWEEN_SIGNALS):
         with nogil:
             episode.play_blind(&codes[start], min(FRAMES_BETWEEN_SIGNALS, codes.shape[0] - start))
-        PyErr_CheckSignals()
+        check_interrupt()
 
 
 def play_opening(Episode episode not None, const uint8_t[::1] codes):
@@ -40,13 +46,16 @@ def play_opening(Episode episode not None, const uint8_t[::1] codes):
 
 def play_watched(Episode episode not None, const uint8_t[::1] codes):
     """Plays steps for the observer. If they do not come out even, the first is short."""
-    cdef Py_ssize_t done = 0
+    cdef Py_ssize_t done = 0, pause
     cdef int frames, skip = episode.config.frame_skip
-    with nogil:
-        while done < codes.shape[0]:
-            frames = (codes.shape[0] - done) % skip or skip
-            episode.play_watched(&codes[done], frames)
-            done += frames
+    while done < codes.shape[0]:
+        pause = min(done + FRAMES_BETWEEN_SIGNALS, codes.shape[0])
+        with nogil:
+            while done < pause:
+                frames = (codes.shape[0] - done) % skip or skip
+                episode.play_watched(&codes[done], frames)
+                done += frames
+        check_interrupt()
 
 
 def trace(Episode episode not None, const uint8_t[::1] codes, int frames):
@@ -64,8 +73,21 @@ def trace(Episode episode not None, const uint8_t[::1] codes, int frames):
                 memcpy(&rams[done - first, 0], episode.ram(), RAM_BYTES)
                 done += 1
         hashes[first:done] = [zlib.crc32(ram) for ram in rams.base[:done - first]]
-        PyErr_CheckSignals()
+        check_interrupt()
     return rewards.base[:done], hashes[:done]
+
+
+def screens(Episode episode not None, const uint8_t[::1] codes):
+    """The present screen's palette indices, and then those after each of a few frames."""
+    cdef uint8_t[:, :, ::1] seen = np.empty(
+        (len(codes) + 1, episode.rom.height, FA_SCREEN_WIDTH), np.uint8
+    )
+    cdef Py_ssize_t i
+    for i in range(len(seen)):
+        if i:
+            episode.play_blind(&codes[i - 1], 1)
+        memcpy(&seen[i, 0, 0], episode.screen(), seen.strides[0])
+    return seen.base
 
 
 def ram_hash(Episode episode not None):

@@ -5,21 +5,23 @@ from __future__ import annotations
 import contextlib
 import dataclasses
 import hashlib
+import io
 import itertools
 import json
 import struct
 import zlib
 from collections.abc import Callable, Iterator, Mapping
-from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 from fastale._storage.files import PathName, peek
+from fastale._storage.pieces import Cutter, Pieces, size_of
 
-Content = tuple[dict[str, Any], dict[str, bytes]]  # the fields, and the parts
+Content = tuple[dict[str, Any], dict[str, Pieces]]  # the fields, and the parts
 
 MAGIC = b"fastale\0"
 _HEAD = struct.Struct("<8s12sIQQ")  # magic, kind, version, stored size, inflated size
 _DIGEST_SIZE = 32
+_BLOCK = 1 << 16
 
 
 def _most_inflated(stored_size: int) -> int:
@@ -27,11 +29,48 @@ def _most_inflated(stored_size: int) -> int:
     return max(1 << 27, 32 * stored_size)
 
 
-def split(data: bytes, sizes: list[int]) -> list[bytes]:
-    """The pieces, of those sizes, that a part is made of."""
-    if sum(sizes) != len(data):
-        raise ValueError("its sizes do not add up")
-    return [data[a:b] for a, b in itertools.pairwise(itertools.accumulate(sizes, initial=0))]
+def _blocks(file: BinaryIO, start: int, stop: int) -> Iterator[bytes]:
+    file.seek(start)
+    for at in range(start, stop, _BLOCK):
+        yield file.read(min(_BLOCK, stop - at))
+
+
+def _digest(file: BinaryIO, size: int) -> bytes:
+    """Of the file's first bytes. It leaves the file just after them."""
+    hasher = hashlib.sha256()
+    for block in _blocks(file, 0, size):
+        hasher.update(block)
+    return hasher.digest()
+
+
+def _deflate(body: Pieces, file: BinaryIO, level: int) -> int:
+    """Writes the body after the head's place, and gives its stored size."""
+    file.seek(_HEAD.size)
+    deflater = zlib.compressobj(level)
+    file.writelines(map(deflater.compress, body))
+    file.write(deflater.flush())
+    return file.truncate() - _HEAD.size
+
+
+def _inflate(blocks: Iterator[bytes]) -> Iterator[bytes]:
+    inflater = zlib.decompressobj()
+    for block in blocks:
+        while block and not inflater.eof:
+            yield inflater.decompress(block, _BLOCK)
+            block = inflater.unconsumed_tail
+    yield inflater.flush()
+
+
+def _content(body: Cutter, size: int) -> Content:
+    (index_size,) = struct.unpack("<I", b"".join(body.take(4)))
+    if index_size <= size:
+        index = json.loads(b"".join(body.take(index_size)))
+        sizes = index["parts"].values()
+        if min(sizes, default=0) >= 0 and 4 + index_size + sum(sizes) == size:
+            parts = {name: body.take(each) for name, each in index["parts"].items()}
+            if body.is_empty():
+                return index["fields"], parts
+    raise ValueError("its parts do not add up to its size")
 
 
 @dataclasses.dataclass(frozen=True)
@@ -40,17 +79,26 @@ class Format:
 
     kind: str
     version: int
-    upgrades: tuple[Callable[[dict[str, Any], dict[str, bytes]], Content], ...] = ()
+    upgrades: tuple[Callable[[dict[str, Any], dict[str, Pieces]], Content], ...] = ()
+
+    def write(
+        self, file: BinaryIO, fields: Mapping[str, Any], parts: Mapping[str, Pieces], level: int
+    ) -> None:
+        """The file must be new, and readable too."""
+        sizes = {name: size_of(part) for name, part in parts.items()}
+        index = json.dumps({"fields": fields, "parts": sizes}).encode()
+        body = [struct.pack("<I", len(index)), index, *itertools.chain(*parts.values())]
+        stored, inflated = _deflate(body, file, level), size_of(body)
+        if inflated > _most_inflated(stored):
+            stored = _deflate(body, file, 0)
+        file.seek(0)
+        file.write(_HEAD.pack(MAGIC, self.kind.encode(), self.version, stored, inflated))
+        file.write(_digest(file, _HEAD.size + stored))
 
     def pack(self, fields: Mapping[str, Any], parts: Mapping[str, bytes], level: int = 6) -> bytes:
-        sizes = {name: len(part) for name, part in parts.items()}
-        index = json.dumps({"fields": fields, "parts": sizes}).encode()
-        body = b"".join([struct.pack("<I", len(index)), index, *parts.values()])
-        stored = zlib.compress(body, level)
-        if len(body) > _most_inflated(len(stored)):
-            stored = zlib.compress(body, 0)
-        data = _HEAD.pack(MAGIC, self.kind.encode(), self.version, len(stored), len(body)) + stored
-        return data + hashlib.sha256(data).digest()
+        file = io.BytesIO()
+        self.write(file, fields, {name: [part] for name, part in parts.items()}, level)
+        return file.getvalue()
 
     def _check_head(self, head: bytes, size: int) -> tuple[int, int]:
         """The version and the inflated size, if a file of this size can begin like this."""
@@ -75,29 +123,35 @@ class Format:
             raise ValueError(f"this {self.kind} is oversized: it would inflate to {inflated} bytes")
         return version, inflated
 
-    def read(self, path: PathName) -> bytes:
+    def open(self, path: PathName) -> BinaryIO:
         self._check_head(*peek(path, _HEAD.size))
-        return Path(path).read_bytes()
+        return open(path, "rb")
 
-    @contextlib.contextmanager
-    def unpack(self, data: bytes) -> Iterator[Content]:
-        """The content, in the newest version. Whatever goes wrong in using it is a ValueError."""
+    def read(self, path: PathName) -> bytes:
+        with self.open(path) as file:
+            return file.read()
+
+    def as_file(self, data: bytes) -> BinaryIO:
         if not isinstance(data, (bytes, bytearray, memoryview)):
             raise TypeError(f"a {self.kind} is read from bytes, not from {type(data).__name__}")
-        data = bytes(data)
-        version, inflated = self._check_head(data[: _HEAD.size], len(data))
-        content = memoryview(data)[:-_DIGEST_SIZE]
-        if hashlib.sha256(content).digest() != data[-_DIGEST_SIZE:]:
+        return io.BytesIO(bytes(data))
+
+    @contextlib.contextmanager
+    def unpack(self, data: bytes) -> Iterator[tuple[dict[str, Any], dict[str, bytes]]]:
+        """As load(), but with each part in one piece."""
+        with self.load(self.as_file(data)) as (fields, parts):
+            yield fields, {name: b"".join(part) for name, part in parts.items()}
+
+    @contextlib.contextmanager
+    def load(self, file: BinaryIO) -> Iterator[Content]:
+        """The content, in the newest version. Whatever goes wrong in using it is a ValueError."""
+        head, size = file.read(_HEAD.size), file.seek(0, io.SEEK_END)
+        version, inflated = self._check_head(head, size)
+        end = size - _DIGEST_SIZE
+        if _digest(file, end) != file.read():
             raise ValueError(f"this {self.kind} is corrupt: its checksum does not match")
         try:
-            body = zlib.decompressobj().decompress(content[_HEAD.size :], inflated + 1)
-            end = 4 + struct.unpack_from("<I", body)[0]
-            index, parts = json.loads(body[4:end]), {}
-            for name, size in index["parts"].items():
-                parts[name], end = body[end : end + size], end + size
-            if not end == len(body) == inflated:
-                raise ValueError("its parts do not add up to its size")
-            fields = index["fields"]
+            fields, parts = _content(Cutter(_inflate(_blocks(file, _HEAD.size, end))), inflated)
             for upgrade in self.upgrades[version - 1 :]:
                 fields, parts = upgrade(fields, parts)
             yield fields, parts

@@ -65,6 +65,14 @@ inline bool unpack(const std::string &in, size_t &at, const uint8_t *reference, 
     return true;
 }
 
+// How many bytes a single block stands for.
+inline size_t unpacked_size(const std::string &in) {
+    size_t size = 0;
+    for (size_t at = 0, same, repeat; get_count(in, at, same) && get_count(in, at, repeat); at += repeat > 0)
+        size += same + repeat;
+    return size;
+}
+
 constexpr size_t ROW = 160;
 inline constexpr uint8_t BLANK_ROW[ROW] = {};
 

@@ -24,13 +24,18 @@ def _target(path: PathName) -> Path:
     return target
 
 
+def _partial(target: Path) -> Path:
+    """Its name is short, because the target's own may be as long as a name can be."""
+    return target.with_name(f".{target.name[:32]}.{uuid.uuid4().hex[:8]}.partial")
+
+
 @contextlib.contextmanager
 def atomic_write(path: PathName) -> Iterator[BinaryIO]:
     """A file that takes the place of `path` only once it is complete and on disk."""
     target = _target(path)
-    partial = target.with_name(f".{target.name}.{uuid.uuid4().hex[:8]}.partial")
+    partial = _partial(target)
     try:
-        with open(partial, "xb") as file:
+        with open(partial, "x+b") as file:
             with contextlib.suppress(OSError):  # the target may be new, or its disk have no modes
                 shutil.copymode(target, partial)
             yield file
@@ -53,8 +58,7 @@ def write(path: PathName, data: bytes) -> None:
 
 def check_writable(path: PathName) -> None:
     """Fails now rather than after the work that `path` is to hold."""
-    target = _target(path)
-    trial = target.with_name(f".{target.name}.trial.partial")
+    trial = _partial(_target(path))
     try:
         trial.touch()
         trial.unlink()

@@ -7,16 +7,25 @@ from libcpp.vector cimport vector
 cdef extern from "_threads/scheduler.hpp" namespace "fastale" nogil:
     cdef cppclass Scheduler:
         Scheduler(size_t threads) except +
+
+        @staticmethod
+        void prepare_thread()
         void submit(const vector[int] &jobs, int workers) except +
         int take(int rank)
         int try_take(int rank)
         int exchange(int job, int rank) except +
         void finish(int job)
         bint wait(size_t count, int milliseconds, bint expected_soon)
-        vector[int] collect(size_t count) except +
+        void collect(size_t count, int *jobs)
         void stop()
         void cancel(bint cancelled)
-        bint is_cancelled()
+        bint is_cancelled() const
+
+    const Scheduler *serving "fastale::Scheduler::serving"
+
+
+# Raises after Ctrl-C, or within a job that has been cancelled. Long loops call it, on any thread.
+cdef int check_interrupt() except -1
 
 
 cdef class ThreadPool:
@@ -30,18 +39,21 @@ cdef class ThreadPool:
 
     # Does all the jobs. The caller joins in on `short` ones, and otherwise watches for Ctrl-C.
     # No job is still running when this returns or raises, so their buffers can go.
+    # Where there are no threads to be had, as when Python is exiting, the caller does them all.
     cdef int run(self, const vector[int] &jobs, bint short) except -1
 
     # Queues jobs for the first `workers` threads, and returns at once.
     cdef int submit(self, const vector[int] &jobs, int workers) except -1
-    # Waits for the first `count` submitted jobs to finish, and gives them. Ctrl-C loses none.
-    cdef vector[int] collect(self, size_t count) except *
+    # Waits for the first `count` submitted jobs to finish, and lists them. Ctrl-C loses none.
+    cdef int collect(self, size_t count, int *jobs) except -1
     # Raises the first error that a job has met since the last call.
     cdef int raise_errors(self) except -1
 
     cdef Scheduler *_scheduler
-    cdef list _threads, _errors
+    cdef list _threads
+    cdef object _error
     cdef long _owner
-    cdef bint _has_threads
+    cdef bint _has_threads, _stopped, _closed
     cdef int _serve(self, int rank, bint stay) except -1
-    cdef int _wait(self, size_t count, bint expected_soon) except -1
+    cdef void _fail(self, int job, error, bint in_caller) noexcept
+    cdef int _wait(self, size_t count, bint expected_soon, bint heed_signals) except -1

@@ -1,14 +1,15 @@
-from collections.abc import Callable
-from typing import TypeVar
+from collections.abc import Callable, Sequence
+from typing import Any
 
 from typing_extensions import disjoint_base
 
-_T = TypeVar("_T")
-
+__pyx_capi__: dict[str, Any]
 MAX_THREADS: int
 
 def thread_count(num_threads: int | None) -> int: ...
-def build_all(build: Callable[[int], _T], count: int, num_threads: int) -> list[_T]: ...
+def call_each(
+    function: Callable[[int], None], numbers: Sequence[int], num_threads: int
+) -> None: ...
 
 @disjoint_base
 class ThreadPool:

@@ -2,10 +2,11 @@
 
 import os
 import threading
-from concurrent.futures import ThreadPoolExecutor
 
 from fastale._checks import integer
+from fastale._resources import usable_cores
 
+cimport cython
 from cpython.exc cimport PyErr_CheckSignals
 
 MAX_THREADS = 1024
@@ -13,22 +14,20 @@ MAX_THREADS = 1024
 cdef enum:
     MILLISECONDS_BETWEEN_SIGNALS = 50
 
+Scheduler.prepare_thread()
+
 
 def thread_count(num_threads):
     """`num_threads`, checked; by default the cores that this process may use."""
-    if num_threads is not None:
-        return integer("num_threads", num_threads, 1, MAX_THREADS)
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    if num_threads is None:
+        return usable_cores()
+    return integer("num_threads", num_threads, 1, MAX_THREADS)
 
 
-def build_all(build, count, num_threads):
-    """[build(0), build(1), ...], in parallel. The first goes alone: it fills shared tables."""
-    first = build(0)
-    executor = ThreadPoolExecutor(num_threads)
-    try:
-        return [first, *executor.map(build, range(1, count))]
-    finally:
-        executor.shutdown(cancel_futures=True)
+cdef int check_interrupt() except -1:
+    if serving != NULL and serving.is_cancelled():
+        raise RuntimeError("the call was cancelled")
+    return PyErr_CheckSignals()
 
 
 cdef class ThreadPool:
@@ -40,7 +39,7 @@ cdef class ThreadPool:
     def __init__(self, num_threads):
         self.num_threads = num_threads
         self._scheduler = new Scheduler(self.num_threads)
-        self._threads, self._errors = [], []
+        self._threads = []
         self._owner = os.getpid()
 
     def __dealloc__(self):
@@ -55,8 +54,11 @@ cdef class ThreadPool:
         return self._scheduler.is_cancelled()
 
     cdef int _serve(self, int rank, bint stay) except -1:
-        """Does jobs until the pool stops, or unless `stay`, until none is waiting."""
+        """Does jobs until the pool stops, or as the caller, until none is waiting."""
+        global serving
+        cdef const Scheduler *outer = serving
         cdef int job = 0
+        serving = self._scheduler
         while job >= 0:
             try:
                 with nogil:
@@ -68,15 +70,23 @@ cdef class ThreadPool:
                             job = self._scheduler.exchange(job, rank)
                         self._scheduler.finish(job)
             except BaseException as error:
-                self._errors.append(error)
-                self._scheduler.finish(job)
+                self._fail(job, error, not stay)
+        serving = outer
         return 0
 
+    cdef void _fail(self, int job, error, bint in_caller) noexcept:
+        if self._error is None or (in_caller and not self.cancelled()):
+            self._error = error
+        if in_caller:  # it may be Ctrl-C, which no other thread hears
+            self._scheduler.cancel(True)
+        self._scheduler.finish(job)
+
     def _serve_forever(self, rank):
+        Scheduler.prepare_thread()
         self._serve(rank, True)
 
     cdef int submit(self, const vector[int] &jobs, int workers) except -1:
-        while len(self._threads) < workers:
+        while len(self._threads) < workers and not self._stopped:
             thread = threading.Thread(
                 target=self._serve_forever, args=(len(self._threads),), name="fastale", daemon=True
             )
@@ -84,59 +94,97 @@ cdef class ThreadPool:
             self._has_threads = True
             try:
                 thread.start()
-            except RuntimeError:
+            except RuntimeError:  # the system has no more, or Python is exiting
                 self._threads.pop()
-                raise
+                break
         self._scheduler.submit(jobs, workers)
         return 0
 
-    cdef int _wait(self, size_t count, bint expected_soon) except -1:
-        """Waits until `count` jobs have finished, or for Ctrl-C."""
+    cdef int _wait(self, size_t count, bint expected_soon, bint heed_signals) except -1:
+        """Waits until `count` jobs have finished."""
         cdef bint finished = False
         while not finished:
-            PyErr_CheckSignals()
+            if not self._threads:
+                self._serve(self.num_threads - 1, False)
+            if heed_signals:
+                PyErr_CheckSignals()
             with nogil:
                 finished = self._scheduler.wait(count, MILLISECONDS_BETWEEN_SIGNALS, expected_soon)
         return 0
 
-    cdef vector[int] collect(self, size_t count) except *:
-        self._wait(count, False)
-        return self._scheduler.collect(count)
+    cdef int collect(self, size_t count, int *jobs) except -1:
+        try:
+            self._wait(count, False, True)
+        finally:
+            self._scheduler.cancel(self._stopped and not self._closed)
+        self._scheduler.collect(count, jobs)
+        return 0
 
     cdef int raise_errors(self) except -1:
-        if self._errors:
-            errors, self._errors = self._errors, []
-            raise errors[0]
+        error, self._error = self._error, None
+        if error is not None:
+            raise error
         return 0
 
     cdef int run(self, const vector[int] &jobs, bint short) except -1:
+        cdef bint closed_before = self._closed
         self.submit(jobs, self.num_threads - short)
         try:
             if short:
                 self._serve(self.num_threads - 1, False)
-            self._wait(jobs.size(), short)
+            self._wait(jobs.size(), short, True)
         except BaseException:
             self._scheduler.cancel(True)
-            with nogil:
-                while not self._scheduler.wait(jobs.size(), MILLISECONDS_BETWEEN_SIGNALS, False):
-                    pass
-            self._scheduler.cancel(False)
-            self._errors.clear()
+            self._wait(jobs.size(), False, False)
+            self._error = None
             raise
         finally:
-            self._scheduler.collect(jobs.size())
-        return self.raise_errors()
+            self._scheduler.collect(jobs.size(), NULL)
+            self._scheduler.cancel(self._stopped and not self._closed)
+        self.raise_errors()
+        if self._stopped and not closed_before:
+            raise RuntimeError("the call was cancelled, because Python is exiting")
+        return 0
 
     @property
     def forked(self):
         return os.getpid() != self._owner
 
     def close(self):
-        if self.forked:
+        """Ends the threads. Later calls still work: Python's exit may come here before theirs."""
+        if self.forked or self._closed:
             return
+        self._stopped = True
         self._scheduler.stop()
         for thread in self._threads:
             # Garbage collection can bring a worker here.
             if thread.is_alive() and thread is not threading.current_thread():
                 thread.join()
-        self._threads, self._has_threads = [], False
+        self._threads, self._has_threads, self._closed = [], False, True
+        self._scheduler.cancel(False)
+
+
+@cython.final
+cdef class _Calls(ThreadPool):
+    cdef object function
+
+    cdef int work(self, int job, int rank) except -1 nogil:
+        if not self.cancelled():
+            with gil:
+                try:
+                    self.function(job)
+                except BaseException:
+                    self._scheduler.cancel(True)
+                    raise
+        return 0
+
+
+def call_each(function, numbers, num_threads):
+    """Calls the function with each number, on threads that then end. An error stops the rest."""
+    cdef _Calls calls = _Calls(num_threads)
+    calls.function = function
+    try:
+        if numbers:
+            calls.run(numbers, False)
+    finally:
+        calls.close()

@@ -16,11 +16,24 @@ class Scheduler {
 public:
     explicit Scheduler(size_t threads) : threads_(threads) {}
 
+    // The one whose jobs this thread is doing, if any.
+    static inline thread_local const Scheduler *serving = nullptr;
+
+    // A thread's first exception allocates, and if memory has run out by then, the process aborts.
+    static void prepare_thread() {
+        try {
+            throw serving;
+        } catch (...) {
+        }
+    }
+
     // Queues jobs for the workers whose rank is below `workers`.
     void submit(const std::vector<int> &jobs, int workers) {
         {
             std::lock_guard<std::mutex> lock(mutex_);
+            finished_.reserve(uncollected_ + jobs.size());  // so that finish() cannot fail
             waiting_.insert(waiting_.end(), jobs.begin(), jobs.end());
+            uncollected_ += jobs.size();
             workers_ = workers;
             submissions_++;
         }
@@ -70,14 +83,13 @@ public:
         return has_finished_.wait_for(lock, std::chrono::milliseconds(milliseconds), ready);
     }
 
-    // The first `count` jobs to have finished.
-    std::vector<int> collect(size_t count) {
+    // Takes the first `count` jobs that wait() has seen finish. Unless null, `jobs` gets them.
+    void collect(size_t count, int *jobs) {
         std::lock_guard<std::mutex> lock(mutex_);
-        auto end = finished_.begin() + std::min(count, finished_.size());
-        std::vector<int> jobs(finished_.begin(), end);
-        finished_.erase(finished_.begin(), end);
+        if (jobs) std::copy_n(finished_.begin(), count, jobs);
+        finished_.erase(finished_.begin(), finished_.begin() + count);
         finished_count_ = finished_.size();
-        return jobs;
+        uncollected_ -= count;
     }
 
     // Workers leave after their current job. Long jobs should poll is_cancelled().
@@ -102,7 +114,7 @@ private:
     // A job's data is still in the caches of the thread that had it last, so a thread prefers its
     // usual jobs, as long as they are near the front.
     int pop(int rank) {
-        auto limit = waiting_.begin() + std::min(waiting_.size(), 2 * threads_);
+        auto limit = waiting_.begin() + (std::min)(waiting_.size(), 2 * threads_);  // MSVC has a macro
         auto usual = std::find_if(waiting_.begin(), limit, [&](int job) { return job % threads_ == size_t(rank); });
         auto chosen = usual == limit ? waiting_.begin() : usual;
         int job = *chosen;
@@ -113,9 +125,10 @@ private:
     const size_t threads_;
     std::mutex mutex_;
     std::condition_variable has_work_, has_finished_;
-    std::deque<int> waiting_, finished_;
+    std::deque<int> waiting_;
+    std::vector<int> finished_;
     int workers_ = 0;
-    size_t awaited_ = 0;
+    size_t awaited_ = 0, uncollected_ = 0;
     bool stopped_ = false;
     std::atomic<size_t> finished_count_{0};
     std::atomic<unsigned> submissions_{0};

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import threading
 from collections import OrderedDict
 from collections.abc import Hashable
@@ -22,6 +23,15 @@ class SeekCache:
         self._moments: OrderedDict[Hashable, Moment] = OrderedDict()
         self.moment_bytes = 0
         self._lock = threading.Lock()
+        self._replay_locks: dict[int, threading.RLock] = {}
+
+    @property
+    def replaying(self) -> threading.RLock:
+        """Held to add snapshots, so that threads do not all replay the same stretch.
+
+        Each process has its own, because a fork may copy one that is held.
+        """
+        return self._replay_locks.setdefault(os.getpid(), threading.RLock())
 
     def get(self, key: Hashable) -> Moment | None:
         with self._lock:

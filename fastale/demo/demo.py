@@ -230,12 +230,21 @@ def _imported(path: files.PathName, game: games.GameName | None, truncate: bool)
 
 
 class Recording:
-    """Turns an episode's game into a Demo. Its next reset must be one with `seed`."""
+    """Turns an episode's game into a Demo. Its next reset must be one with `seed`.
 
-    def __init__(self, player: GuardedEpisode, seed: int) -> None:
-        self._guarded, self._seed = player, seed
-        self._opening = 0
-        player.episode.start_log()
+    Or else it goes on from `opening` and `log`, as so_far() gave them for an earlier copy.
+    """
+
+    def __init__(
+        self, player: GuardedEpisode, seed: int, opening: int = 0, log: bytes | None = b""
+    ) -> None:
+        self._guarded, self._seed, self._opening = player, seed, opening
+        if log is not None:
+            with player as episode:
+                episode.start_log(log)
+
+    def so_far(self) -> tuple[int, int, bytes | None]:
+        return self._seed, self._opening, self._guarded.episode.log
 
     def _log(self) -> NDArray[np.uint8]:
         log = self._guarded.episode.log

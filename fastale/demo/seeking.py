@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import contextlib
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -49,13 +51,18 @@ def seek_or_stay(episode: Episode, demo: Demo, step: int) -> None:
     """A seek for callers' own arguments. If it fails or is interrupted, the game is unmoved."""
     step = integer("step", step, 0, len(as_demo(demo)))
     check(episode, demo, step)
-    replays = demo._cache.get((episode.config, step)) is None
-    before = episode.save() if replays and episode.started else None
+    if demo._cache.get((episode.config, step)):
+        return seek(episode, demo, step)
+    before, log = episode.save() if episode.started else None, episode.log
     try:
         seek(episode, demo, step)
     except BaseException:
         if before:
             episode.load(before, False)
+        else:
+            scripted.abandon(episode)
+        if log is not None:
+            episode.start_log(log)
         raise
 
 
@@ -65,7 +72,8 @@ def _codes(demo: Demo, start: int, stop: int) -> NDArray[np.uint8]:
 
 def _origin(demo: Demo) -> Snapshot:
     if demo._cache.origin is None:
-        demo._cache.origin = demo.protocol.begin().snapshot()
+        with demo._cache.replaying:
+            demo._cache.origin = demo._cache.origin or demo.protocol.begin().snapshot()
     return demo._cache.origin
 
 
@@ -80,14 +88,16 @@ def _fast_forward(episode: Episode, demo: Demo, step: int) -> None:
     spacing = max(
         _FEWEST_FRAMES_BETWEEN_SNAPSHOTS // demo.frame_skip, len(demo) // MOST_SNAPSHOTS + 1
     )
-    at = next((at for at in range(step // spacing * spacing, 0, -spacing) if at in snapshots), 0)
-    if at:
-        scripted.play_from(episode, snapshots[at])
-    else:
-        _open(episode, demo)
-    for stop in range(at + spacing, step + 1, spacing):
-        scripted.play_blind(episode, _codes(demo, at, stop))
-        snapshots[stop], at = episode.snapshot(), stop
+    last = step // spacing * spacing
+    with demo._cache.replaying if last and last not in snapshots else contextlib.nullcontext():
+        at = next((at for at in range(last, 0, -spacing) if at in snapshots), 0)
+        if at:
+            scripted.play_from(episode, snapshots[at])
+        else:
+            _open(episode, demo)
+        for stop in range(at + spacing, last + 1, spacing):
+            scripted.play_blind(episode, _codes(demo, at, stop))
+            snapshots[stop], at = episode.snapshot(), stop
     scripted.play_blind(episode, _codes(demo, at, step))
 
 
@@ -104,7 +114,7 @@ def _replay_block(episode: Episode, demo: Demo, step: int) -> Moment:
     else:
         _open(episode, demo)
 
-    origin = episode_frame_number(_origin(demo)[0]) + len(demo.protocol.opening)
+    first_frame = episode_frame_number(_origin(demo)[0])
     block = {}
     for stop in range(first, min(first + BLOCK_STEPS * stride, len(demo) + 1), stride):
         scripted.play_watched(episode, _codes(demo, at, stop))
@@ -122,7 +132,12 @@ def _replay_block(episode: Episode, demo: Demo, step: int) -> Moment:
             _replay_cut_step(episode, demo, previous, at)
         score, reward = float(demo._scores[at]), float(demo._scores[at] - demo._scores[previous])
         block[at] = episode.save()._replace(
-            steps=steps, frame_origin=origin, ended=over, raw_reward=reward, score=score
+            steps=steps,
+            first_frame=first_frame,
+            frame_origin=first_frame + len(demo.protocol.opening),
+            ended=over,
+            raw_reward=reward,
+            score=score,
         )
         demo._cache.put((config, at), block[at])
     return block[step]

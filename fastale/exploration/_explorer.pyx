@@ -6,12 +6,11 @@ cimport cython
 from cpython.ref cimport PyObject
 from libc.stdint cimport int64_t, uint8_t
 from libcpp.string cimport string
-from libcpp.unordered_map cimport unordered_map
 from libcpp.vector cimport vector
 
-from fastale._ale.exact cimport Snapshot, from_python, to_python
+from fastale._ale.exact cimport Snapshot, from_python, reprint_like, reprint_to_size, to_python
 from fastale._episode.episode cimport Episode, progress_at
-from fastale._storage.delta cimport pack, unpack
+from fastale._storage.delta cimport pack, unpack, unpacked_size
 from fastale._threads.pool cimport ThreadPool
 
 
@@ -23,6 +22,9 @@ cdef extern from "exploration/records.hpp" namespace "fastale" nogil:
 
     cdef cppclass Records:
         bint offer(const string &cell, Record record, int64_t turn) except +
+
+    cdef cppclass Numbering:
+        size_t number(const string &cell) except +
 
 
 cdef cppclass Visit:
@@ -73,27 +75,34 @@ cdef class Explorer(ThreadPool):
             GuardedEpisode(episode).reset(0, 0)
         self.action_count, self.first_cell = episode.action_count, episode.observer.as_bytes()
         episode.save_snapshot(self.first)
-        self.root_state = root_state or self.first.state
+        self.root_state = root_state or <bytes>self.first.state
         episode.check_snapshot((self.root_state, self.first.screens))
 
     @property
     def root(self):
         """The cell and the state after the reset, with which a new archive begins."""
-        cdef Snapshot kept = self.first
+        cdef Snapshot kept
+        from_python(to_python(self.first), kept)
         self.shrink(kept)
         return self.first_cell, to_python(kept)
+
+    def fit_root(self, kept):
+        """Takes the root as it was where this state was packed, for an archive that lacks it."""
+        reprint_to_size(self.root_state, unpacked_size(kept[0]))
 
     cdef int shrink(self, Snapshot &kept) except -1 nogil:
         cdef string state
         state.swap(kept.state)
+        reprint_like(state, self.root_state)
         if state.size() != self.root_state.size():
             raise RuntimeError("the size of ALE's state changed within a game")
         pack(<uint8_t *>state.data(), <uint8_t *>self.root_state.data(), state.size(), kept.state)
         return 0
 
     cdef int expand(self, Snapshot &kept) except -1 nogil:
-        cdef string state = self.root_state
+        cdef string state
         cdef size_t at = 0
+        state.resize(self.root_state.size())
         if not unpack(
             kept.state, at, <uint8_t *>self.root_state.data(), state.size(), <uint8_t *>&state[0]
         ):
@@ -105,10 +114,10 @@ cdef class Explorer(ThreadPool):
         return self.explore(<Episode>self.slots[rank], &self.jobs[job])
 
     cdef int explore(self, Episode episode, Job *job) except -1 nogil:
-        cdef unordered_map[string, size_t] visit_to
+        cdef Numbering visited
         cdef Visit *visit
         cdef string cell
-        cdef size_t step
+        cdef size_t step, number
         cell.resize(episode.observer.nbytes)
         self.expand(job.start)
         episode.load_snapshot(job.start, progress_at(job.record.length, job.record.score))
@@ -123,14 +132,15 @@ cdef class Explorer(ThreadPool):
                 job.finished = episode.outcome().game_over
                 break
             episode.observer.write(<uint8_t *>&cell[0])
-            if not visit_to.count(cell):
-                visit_to[cell] = job.visits.size()
-                job.visits.resize(job.visits.size() + 1)
-            elif not job.record.beats(job.visits[visit_to[cell]].record):
+            number = visited.number(cell)
+            if number == job.visits.size():
+                job.visits.resize(number + 1)
+                job.visits[number].cell.assign(cell)
+            elif not job.record.beats(job.visits[number].record):
                 continue
-            visit = &job.visits[visit_to[cell]]
-            visit.cell, visit.record = cell, job.record
-            visit.kept = Snapshot()
+            visit = &job.visits[number]
+            visit.record = job.record
+            visit.kept.state.clear()
             if self.records.offer(cell, job.record, job.turn):
                 episode.save_snapshot(visit.kept)
                 self.shrink(visit.kept)
@@ -155,10 +165,16 @@ cdef class Explorer(ThreadPool):
         Gives (score, length, finished, visits) for each, as of its end. A visit is
         (cell, score, length, state), with a state only if it may enter the archive.
         """
-        cdef size_t number, i
+        try:
+            self.queue(tasks)
+            self.run(range(len(tasks)), False)
+            return self.results()
+        finally:
+            self.jobs.clear()  # if memory has run out, saving the archive needs some back
+
+    cdef int queue(self, tasks) except -1:
+        cdef size_t number
         cdef Job *job
-        cdef Visit *visit
-        self.jobs.clear()
         self.jobs.resize(len(tasks))
         for number, (state, score, length, actions) in enumerate(tasks):
             job = &self.jobs[number]
@@ -167,8 +183,12 @@ cdef class Explorer(ThreadPool):
             job.record.score, job.record.length = score, length
             self.turns += 1
             job.turn = self.turns
-        self.run(range(len(tasks)), False)
+        return 0
 
+    cdef list results(self):
+        cdef size_t number, i
+        cdef Job *job
+        cdef Visit *visit
         results = []
         for number in range(self.jobs.size()):
             job = &self.jobs[number]

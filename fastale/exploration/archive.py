@@ -81,15 +81,19 @@ class Archive(Mapping[bytes, Entry]):
         best = max(entries, key=lambda entry: (entry.length > 0, entry.score, sign * entry.length))
         return self.demo(self.finished if self.finished and best.score < 0 else best)
 
-    def to_bytes(self) -> bytes:
+    def _contents(self) -> storage.Contents:
         cells = [(cell, entry, self.times_seen(cell)) for cell, entry in self.items()]
-        return storage.pack(
-            storage.Contents(self.settings, cells, self.finished, self.history, self._root_state)
-        )
+        return storage.Contents(self.settings, cells, self.finished, self.history, self._root_state)
+
+    def to_bytes(self) -> bytes:
+        return storage.pack(self._contents())
 
     @classmethod
     def from_bytes(cls, data: bytes) -> Archive:
-        contents = storage.unpack(data)
+        return cls._from_contents(storage.unpack(data))
+
+    @classmethod
+    def _from_contents(cls, contents: storage.Contents) -> Archive:
         archive = cls(contents.settings)
         for cell, entry, seen in contents.cells:
             archive._put(cell, entry, seen)
@@ -99,11 +103,13 @@ class Archive(Mapping[bytes, Entry]):
         return archive
 
     def save(self, path: files.PathName) -> None:
-        files.write(path, self.to_bytes())
+        with files.atomic_write(path) as file:
+            storage.write(file, self._contents())
 
     @classmethod
     def load(cls, path: files.PathName) -> Archive:
-        return cls.from_bytes(storage.FORMAT.read(path))
+        with storage.FORMAT.open(path) as file:
+            return cls._from_contents(storage.read(file))
 
     def _put(self, cell: bytes, entry: Entry, seen: int = 0) -> int:
         index = self._index.setdefault(cell, len(self._entries))

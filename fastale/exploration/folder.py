@@ -51,7 +51,12 @@ class RunFolder:
         try:
             self._lock.acquire()
         except filelock.Timeout:
-            raise FileExistsError(f"another run is using {self.path}") from None
+            raise FileExistsError(
+                f"another run is using {self.path}; if none is, delete {self._lock.lock_file}"
+            ) from None
+        except OSError as error:
+            cause = f"cannot lock the run's folder: {error.strerror or error}"
+            raise OSError(error.errno, cause, self._lock.lock_file) from None
         for name in FILES:
             files.check_writable(self.path / name)
             for leftover in self.path.glob(f".{name}.*.partial"):  # of a run that was killed

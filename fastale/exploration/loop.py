@@ -108,6 +108,8 @@ def explore(
         local_threads = 1 if ray or native_fault() else min(threads, chosen.batch_size)
         local = Worker(chosen, local_threads, archive._root_state)
         stack.callback(local.close)
+        if archive and not archive._root_state:
+            local.rollouts.fit_root(next(iter(archive.values()))._state)
         root = archive._root_state = local.rollouts.root_state
         for entry in archive.values():
             local.rollouts.check(entry._state)

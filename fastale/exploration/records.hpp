@@ -39,4 +39,13 @@ private:
     std::unordered_map<std::string, Held> best_;
 };
 
+// Numbers cells in the order in which they come.
+class Numbering {
+public:
+    size_t number(const std::string &cell) { return numbers_.try_emplace(cell, numbers_.size()).first->second; }
+
+private:
+    std::unordered_map<std::string, size_t> numbers_;
+};
+
 }  // namespace fastale

@@ -12,7 +12,7 @@ from fastale._ale.calls import RAM_BYTES
 from fastale._ale.exact import ExactEmulator
 from fastale._episode.episode import Episode
 from fastale._observe.cells import RamCell, ScreenCell
-from fastale._threads.pool import build_all
+from fastale._threads.building import build_all
 from fastale.config import CELL_SIZE, PRESETS, Config
 from fastale.exploration._explorer import Explorer
 
@@ -90,7 +90,8 @@ class Settings:
         return PRESETS["go_explore"].replace(**self._game_options())
 
     def rollouts(self, num_threads: int, root_state: bytes = b"") -> Explorer:
-        return Explorer(build_all(lambda _: self._episode(), num_threads, num_threads), root_state)
+        episodes = build_all(lambda _: self._episode(), num_threads, num_threads, Episode.nbytes)
+        return Explorer(episodes, root_state)
 
     def _episode(self) -> Episode:
         """One whose observations are the cells."""

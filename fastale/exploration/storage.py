@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 import dataclasses
-from typing import Any, NamedTuple
+import io
+from collections.abc import Iterator
+from typing import Any, BinaryIO, NamedTuple
 
 import numpy as np
 
 from fastale import _checks as checks
 from fastale import games
 from fastale._ale import snapshots
-from fastale._storage.container import Format, split
+from fastale._storage.container import Format
+from fastale._storage.pieces import Pieces, split
 from fastale.exploration._version_1 import upgrade
 from fastale.exploration.entry import Entry, Milestone, Path
 from fastale.exploration.settings import Settings
@@ -48,33 +51,34 @@ class Contents(NamedTuple):
     root_state: bytes = b""  # empty for the state after a reset, as in version 1
 
 
-def _pack_table(table: str, rows: list[Any]) -> dict[str, bytes]:
+def _pack_table(table: str, rows: list[Any]) -> dict[str, Pieces]:
     parts = {}
     for index, column in enumerate(_TABLES[table]):
         name, values = f"{table}.{column.name}", [row[index] for row in rows]
         if column.dtype:
-            parts[name] = np.array(values, column.dtype).tobytes()
+            parts[name] = [np.array(values, column.dtype).tobytes()]
         else:
-            parts[name] = b"".join(values)
-            parts[f"{name}.sizes"] = np.array(list(map(len, values)), "<u4").tobytes()
+            parts[name] = values
+            parts[f"{name}.sizes"] = [np.array(list(map(len, values)), "<u4").tobytes()]
     return parts
 
 
-def _unpack_table(table: str, parts: dict[str, bytes]) -> list[tuple[Any, ...]]:
+def _unpack_table(table: str, parts: dict[str, Pieces]) -> Iterator[tuple[Any, ...]]:
+    def numbers(name: str, dtype: str) -> list[Any]:
+        return list(np.frombuffer(b"".join(parts.pop(name)), dtype).tolist())
+
     columns: list[list[Any]] = []
     for column in _TABLES[table]:
         name = f"{table}.{column.name}"
         if name not in parts and column.default is not None:
             columns.append([column.default] * len(columns[0]))
         elif column.dtype:
-            columns.append(np.frombuffer(parts[name], column.dtype).tolist())
+            columns.append(numbers(name, column.dtype))
         else:
-            columns.append(
-                split(parts[name], np.frombuffer(parts[f"{name}.sizes"], "<u4").tolist())
-            )
+            columns.append(split(parts.pop(name), numbers(f"{name}.sizes", "<u4")))
     if len(set(map(len, columns))) > 1:
         raise ValueError(f"the columns of its {table} differ in length")
-    return list(zip(*columns, strict=True))
+    return zip(*columns, strict=True)
 
 
 class _PathTable:
@@ -96,6 +100,16 @@ class _PathTable:
 
 
 def pack(archive: Contents) -> bytes:
+    file = io.BytesIO()
+    write(file, archive)
+    return file.getvalue()
+
+
+def unpack(data: bytes) -> Contents:
+    return read(FORMAT.as_file(data))
+
+
+def write(file: BinaryIO, archive: Contents) -> None:
     paths, finished = _PathTable(), archive.finished
     entries = [
         (cell, entry.score, paths.number(entry._path), seen, *entry._state)
@@ -108,16 +122,16 @@ def pack(archive: Contents) -> bytes:
         "finished": finished and {"score": finished.score, "path": paths.number(finished._path)},
     }
     parts = {
-        "root_state": archive.root_state,
+        "root_state": [archive.root_state],
         **_pack_table("paths", paths.rows),
         **_pack_table("entries", entries),
         **_pack_table("history", archive.history),
     }
-    return FORMAT.pack(fields, parts, level=1)
+    FORMAT.write(file, fields, parts, level=1)
 
 
-def unpack(data: bytes) -> Contents:
-    with FORMAT.unpack(data) as (fields, parts):
+def read(file: BinaryIO) -> Contents:
+    with FORMAT.load(file) as (fields, parts):
         snapshots.check_layout(FORMAT.kind, fields["layout"])
         settings = Settings(**fields["settings"])
         if fields["rom_md5"] != games.named(settings.game).md5:
@@ -144,5 +158,5 @@ def unpack(data: bytes) -> Contents:
             cells,
             entry(finished["score"], finished["path"]) if finished else None,
             [Milestone(*row) for row in _unpack_table("history", parts)],
-            parts.get("root_state", b""),
+            b"".join(parts.get("root_state", ())),
         )

@@ -11,13 +11,18 @@ from fastale.exploration.archive import Archive, Record, Result, Task
 from fastale.exploration.settings import Settings
 
 _RETRIES = 10  # of one task, so that an actor that always crashes ends the run
+SECONDS_FOR_ANOTHER_ACTOR = 10.0
 
 
 class Worker:
     def __init__(self, settings: Settings, num_threads: int, root_state: bytes = b"") -> None:
         self.rollouts = settings.rollouts(num_threads, root_state)
-        self.close = weakref.finalize(self, self.rollouts.close)
+        self._stop_threads = weakref.finalize(self, self.rollouts.close)
         self._knows_archive = False
+
+    def close(self) -> None:
+        self._stop_threads.detach()  # once Python is exiting, calling it would do nothing
+        self.rollouts.close()
 
     def play(
         self, tasks: Sequence[Task], records: list[Record], complete: bool
@@ -46,7 +51,7 @@ class LocalWorkers:
 
 
 class RayWorkers:
-    """One actor for every `num_threads` CPUs of the cluster. Ray places, restarts and retries."""
+    """One actor for every `num_threads` free CPUs. Ray places, restarts and retries."""
 
     def __init__(
         self, settings: Settings, num_threads: int, address: str, root_state: bytes = b""
@@ -63,7 +68,23 @@ class RayWorkers:
             raise ValueError(f"no node of the Ray cluster has num_threads={num_threads} CPUs")
         actor = ray.remote(num_cpus=num_threads, max_restarts=-1, max_task_retries=_RETRIES)(Worker)
         self._actors = [actor.remote(settings, num_threads, root_state) for _ in range(count)]
-        self._informed = [False] * count
+        try:
+            self._drop_actors_that_do_not_start()
+        except BaseException:
+            self.close()
+            raise
+        self._informed = [False] * len(self._actors)
+
+    def _drop_actors_that_do_not_start(self) -> None:
+        """Others may hold some CPUs. Ray's count of the free ones lags, and is not by node."""
+        waiting = {actor.play.remote([], [], False): actor for actor in self._actors}
+        timeout = None
+        while waiting and (started := self._ray.wait(list(waiting), timeout=timeout)[0]):
+            del waiting[started[0]]
+            timeout = SECONDS_FOR_ANOTHER_ACTOR
+        for actor in waiting.values():
+            self._ray.kill(actor)
+            self._actors.remove(actor)
 
     def play(self, tasks: Sequence[Task], archive: Archive, changed: list[Record]) -> list[Result]:
         count = len(self._actors)

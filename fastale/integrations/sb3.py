@@ -25,7 +25,7 @@ def _rows(info: dict[str, Any], count: int) -> list[dict[str, Any]]:
     """A vector info as one dict for each env."""
     rows: list[dict[str, Any]] = [{} for _ in range(count)]
     for key, values in info.items():
-        if not key.startswith(("_", "final_")):
+        if not key.startswith(("_", "final_", "whole_")):
             for row, value, present in zip(rows, values.tolist(), info[f"_{key}"], strict=True):
                 if present:
                     row[key] = value
@@ -59,6 +59,7 @@ class VecEnv(_Base):  # type: ignore[misc]
         self.vector_env = envs = VectorEnv(
             game, num_envs, preset, autoreset_mode="SameStep", render_mode=render_mode, **options
         )
+        envs._spec = envs._spec.with_keys("whole_score", "whole_frames")
         super().__init__(envs.num_envs, envs.single_observation_space, envs.single_action_space)
         self.metadata["render_fps"] = envs.metadata["render_fps"]
         self._began = time.time()
@@ -67,8 +68,8 @@ class VecEnv(_Base):  # type: ignore[misc]
         if monitor_dir is not None:
             header = {"t_start": self._began, "env_id": envs.games[0]}
             self._results = _monitor.ResultsWriter(str(Path(monitor_dir, "monitor.csv")), header)
-        if seed is not None:
-            self.seed(seed)
+        self.seed(seed)
+        self.action_space.seed(seed)
 
     def reset(self) -> NDArray[Any]:
         if any(options != self._options[0] for options in self._options):
@@ -86,22 +87,27 @@ class VecEnv(_Base):  # type: ignore[misc]
         observations, rewards, terminated, truncated, info = self.vector_env.step(self._actions)
         dones, infos = terminated | truncated, _rows(info, self.num_envs)
         finals = _rows(info.get("final_info", {}), self.num_envs)
-        for env in np.flatnonzero(dones):
+        for env in np.flatnonzero(dones).tolist():
             self.reset_infos[env], infos[env] = infos[env], (final := finals[env])
             final["terminal_observation"] = info["final_obs"][env]
-            whole_game = self.vector_env.config.ends_game(terminated[env], final["game_over"])
-            if whole_game or "end_reason" in final:
-                seconds = round(time.time() - self._began, 6)
-                final["episode"] = {
-                    "r": final["score"],
-                    "l": final["episode_frame_number"],
-                    "t": seconds,
-                }
-                if self._results:
-                    self._results.write_row(final["episode"])
+            ends_game = self.vector_env.config.ends_game(terminated[env], final["game_over"])
+            if ends_game or not terminated[env] or "end_reason" in final:
+                final["episode"] = self._logged(info["final_info"], env)
+            elif info["game_over"][env]:  # in a reset; Monitor too keeps it out of the step's info
+                self.reset_infos[env]["episode"] = self._logged(info, env)
         for row, timed_out in zip(infos, (truncated & ~terminated).tolist(), strict=True):
             row["TimeLimit.truncated"] = timed_out
         return observations, rewards.astype(np.float32), dones, infos
+
+    def _logged(self, info: dict[str, Any], env: int) -> dict[str, Any]:
+        game = {
+            "r": float(info["whole_score"][env]),
+            "l": int(info["whole_frames"][env]),
+            "t": round(time.time() - self._began, 6),
+        }
+        if self._results:
+            self._results.write_row(game)
+        return game
 
     def close(self) -> None:
         self.vector_env.close()
@@ -116,8 +122,10 @@ class VecEnv(_Base):  # type: ignore[misc]
             "observation_space": "single_observation_space",
             "action_space": "single_action_space",
         }
-        value = getattr(self.vector_env, per_env.get(attr_name, attr_name))
-        return [value for _ in self._get_indices(indices)]
+        envs, name = list(self._get_indices(indices)), per_env.get(attr_name, attr_name)
+        if hasattr(self.vector_env, name):
+            return [getattr(self.vector_env, name)] * len(envs)
+        return self.env_method("__getattribute__", name, indices=envs)
 
     def set_attr(self, attr_name: str, value: Any, indices: Any = None) -> None:
         raise AttributeError(f"cannot set {attr_name}: these envs' options are fixed once made")
@@ -126,12 +134,7 @@ class VecEnv(_Base):  # type: ignore[misc]
         self, method_name: str, *args: Any, indices: Any = None, **kwargs: Any
     ) -> list[Any]:
         envs = list(self._get_indices(indices))
-        if method_name == "get_action_meanings":
-            return [self.vector_env.get_action_meanings(env) for env in envs]
-        if method_name in ("ram", "render", "clone_state"):
-            results = getattr(self.vector_env, method_name)(*args, **kwargs)
-            return [results[env] for env in envs]
-        raise AttributeError(f"the envs have no method {method_name}; see the vector_env attribute")
+        return [self.vector_env._call(env, method_name, *args, **kwargs)[0] for env in envs]
 
     def env_is_wrapped(self, wrapper_class: type, indices: Any = None) -> list[bool]:
         """Claims a Monitor, so that evaluate_policy reads whole games' scores from the infos."""

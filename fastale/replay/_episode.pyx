@@ -1,6 +1,7 @@
 """The backward algorithm's episode: it starts inside a demo and has to keep up with it."""
 
 import dataclasses
+import weakref
 
 import numpy as np
 
@@ -44,6 +45,17 @@ def lowest_ahead(values, width):
     return lowest
 
 
+_lowest_in_use = weakref.WeakValueDictionary()
+
+
+cdef lowest_within(demo, lag):
+    """The demo's lowest score in each stretch of 2 * lag + 1 steps. Its envs share one array."""
+    lowest = _lowest_in_use.get((demo, lag))
+    if lowest is None:
+        lowest = _lowest_in_use[demo, lag] = lowest_ahead(demo.returns, 2 * lag + 1)
+    return lowest
+
+
 def endings(records):
     """The start of each episode that ended in these records, and whether it matched the demo."""
     ended = records[(records["end_reason"] != GOING_ON) & (records["played"]["repeated"] == 0)]
@@ -64,7 +76,7 @@ cdef class ReplayEpisode(Episode):
     cdef int index, stride, demo_skip
     cdef int64_t length, position, steps_left, allowed_lag, entropy_steps, max_steps
     cdef double deficit, peak
-    cdef bint succeeded
+    cdef bint loses_points, succeeded
     cdef ReplayOutcome record
 
     def __init__(self, game, config, demo, options, starting_points, index):
@@ -75,10 +87,10 @@ cdef class ReplayEpisode(Episode):
         self.demo, self.options = demo, options
         self.starting_points, self.index = starting_points, index
         self.script, self.scores = demo._codes, demo._scores
-        self.lowest_nearby = lowest_ahead(demo.returns, 2 * options.allowed_lag + 1)
+        self.lowest_nearby = lowest_within(demo, options.allowed_lag)
         self.length, self.demo_skip = len(demo), demo.frame_skip
         self.stride = config.frame_skip // demo.frame_skip
-        self.peak = np.max(demo.returns)
+        self.peak, self.loses_points = np.max(demo.returns), np.min(demo.rewards) < 0
         self.allowed_lag, self.deficit = options.allowed_lag, options.allowed_score_deficit
         self.entropy_steps = options.inc_entropy_threshold
 
@@ -128,21 +140,29 @@ cdef class ReplayEpisode(Episode):
         self.position += self.stride
 
         cdef EndReason reason = GOING_ON if warming_up else self.judge()
+        if self.position - record.start >= self.max_steps:
+            record.played.truncated = record.played.game_over = True
         if record.played.terminated:
             reason = GAME_OVER if self.game_over() else LIFE_LOST
-        elif not reason and (
-            record.played.truncated or self.position - record.start >= self.max_steps
-        ):
+        elif not reason and record.played.truncated:
             reason = LIMIT
         record.end_reason = reason
         record.played.terminated |= reason == LAG
-        record.played.truncated |= reason == SUCCESS or reason == LIMIT
+        record.played.truncated |= reason == SUCCESS
         record.random_reset = reason == SUCCESS
-        record.as_good_as_demo = self.succeeded or self.reaches(self.scores[self.length])
+        record.as_good_as_demo = self.succeeded or self.matches(
+            self.scores[self.length], reason == GAME_OVER
+        )
         return 0
 
     cdef bint reaches(self, double score) noexcept nogil:
         return self.record.played.score >= score - self.deficit
+
+    cdef bint matches(self, double score, bint game_over) noexcept nogil:
+        """Where points can be lost, a score that the start had already must last to the end."""
+        cdef bint earned = score - self.deficit > self.scores[self.record.start]
+        cdef bint lasted = game_over or self.position >= self.length
+        return self.reaches(score) and (earned or lasted or not self.loses_points)
 
     cdef EndReason judge(self) noexcept nogil:
         cdef int64_t played = self.position - 1
@@ -150,7 +170,7 @@ cdef class ReplayEpisode(Episode):
             self.steps_left -= self.stride
             return SUCCESS if self.steps_left <= 0 else GOING_ON
         # From a start after the demo's peak, its final score is the one to match.
-        if self.reaches(self.peak) or (
+        if self.matches(self.peak, False) or (
             self.position >= self.length and self.reaches(self.scores[self.length])
         ):
             self.succeeded = True

@@ -48,6 +48,7 @@ cdef class Batch(ThreadPool):
     cdef const int64_t *actions
     cdef char *results
     cdef uint8_t *observations
+    cdef vector[int] jobs
     cdef vector[Pause] pauses
     cdef vector[Move] paused_moves
     cdef vector[int64_t] sent_actions
@@ -65,6 +66,7 @@ cdef class Batch(ThreadPool):
         self.observation_bytes = self.episodes[0].observer.nbytes
         self.record_dtype = self.episodes[0].spec.dtype
         self.record_bytes = self.record_dtype.itemsize
+        self.jobs.reserve(self.count)
         self.pauses.resize(self.count)
         self.paused_moves.resize(self.count)
         self.sent_actions.resize(self.count)
@@ -122,28 +124,30 @@ cdef class Batch(ThreadPool):
             episode.cell.write(final.data() + self.observation_bytes)
         return 0
 
-    cdef vector[int] longest_first(self, const int64_t[::1] envs, int pausing):
-        """Orders the jobs so that the threads end together.
+    cdef int longest_first(self, const int64_t[::1] envs, int pausing) except -1:
+        """Orders `jobs` so that the threads end together.
 
         A reset takes as long as twenty steps, so resets go first. The first `pausing` steps
         pause midway, which leaves short jobs for the end.
         """
-        cdef vector[int] resets, steps
         cdef Episode episode
         cdef Py_ssize_t i
         cdef int env
+        self.jobs.clear()
+        for i in range(envs.shape[0]):
+            env = envs[i]
+            self.pauses[env] = NO_PAUSE
+            if self.resets(<Episode>self.slots[env], self.actions[env]):
+                self.jobs.push_back(env)
+        pausing += self.jobs.size()
         for i in range(envs.shape[0]):
             env = envs[i]
             episode = <Episode>self.slots[env]
-            self.pauses[env] = NO_PAUSE
-            if self.resets(episode, self.actions[env]):
-                resets.push_back(env)
-                continue
-            if <int>steps.size() < pausing and not episode.ended():
-                self.pauses[env] = WILL_PAUSE
-            steps.push_back(env)
-        resets.insert(resets.end(), steps.begin(), steps.end())
-        return resets
+            if not self.resets(episode, self.actions[env]):
+                if <int>self.jobs.size() < pausing and not episode.ended():
+                    self.pauses[env] = WILL_PAUSE
+                self.jobs.push_back(env)
+        return 0
 
     def playable(self, const int64_t[::1] envs, cnp.ndarray actions not None):
         """An int64 copy of actions with a column for each env, or None if any is not that env's."""
@@ -169,7 +173,8 @@ cdef class Batch(ThreadPool):
         if out is not None:
             self.observations = <uint8_t *>(<cnp.ndarray?>out).data
         if self.steps:
-            self.run(self.longest_first(envs, 2 * self.num_threads * queued), self.steps == 1)
+            self.longest_first(envs, 2 * self.num_threads * queued)
+            self.run(self.jobs, self.steps == 1)
         return results
 
     def send(self, const int64_t[::1] envs, const int64_t[::1] actions, uint8_t[::1] in_flight):
@@ -180,22 +185,25 @@ cdef class Batch(ThreadPool):
             self.actions, self.results = self.sent_actions.data(), self.sent_results.data
         for i in range(envs.shape[0]):
             self.sent_actions[envs[i]] = actions[i]
-        self.submit(self.longest_first(envs, 0), self.num_threads)
+        self.longest_first(envs, 0)
+        self.submit(self.jobs, self.num_threads)
         self.pending += envs.shape[0]
         for i in range(envs.shape[0]):
             in_flight[envs[i]] = True
 
     def receive(self, size_t count, uint8_t[::1] in_flight):
         """The first envs to finish, which are marked as no longer in flight, and their results."""
-        cdef vector[int] envs = self.collect(count)
+        cdef cnp.ndarray collected = np.empty(count, np.intc)
+        cdef int *envs = <int *>collected.data
         cdef cnp.ndarray results = np.empty(count, self.record_dtype)
         cdef size_t i, size = self.record_bytes
+        self.collect(count, envs)
         self.pending -= count
         for i in range(count):
             in_flight[envs[i]] = False
             memcpy(results.data + i * size, self.sent_results.data + envs[i] * size, size)
         self.raise_errors()
-        return np.array(envs, np.int64), results
+        return collected.astype(np.int64), results
 
     def write(self, const int64_t[::1] envs, cnp.ndarray out not None):
         """Puts the envs' current observations in the rows of `out`."""

@@ -21,16 +21,19 @@ from fastale import games
 from fastale._ale.first_use import native_fault
 from fastale._episode.episode import Episode
 from fastale._episode.guarded import GuardedEpisode
-from fastale._threads.pool import build_all, thread_count
+from fastale._resources import require_memory
+from fastale._threads.building import build_all
+from fastale._threads.pool import thread_count
 from fastale.checkpoint import Checkpoint
-from fastale.config import MAX_ENVS, Config
+from fastale.config import MAX_COUNT, MAX_ENVS, Config
 from fastale.env import Info, Observation, Rollout
-from fastale.errors import ResetNeeded
+from fastale.errors import ResetNeeded, in_use
 from fastale.replay._episode import endings
 from fastale.replay.curriculum import BackwardCurriculum
 from fastale.replay.env import replay_episode
 from fastale.vector import _columns as columns
 from fastale.vector._batch import RESET, Batch
+from fastale.vector._members import Members
 
 Ids = NDArray[np.int64]
 Seeds = int | Sequence[int | None] | None
@@ -59,11 +62,11 @@ def _exclusive(
         if self._batch.forked:
             raise RuntimeError("a VectorEnv's threads do not survive a fork; make one in the child")
         if self._lock.locked():
-            raise RuntimeError("this VectorEnv is in use by another thread")
+            raise in_use("VectorEnv", self._user == threading.get_ident())
+        self._user = threading.get_ident()
         with self._lock:
             if self.closed:
                 raise RuntimeError("this VectorEnv is closed")
-            self._user = threading.get_ident()
             return method(self, *args, **kwargs)
 
     return guarded
@@ -110,6 +113,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
         batch_size: int | None = None,
         autoreset_mode: str | AutoresetMode = AutoresetMode.NEXT_STEP,
         curriculum: BackwardCurriculum | None = None,
+        max_episode_steps: int | None = None,
         render_mode: str | None = None,
         **options: Any,
     ) -> None:
@@ -128,12 +132,17 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
         self.autoreset_mode = AutoresetMode(
             checks.choice("autoreset_mode", mode, [each.value for each in AutoresetMode])
         )
+        limited = max_episode_steps not in (None, -1)  # Gymnasium's two ways to say "no limit"
+        limit = limited and checks.integer("max_episode_steps", max_episode_steps, 1, MAX_COUNT)
         self.num_threads = min(thread_count(num_threads), count)
         if fault := native_fault():
             _warn_of_one_thread(fault)
             self.num_threads = 1
 
-        self._episodes = build_all(make, count, self.num_threads)
+        self._episodes = build_all(make, count, self.num_threads, Episode.nbytes)
+        for episode in self._episodes if limit else ():
+            episode.limit_episodes(limit)
+        self._members = Members(self._episodes, render_mode, curriculum is not None)
         self._describe_spaces()
         self._all: Ids = np.arange(count, dtype=np.int64)
         self._in_flight = np.zeros(count, np.uint8)
@@ -151,7 +160,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
         self.config, self._spec = first.config, first.spec
         self.metadata = {
             "render_modes": ["rgb_array"],
-            "render_fps": single.render_fps(first),
+            "render_fps": single.whole_fps(first),
             "autoreset_mode": self.autoreset_mode,
         }
         self._action_counts = np.array([episode.action_count for episode in self._episodes])
@@ -285,6 +294,34 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
             return None
         return tuple(GuardedEpisode(episode).render() for episode in self._episodes)
 
+    @_exclusive
+    def _call(self, env_ids: ArrayLike | None, name: str, /, *args: Any, **kwargs: Any) -> Any:
+        self._require_idle(ids := self._ids(env_ids))
+        results = []
+        for env in ids.tolist():
+            with self._members.lent(env) as member:
+                found = getattr(member, name)
+                results.append(found(*args, **kwargs) if callable(found) else found)
+        return results
+
+    def call(self, name: str, /, *args: Any, **kwargs: Any) -> tuple[Any, ...]:
+        """Each env's attribute of that name, or if it is a method, what it returns."""
+        return tuple(self._call(None, name, *args, **kwargs))
+
+    def get_attr(self, name: str) -> tuple[Any, ...]:
+        return self.call(name)
+
+    @_exclusive
+    def set_attr(self, name: str, values: Any) -> None:
+        """A list or a tuple has a value for each env. Anything else goes to all of them."""
+        self._require_idle(self._all)
+        values = values if isinstance(values, (list, tuple)) else [values] * self.num_envs
+        if len(values) != self.num_envs:
+            raise ValueError(f"{self.num_envs} envs need {self.num_envs} values, not {len(values)}")
+        for env, value in enumerate(values):
+            with self._members.lent(env) as member:
+                setattr(member, name, value)
+
     def close_extras(self, **_: Any) -> None:
         if self._batch.forked:
             return
@@ -292,8 +329,10 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
             raise RuntimeError("a VectorEnv cannot be closed from inside one of its own calls")
         with self._lock:
             self.closed = True
-            self._stop_threads()
+            self._stop_threads.detach()  # once Python is exiting, calling it would do nothing
+            self._batch.close()
             self._batch.release()
+            self._members.clear()
             self._episodes.clear()
 
     def __enter__(self) -> VectorEnv:
@@ -313,6 +352,9 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
         checked = self._actions(actions, self._all, axes=2)
         if not checks.flag("observations", observations) and out is not None:
             raise ValueError("observations=False leaves nothing to put in out")
+        if observations and out is None:
+            needed = checked.size * self._episodes[0].observer.nbytes
+            require_memory(needed, f"the observations of {len(checked):,} steps")
         frames, array = self._output(out, *checked.shape) if observations else (None, None)
         self._last_ids = self._all
         return Rollout(frames, *self._scored(self._batch.play_all(self._all, checked, array)))
@@ -357,13 +399,13 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
             raise RuntimeError("envs under a curriculum start from its demo, not from checkpoints")
 
     @_exclusive
-    def clone_state(self, env_ids: ArrayLike | None = None) -> Any:
+    def clone_state(self, env_ids: ArrayLike | None = None, *, include_rng: bool = True) -> Any:
         """A list of Checkpoints for the chosen envs (all by default), or one for a single index."""
         self._refuse_replay()
         self._require_idle(ids := self._ids(env_ids))
-        taken = [
-            checkpoints.take(GuardedEpisode(self._episodes[env]).playing().episode) for env in ids
-        ]
+        include_rng = checks.flag("include_rng", include_rng)
+        playing = [GuardedEpisode(self._episodes[env]).playing().episode for env in ids]
+        taken = [checkpoints.take(episode, include_rng) for episode in playing]
         return taken[0] if env_ids is not None and np.ndim(env_ids) == 0 else taken
 
     @_exclusive

@@ -69,7 +69,8 @@ def test_a_kept_ale_stays_current_and_outlives_its_env():
         assert_same((kept.getScreen(), kept.getRAM()), (plain.getScreen(), plain.getRAM()))
     del env
     gc.collect()
-    assert added(kept, lambda: (kept.act(1), plain.act(1))) == (1, 1)
+    with pytest.warns(RuntimeWarning, match="emulator alone"):
+        assert added(kept, lambda: (kept.act(1), plain.act(1))) == (1, 1)
     assert_same(kept.getScreenRGB(), plain.getScreenRGB())
 
 

@@ -41,7 +41,7 @@ static void elementwise(const fa_kernels *k, size_t n) {
     fa_table_init(&table, buffer(256, 256));
     k->copy(frames[0], dst, n);
     if (memcmp(dst, frames[0], n)) abort();
-    k->max(frames[0], frames[1], dst, n), absorb(dst, n);
+    k->maximum(frames[0], frames[1], dst, n), absorb(dst, n);
     k->mean(frames, 2 + draw(4), dst, n), absorb(dst, n);
     k->lookup(&table, frames[0], dst, n), absorb(dst, n);
     k->gray(rgb, dst, n), absorb(dst, n);

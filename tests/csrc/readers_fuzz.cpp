@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "_ale/csrc/primers.hpp"
+#include "_ale/csrc/system_generator.hpp"
 #include "_storage/delta.hpp"
 
 using namespace fastale;
@@ -32,6 +33,7 @@ int main(int, char **argv) {
             std::string state = mutated(model);
             state::check(state, model, 8192);
             state::paint(model, state, 1);
+            if (i % 20 == 0) state::with_system_generator_of(model, state::for_any_library(state));
             state::draw_to_target(model, state::without_system_generator(state), 1);
         } catch (const std::invalid_argument &) {
             refused++;

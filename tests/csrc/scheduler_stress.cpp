@@ -33,7 +33,8 @@ int main() {
         for (int job; joins_in && (job = scheduler.try_take(THREADS - 1)) >= 0;) work(job, THREADS - 1);
         size_t count = joins_in ? JOBS : 1 + random() % JOBS;
         while (!scheduler.wait(count, 50, joins_in)) {}
-        idle = scheduler.collect(count);
+        idle.resize(count);
+        scheduler.collect(count, idle.data());
         for (int job : idle) wrong += done[job] != expected[job];
     }
     scheduler.submit(idle, THREADS);

@@ -136,3 +136,10 @@ def test_the_readers_stay_in_bounds(build_and_run, tmp_path):
         "g++", ["-O1", "-std=c++17", *MEMORY_CHECKS], [source], arguments=[tmp_path / "state"]
     )
     assert output == "2000 round trips, many refused\n"
+
+
+@pytest.mark.parametrize("library", ["libstdc++", "libc++"])
+def test_a_generators_text_suits_each_library(build_and_run, library):
+    source = TESTS / "csrc" / "generator_text.cpp"
+    flags = ["-x", "c++", "-std=c++17", f"-stdlib={library}"]
+    assert build_and_run("clang++", flags, [source]) == "0 wrong\n"

@@ -75,7 +75,8 @@ def test_a_recording_that_cannot_replay_is_refused():
     with pytest.raises(RuntimeError, match="reset"):
         recorder.demo()
     recorder.reset()
-    recorder.unwrapped.ale.act(0)
+    with pytest.warns(RuntimeWarning, match="emulator alone"):
+        recorder.unwrapped.ale.act(0)
     recorder.step(0)
     with pytest.raises(RuntimeError, match="does not replay"):
         recorder.demo()
@@ -102,3 +103,21 @@ def test_truncating_keeps_the_part_that_replays(tmp_path):
     tampered(breakout_demo(), ram_hashes=33).save(path := tmp_path / "astray.demo")
     assert len(Demo.load(path)) == len(breakout_demo())
     assert_same(Demo.load(path, truncate=True).actions, breakout_demo().actions[:33])
+
+
+def test_a_recording_outlives_refused_calls_and_copies():
+    recorder = DemoRecorder(fastale.Env("breakout", "go_explore"))
+    recorder.reset(seed=1), recorder.step(1)
+    for refused in (
+        lambda: recorder.unwrapped.seek(tampered(breakout_demo(), ram_hashes=149), 150),
+        lambda: recorder.unwrapped.seek(breakout_demo(), 10**6),
+        lambda: recorder.unwrapped.restore_state(started("pong").clone_state()),
+        lambda: recorder.reset(options={"noops": -1}),
+        lambda: recorder.step(9),
+    ):
+        with pytest.raises(ValueError):
+            refused()
+        recorder.step(2)
+    for each in (pickle.loads(pickle.dumps(recorder)), recorder):
+        each.step(3)
+        assert each.demo().actions.tolist() == [1, 2, 2, 2, 2, 2, 3]

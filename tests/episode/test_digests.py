@@ -1,10 +1,12 @@
 """Digests recorded on x86-64. They need no reference library, so they hold on any machine."""
 
+import numpy as np
 import pytest
 
 import fastale
+from fastale import _core, ops
 
-from support import digest, play, random_actions
+from support import TESTS, digest, play, random_actions, run_python
 
 DIGESTS = {
     "gymnasium": "732ead539d235a1b",
@@ -36,3 +38,24 @@ def test_a_game_is_the_same_everywhere(preset, backend):
     rewards, terminated, truncated = zip(*scored, strict=True)
     assert any(rewards) and any(terminated) and any(truncated)
     assert digest(seen) == DIGESTS[preset]
+
+
+def test_the_operations_are_the_same_everywhere(backend):
+    rgb = np.random.default_rng(0).integers(256, size=(210, 160, 3), dtype=np.uint8)
+    made = [ops.grayscale(rgb), ops.cell(rgb)]
+    for interpolation in ("area", "linear", "pillow", "pillow12"):
+        for size in ((84, 84), (64, 64), (105, 80), (8, 11), (250, 200), (300, 40)):
+            made += [ops.resize(image, size, interpolation) for image in (rgb, made[0])]
+    assert digest(made) == "193a352a17278dd8"
+
+
+@pytest.mark.slow
+def test_off_x86_nothing_is_compared_with_opencv():
+    code = """
+import platform, pytest
+platform.machine = lambda: "arm64"
+pytest.main(["-q", "-k", "every_colour or ties or (operations and everywhere)", *sys.argv[1:]])
+"""
+    output = run_python(code, __file__, TESTS / "test_ops.py")
+    count = len(_core.backends())
+    assert f"{count} passed, {2 * count} skipped" in output

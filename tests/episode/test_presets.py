@@ -4,7 +4,7 @@ import fastale
 
 import references
 from references import GRAYS, PILLOW
-from support import PLAIN, assert_agree, assert_same, random_actions, slow_after, started
+from support import PLAIN, assert_agree, assert_same, play, random_actions, slow_after, started
 
 # Lives and several whole games; negative rewards; a tall screen; PAL with odd colours.
 GAMES = [("breakout", 700), ("pong", 150), ("journey_escape", 150), ("air_raid", 300)]
@@ -129,6 +129,32 @@ def test_the_ending_frame_is_shown():
     assert_same(
         run.observations[-1, -1], references.opencv_area(env.ale.getScreenGrayscale(), (84, 84))
     )
+
+
+@pytest.mark.parametrize("final_frame", ["last", "gymnasium"])
+def test_the_ending_frame_on_a_moving_screen(final_frame):
+    env = started("breakout", final_frame=final_frame, max_num_frames_per_episode=41, **PLAIN)
+    *_, before, ending = env.rollout([1] * 20).observations[:, -1]
+    last = references.opencv_area(env.ale.getScreenGrayscale(), (84, 84))
+    assert env.ale.getEpisodeFrameNumber() == 41 and (before != last).any()
+    assert_same(ending, last if final_frame == "last" else before)
+
+
+def test_a_game_that_ends_inside_a_reset_is_reported_once():
+    env = started("breakout", preset="cleanrl")
+    env.rollout([1] * 200, observations=False)
+    lost_at, inside = env.ale.getEpisodeFrameNumber(), 0
+    for limit in range(lost_at - 2, lost_at + 16):
+        env = started("breakout", preset="cleanrl", max_num_frames_per_episode=limit)
+        games_over, frames = 0, 0
+        for result, _ in play(env, [1] * (limit // 4 + 3)):
+            games_over += result[-1]["game_over"]
+            inside += len(result) == 2 and result[-1]["game_over"]
+            if result[-1]["episode_frame_number"] < frames:
+                break
+            frames = result[-1]["episode_frame_number"]
+        assert games_over == 1, limit
+    assert inside >= 11
 
 
 def test_lost_lives_do_not_restart_the_game_but_a_real_reset_does():

@@ -153,7 +153,10 @@ def test_a_game_over_while_continuing_starts_a_new_game():
     env, _ = make(lives={0: 2, 2: 1}, rewards={1: 5}, over_at={1: 6}, life_loss="continue")
     env.step(0)
     observation, info = env.reset()
-    assert (env.ale.games, info["score"], shown(observation)) == (2, 0, [[0]] * 4)
+    assert (env.ale.games, shown(observation)) == (2, [[0]] * 4)
+    assert (info["game_over"], info["score"]) == (True, 5)  # of the game that ended
+    info = env.step(0)[4]
+    assert (info["game_over"], info["score"]) == (False, info["raw_reward"])
 
 
 def test_a_game_over_while_pressing_fire_shows_what_sb3_would():

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import fastale
 from fastale import cli
+from fastale.exploration import workers
 from fastale.exploration.workers import RayWorkers
 
 
@@ -31,16 +32,14 @@ def main(out):
     ]
     play, process_ids = RayWorkers.play, set()
 
-    def play_and_kill(workers, tasks, archive, changed):
-        ids = ray.get(
-            [actor.__ray_call__.remote(lambda _: os.getpid()) for actor in workers._actors]
-        )
+    def play_and_kill(self, tasks, archive, changed):
+        ids = ray.get([actor.__ray_call__.remote(lambda _: os.getpid()) for actor in self._actors])
         process_ids.update(ids)
         if len(archive.history) == 1:
             os.kill(ids[0], signal.SIGKILL)
         elif len(archive.history) == 3:  # in the middle of its rollouts
             threading.Timer(0.02, os.kill, (ids[1], signal.SIGKILL)).start()
-        return play(workers, tasks, archive, changed)
+        return play(self, tasks, archive, changed)
 
     RayWorkers.play = play_and_kill
     fastale.explore(
@@ -58,6 +57,13 @@ def main(out):
         f"--ray={address}",
     ]
     status = cli.main(["explore", "space_invaders", f"--out={out / 'command'}", *options])
+
+    another_job = ray.remote(num_cpus=1)(type("Job", (), {"start": lambda _: None})).remote()
+    ray.get(another_job.start.remote())
+    workers.SECONDS_FOR_ANOTHER_ACTOR = 1
+    fastale.explore(
+        "space_invaders", 1500, out=out / "busy", ray=address, batch_size=6, rollout_steps=40
+    )
     ray.shutdown()
     return status
 

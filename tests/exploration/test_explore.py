@@ -1,3 +1,4 @@
+import errno
 import functools
 import importlib.util
 import os
@@ -223,6 +224,25 @@ def test_a_second_run_is_kept_out_of_the_folder(tmp_path, monkeypatch, arguments
     assert explore("pong", 1, out=tmp_path, resume=True).steps
 
 
+@pytest.mark.filterwarnings("ignore:flock")
+def test_a_file_system_without_flock(tmp_path, monkeypatch):
+    def fail_with(number):
+        def flock(*_):
+            raise OSError(number, os.strerror(number))
+
+        monkeypatch.setattr(pytest.importorskip("fcntl"), "flock", flock)
+
+    fail_with(errno.ENOLCK)
+    with pytest.raises(OSError, match=r"cannot lock .*No locks available.*\.lock"):
+        explore("pong", 1, out=tmp_path / "a", **SMALL)
+    fail_with(errno.ENOSYS)
+    (held := folder.RunFolder(tmp_path / "b")).claim()
+    with pytest.raises(FileExistsError, match=r"if none is, delete .*\.lock"):
+        explore("pong", 1, out=tmp_path / "b", **SMALL)
+    held.release()
+    assert explore("pong", 1, out=tmp_path / "b", **SMALL).steps
+
+
 def test_a_cell_that_never_changes_gets_a_warning():
     with pytest.warns(UserWarning, match="never changed"):
         explore("pong", 1, cell_size=1, cell_depth=1, **SMALL)
@@ -317,5 +337,5 @@ def test_on_ray(tmp_path):
     )
     assert done.returncode == 0, done.stdout + done.stderr
     assert "actors were killed and came back" in done.stdout
-    for name in ("killed", "command"):
+    for name in ("killed", "command", "busy"):
         assert (tmp_path / name / "archive.fastale").read_bytes() == small_run().to_bytes()

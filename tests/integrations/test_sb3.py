@@ -66,6 +66,44 @@ def test_the_vec_env_equals_sb3s_own(sb3):
     assert ours.env_method("get_action_meanings", indices=1) == [["NOOP", "FIRE", "RIGHT", "LEFT"]]
 
 
+def logged(folder):
+    rows = [row for path in folder.glob("*.csv") for row in path.read_text().splitlines()[2:]]
+    return [(float(score), int(frames)) for score, frames, _ in csv.reader(rows)]
+
+
+@pytest.mark.parametrize(
+    ("game", "limit"),
+    [("skiing", 300), ("berzerk", 600), ("breakout", 140), ("double_dunk", 500)],
+)
+def test_the_statistics_are_monitors(sb3, tmp_path, game, limit):
+    """Skiing loses points in its no-ops, berzerk's reset has frames, breakout ends in a reset."""
+    options = {"max_num_frames_per_episode": limit}
+    ours = sb3.VecEnv(game, 1, seed=0, monitor_dir=tmp_path / "ours", **options)
+    theirs = references.sb3_stack(game, seed=0, monitor_dir=tmp_path / "theirs", **options)
+    ours.reset(), theirs.reset()
+    in_resets = 0
+    for _ in range(400):
+        action = ours.action_space.sample()
+        assert action == theirs.action_space.sample()
+        (*_, done, (info,)), (*_, (expected,)) = ours.step([action]), theirs.step([action])
+        assert [info.get("episode", {}).get(key) for key in "rl"] == [
+            expected.get("episode", {}).get(key) for key in "rl"
+        ]
+        in_resets += done.item() and "episode" in ours.reset_infos[0]
+    ours.close(), theirs.close()
+    assert logged(tmp_path / "ours") == logged(tmp_path / "theirs") != []
+    assert in_resets or game != "breakout"
+
+
+def test_the_envs_attributes_and_methods(sb3):
+    envs = sb3.VecEnv("breakout", 2, seed=0, max_episode_steps=3)
+    envs.reset()
+    infos = [envs.step([0, 0])[3][0] for _ in range(3)]
+    assert ["episode" in info for info in infos] == [False, False, True]
+    assert [ale.lives() for ale in envs.get_attr("ale")] == [5, 5] and not envs.has_attr("nothing")
+    assert_same(envs.env_method("ram", indices=[1, 1]), [envs.vector_env.ram()[1]] * 2)
+
+
 @pytest.mark.slow
 def test_ppo_trains_on_it(sb3):
     import torch

@@ -154,8 +154,9 @@ def test_unseen_frames_show_below_shorter_ones(frame_skip):
     frame += op("STA", "ZP", WSYNC) + op("DEY") + op("BNE", "REL", -5) + store(VSYNC, 0)
     unfinished = ale.cloneState().serialize()
     state = programs.started_state(ale, unfinished, random.Random(0), forever(frame), decimal=False)
-    for each in (ale, env.ale):
-        each.restoreState(state)
+    ale.restoreState(state)
+    with pytest.warns(RuntimeWarning, match="emulator alone"):
+        env.ale.restoreState(state)
     engine = bridge.engine_of(env.ale)
     before = engine.frames_run
     for _ in range(100):

@@ -1,5 +1,10 @@
 import copy
 import functools
+import os
+import signal
+import threading
+import time
+import tracemalloc
 
 import gymnasium
 import numpy as np
@@ -222,3 +227,77 @@ def test_lowest_ahead():
         assert lowest_ahead(values, width).tolist() == [
             values[i : i + width].min() for i in range(40)
         ]
+
+
+def assert_matched_only_at_its_end(demo, start):
+    left = len(demo) - start
+    for steps in (3, left - 1, left):
+        env = ReplayResetEnv(demo, start, max_steps=steps, **EXACT)
+        played = finish(env, following(demo))
+        assert (len(played), played[-1][3]["as_good_as_demo"]) == (steps, steps == left)
+
+
+@pytest.mark.parametrize("start", [0, 150])
+def test_a_demo_that_only_loses_points_is_matched_at_its_end(start):
+    assert_matched_only_at_its_end(Demo.record("skiing", [0] * 300), start)
+
+
+def test_a_start_at_the_peak_has_to_hold_it():
+    assert_matched_only_at_its_end(pong_demo(), int(pong_demo().returns.argmax()) + 1)
+
+
+def test_the_step_limit_ends_the_game():
+    steps = finish(ReplayResetEnv(freeway_demo(), 0, max_steps=3, **EXACT), lambda _: 0)
+    assert [info["game_over"] for *_, info in steps] == [False, False, True]
+
+
+def test_envs_share_what_is_as_long_as_the_demo():
+    short = freeway_demo()
+    demo = Demo(short.protocol, np.zeros(90_000, int), np.ones(90_000), np.zeros(90_000))
+    curriculum = fastale.BackwardCurriculum(demo, 8)
+    fastale.VectorEnv(curriculum=fastale.BackwardCurriculum(demo, 1))
+    tracemalloc.start()
+    envs = fastale.VectorEnv(curriculum=curriculum)
+    held = tracemalloc.get_traced_memory()[0]
+    tracemalloc.stop()
+    assert envs.num_envs == 8 and held < 2 * demo.returns.nbytes
+
+
+def count_replayed_frames(monkeypatch, before_each=lambda frames: None):
+    play_blind, counts = scripted.play_blind, []
+
+    def counted(episode, codes):
+        before_each(sum(counts))
+        play_blind(episode, codes)
+        counts.append(len(codes))
+
+    monkeypatch.setattr(scripted, "play_blind", counted)
+    return counts
+
+
+def test_threads_replay_a_demo_once_between_them(monkeypatch):
+    demo = Demo.record("enduro", [1] * 2000)
+    envs = fastale.VectorEnv(curriculum=fastale.BackwardCurriculum(demo, 4), num_threads=4)
+    counts = count_replayed_frames(monkeypatch)
+    envs.reset(seed=0)
+    assert 0.9 < sum(counts) / (4 * len(demo)) < 1.3
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals")
+def test_ctrl_c_stops_the_replay_on_every_thread(monkeypatch):
+    demo, sent = Demo.record("enduro", [1] * 3000), []
+    envs = fastale.VectorEnv(curriculum=fastale.BackwardCurriculum(demo, 4), num_threads=4)
+
+    def interrupt(frames):
+        if frames > 500 and not sent:
+            sent.append(signal.pthread_kill(threading.main_thread().ident, signal.SIGINT))
+            if threading.current_thread() is not threading.main_thread():
+                time.sleep(0.5)  # for the caller to notice, however busy the machine
+
+    counts = count_replayed_frames(monkeypatch, interrupt)
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+    with pytest.raises(KeyboardInterrupt):
+        envs.reset(seed=0)
+    signal.signal(signal.SIGINT, previous)
+    assert sum(counts) < len(demo)  # a quarter of its frames
+    assert (envs.reset(seed=0)[1]["start"] > 2900).all()

@@ -12,7 +12,7 @@ import pytest
 import fastale
 from fastale import Archive, Checkpoint, Demo, checkpoint
 from fastale._ale import snapshots
-from fastale._storage import container
+from fastale._storage import container, files
 from fastale.exploration import Settings, storage
 
 from support import FIXTURES, PLAIN, assert_same, breakout_demo, play, run_python, started
@@ -85,7 +85,7 @@ def test_a_checkpoint_that_lacks_a_field_gets_its_default():
     """So does a file from before a field was added."""
     env, twin = (started("pong", **PLAIN) for _ in range(2))
     with checkpoint.FORMAT.unpack(twin.clone_state().to_bytes()) as (fields, parts):
-        assert len(fields["counters"]) == 9
+        assert len(fields["counters"]) == 12
         data = checkpoint.FORMAT.pack(fields | {"counters": {}, "config": PLAIN}, parts)
     play(env, [3] * 90)
     env.restore_state(Checkpoint.from_bytes(data))
@@ -240,3 +240,11 @@ def test_saving_respects_what_is_at_the_path(tmp_path):
         demo.save(pipe)
     with pytest.raises(IsADirectoryError):
         demo.save(f"{tmp_path}/new/")
+
+
+@each_kind
+@pytest.mark.parametrize("name", ["n" * 240, "n" * 255, "\N{JOYSTICK}" * 63])
+def test_a_name_as_long_as_can_be(kind, name, tmp_path):
+    saved = KINDS[kind].from_bytes(stored(kind))
+    files.check_writable(tmp_path / name), saved.save(tmp_path / name)
+    assert [path.read_bytes() for path in tmp_path.iterdir()] == [saved.to_bytes()]

@@ -14,6 +14,7 @@ from gymnasium.vector import AsyncVectorEnv
 
 import fastale
 from fastale import VectorEnv
+from fastale._resources import usable_cores
 from fastale.vector.env import _warn_of_one_thread
 
 from support import (
@@ -44,6 +45,7 @@ def pool_threads():
         ({"curriculum": 1}, "curriculum"),
         ({"mode": 99}, "mode"),
         ({"allowed_lag": 1}, "allowed_lag"),
+        ({"max_episode_steps": 0}, "max_episode_steps"),
     ],
 )
 def test_bad_construction(arguments, message):
@@ -79,7 +81,8 @@ def test_bad_calls_move_no_env():
 def test_a_workers_error_reaches_the_caller():
     envs = VectorEnv("air_raid", 4, num_threads=2)
     envs.reset()
-    envs._episodes[2].ale.loadROM(fastale.games.find("pong").path)
+    with pytest.warns(RuntimeWarning, match="emulator alone"):
+        envs._episodes[2].ale.loadROM(fastale.games.find("pong").path)
     for call in (
         lambda: envs.step([0] * 4),
         lambda: envs.rollout([[0] * 4] * 3),
@@ -119,6 +122,56 @@ except RuntimeError as error:
     print(error)
 """
     assert "cannot be closed" in run_python(code)
+
+
+@posix_only
+@pytest.mark.parametrize(
+    "env", ["VectorEnv('pong', 2)", "Env('pitfall', max_num_frames_per_episode=None)"]
+)
+def test_a_call_from_a_signal_handler_is_told_so(env):
+    code = f"""
+import signal, numpy, fastale
+env = fastale.{env}
+env.reset()
+signal.signal(signal.SIGALRM, lambda *_: env.clone_state())
+actions = numpy.zeros((200_000, *env.action_space.shape), int)
+signal.setitimer(signal.ITIMER_REAL, 0.5)
+try:
+    env.rollout(actions, observations=False)
+except RuntimeError as error:
+    print(error)
+"""
+    assert "signal handler" in run_python(code)
+
+
+WHILE_EXITING = {
+    "an env that exists": "envs = make(); atexit.register(work, envs)",
+    "an env made after the callback": "atexit.register(lambda: work(envs)); envs = make()",
+    "a new env": "atexit.register(lambda: work(make()))",
+    "a late thread": "Thread(target=lambda: (main_thread().join(), work(make()))).start()",
+}
+
+
+@pytest.mark.parametrize("case", WHILE_EXITING)
+def test_while_python_is_exiting(case):
+    code = f"""
+import atexit, numpy, fastale
+from threading import Thread, main_thread
+def make():
+    envs = fastale.VectorEnv("pong", 3, num_threads=2)
+    envs.reset(seed=0)
+    return envs
+def work(envs):
+    frames = envs.rollout(numpy.ones((20, 3), int)).observations
+    envs.send([1] * 3)
+    print(frames.sum(), len(envs.recv()[0]), len(fastale.explore("pong", 1, batch_size=2)) > 1)
+    envs.close()
+{WHILE_EXITING[case]}
+"""
+    envs = VectorEnv("pong", 3)
+    envs.reset(seed=0)
+    total = envs.rollout(np.ones((20, 3), int)).observations.sum()
+    assert run_python(code, timeout=60) == f"{total} 3 True\n"
 
 
 def test_exiting_without_closing():
@@ -208,7 +261,7 @@ os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
 print(fastale.VectorEnv("pong", 2).num_threads)
 """
     assert run_python(code) == "1\n"
-    assert VectorEnv("pong", 3).num_threads == min(3, len(os.sched_getaffinity(0)))
+    assert VectorEnv("pong", 3).num_threads == min(3, usable_cores())
 
 
 def test_without_native_calls(monkeypatch):

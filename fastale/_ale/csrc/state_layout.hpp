@@ -91,12 +91,6 @@ inline void splice(std::string &s, size_t at, size_t length, const std::string &
     put(s, PAYLOAD_SIZE, int32_t(s.size() - PAYLOAD - TRAILER));
 }
 
-// Parsing the system generator's text is most of a restore. Given none, ALE keeps what it has.
-inline std::string without_system_generator(std::string s) {
-    splice(s, SYSTEM_GENERATOR, 4 + get(s, SYSTEM_GENERATOR), std::string(4, '\0'));
-    return s;
-}
-
 // The sticky-action generator is an optional last part of the payload.
 inline std::string with_generator(std::string s, const std::string &text) {
     std::string part;

@@ -2,9 +2,12 @@
 // is always the last 624 words: the one form that every C++ library can read back.
 #pragma once
 
+#include <algorithm>
+#include <cstddef>
 #include <cstdint>
 #include <cstdlib>
 #include <string>
+#include <string_view>
 
 #include "words.hpp"
 
@@ -30,6 +33,16 @@ struct Twister {
         words[oldest] = word;
         oldest = following;
         return word;
+    }
+
+    // Undoes advance(). A word's top bit went into one later word, and the rest into the one before.
+    void retreat() {
+        oldest = (oldest + SIZE - 1) % SIZE;
+        auto mixed_into = [this](uint32_t at) {
+            uint32_t twisted = words[at % SIZE] ^ words[(at + LAG) % SIZE];
+            return twisted >> 31 ? (twisted ^ 0x9908B0DFu) << 1 | 1 : twisted << 1;
+        };
+        words[oldest] = (mixed_into(oldest) & 0x80000000u) | (mixed_into(oldest + SIZE - 1) & 0x7FFFFFFFu);
     }
 
     // Uniform in [0, 1).
@@ -60,24 +73,45 @@ struct Twister {
         oldest = get_word(at + 4 * SIZE);
     }
 
-    // As std::mt19937 prints itself. libstdc++ wants the position at the end; others ignore it.
-    std::string text() const {
-        std::string out;
-        for (uint32_t i = 0; i < SIZE; i++) out += std::to_string(words[(oldest + i) % SIZE]) + ' ';
-        return out + std::to_string(SIZE);
+    // As libc++ prints a std::mt19937: the last 624 words.
+    std::string plain_text() const {
+        std::string out = std::to_string(words[oldest]);
+        for (uint32_t i = 1; i < SIZE; i++) out += ' ' + std::to_string(words[(oldest + i) % SIZE]);
+        return out;
+    }
+
+    // As libstdc++ does, which makes 624 words at once: those, and how many of them it has used.
+    // With all of them used, other libraries read it rightly too.
+    std::string text(uint32_t used = SIZE) const {
+        Twister ahead = *this;
+        for (uint32_t i = used; i < SIZE; i++) ahead.advance();
+        return ahead.plain_text() + ' ' + std::to_string(used);
+    }
+
+    // Whether a generator's text is libstdc++'s. MSVC's is libc++'s with a space after it.
+    static bool has_position(std::string_view printed) {
+        return !printed.empty() && std::count(printed.begin(), printed.end() - 1, ' ') >= ptrdiff_t(SIZE);
+    }
+
+    // Takes any library's text.
+    void read_text(const std::string &printed) {
+        char *rest = const_cast<char *>(printed.c_str());
+        for (uint32_t &word : words) word = uint32_t(std::strtoul(rest, &rest, 10));
+        oldest = 0;
+        if (has_position(printed))
+            for (unsigned long used = std::strtoul(rest, nullptr, 10); used < SIZE; used++) retreat();
     }
 
     // Catches up with a std::mt19937 that began as text() and has drawn since.
     bool catch_up(const std::string &printed) {
-        uint32_t theirs[SIZE];
-        char *rest = const_cast<char *>(printed.c_str());
-        for (uint32_t &word : theirs) word = uint32_t(std::strtoul(rest, &rest, 10));
-        unsigned long used = std::strtoul(rest, nullptr, 10);
-        uint32_t newest = theirs[(used + SIZE - 1) % SIZE];
+        Twister theirs;
+        theirs.read_text(printed);
         for (int draws = 0; draws < 1000000; draws++, advance())
-            if (words[(oldest + SIZE - 1) % SIZE] == newest) return true;
+            if (newest() == theirs.newest()) return true;
         return false;
     }
+
+    uint32_t newest() const { return words[(oldest + SIZE - 1) % SIZE]; }
 };
 
 }  // namespace fastale

@@ -24,7 +24,7 @@ HELPER __m256i narrow(__m256i a, __m256i b, __m256i c, __m256i d) {
     return _mm256_permutevar8x32_epi32(bytes, _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7));
 }
 
-HELPER void max(const uint8_t *a, const uint8_t *b, uint8_t *dst, size_t n) {
+HELPER void maximum(const uint8_t *a, const uint8_t *b, uint8_t *dst, size_t n) {
     if (n < 32) {
         loop_max(a, b, dst, n);
         return;
@@ -39,7 +39,7 @@ HELPER void max(const uint8_t *a, const uint8_t *b, uint8_t *dst, size_t n) {
 }
 
 /* At a frame's size glibc's memcpy uses `rep movsb`, which is slower on AMD processors. */
-KERNEL void copy(const uint8_t *src, uint8_t *dst, size_t n) { max(src, src, dst, n); }
+KERNEL void copy(const uint8_t *src, uint8_t *dst, size_t n) { maximum(src, src, dst, n); }
 
 /* A shuffle gives 0 for a negative index, so the XOR of the steps stops at the index's own. */
 HELPER __m256i lookup_half(const uint8_t (*steps)[16], __m256i index) {
@@ -265,7 +265,7 @@ KERNEL void scale(const uint8_t *src, float *dst, size_t n) { loop_scale(src, ds
 const fa_kernels fa_avx2_kernels = {
     .name = "avx2",
     .copy = copy,
-    .max = max,
+    .maximum = maximum,
     .mean = mean,
     .lookup = lookup,
     .gray = gray,

@@ -46,7 +46,7 @@ static void pool(const fa_recipe *r, uint8_t *runs, int count, size_t n) {
         for (int i = 0; i < count; i++) each[i] = runs + i * n;
         r->kernels->mean(each, count, runs, n);
     } else {
-        for (int i = 1; i < count; i++) r->kernels->max(runs, runs + i * n, runs, n);
+        for (int i = 1; i < count; i++) r->kernels->maximum(runs, runs + i * n, runs, n);
     }
 }
 

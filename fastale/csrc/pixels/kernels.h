@@ -64,7 +64,7 @@ typedef struct {
     const char *name;
 
     void (*copy)(const uint8_t *src, uint8_t *dst, size_t n);
-    void (*max)(const uint8_t *a, const uint8_t *b, uint8_t *dst, size_t n);
+    void (*maximum)(const uint8_t *a, const uint8_t *b, uint8_t *dst, size_t n);
     void (*mean)(const uint8_t *const *frames, int count, uint8_t *dst, size_t n);
     void (*lookup)(const fa_table *table, const uint8_t *src, uint8_t *dst, size_t n);
     void (*gray)(const uint8_t *rgb, uint8_t *dst, size_t n);

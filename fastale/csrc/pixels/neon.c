@@ -106,7 +106,7 @@ static void blend_fixed(const fa_number *const *rows, const fa_number *weights, 
 const fa_kernels fa_neon_kernels = {
     .name = "neon",
     .copy = loop_copy,
-    .max = loop_max,
+    .maximum = loop_max,
     .mean = loop_mean,
     .lookup = lookup,
     .gray = loop_gray,

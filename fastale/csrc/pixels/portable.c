@@ -4,7 +4,7 @@
 const fa_kernels fa_portable_kernels = {
     .name = "portable",
     .copy = loop_copy,
-    .max = loop_max,
+    .maximum = loop_max,
     .mean = loop_mean,
     .lookup = loop_lookup,
     .gray = loop_gray,
