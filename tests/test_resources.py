@@ -2,6 +2,8 @@
 
 import io
 import os
+import shutil
+import subprocess
 import sys
 
 import numpy as np
@@ -11,7 +13,7 @@ import fastale
 from fastale import Archive, VectorEnv, _resources
 from fastale._threads import building
 
-from support import run_python
+from support import TESTS, run_python
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's resource limits")
 
@@ -86,6 +88,40 @@ except MemoryError:
 """
     assert run_python(code, tmp_path, room) == "out of memory\n"
     assert Archive.load(tmp_path / "archive.fastale").settings.cell_size == (1024, 1024)
+
+
+@linux_only
+@pytest.mark.slow
+@pytest.mark.skipif(not shutil.which("g++"), reason="needs g++")
+def test_any_allocation_may_fail(tmp_path):
+    """ALE turns some into errors of its own. What matters is that none aborts or hangs."""
+    library = tmp_path / "failing_new.so"
+    source = TESTS / "csrc" / "failing_new.cpp"
+    subprocess.run(["g++", "-shared", "-fPIC", source, "-o", library], check=True)
+    code = """
+import contextlib, ctypes, itertools, fastale, support
+fail_after = ctypes.CDLL(sys.argv[1]).fail_after
+env, demo = support.started("freeway"), support.freeway_demo()
+envs = fastale.VectorEnv("pong", 3, num_threads=2, max_steps=1, autoreset_mode="SameStep")
+saved = env.clone_state()
+explorer = fastale.exploration.Settings("pong").rollouts(2)
+tasks = [(explorer.root[1], 0, 0, bytes(3))] * 2
+for work in (
+    lambda: (env.restore_state(saved), env.clone_state(), env.seek(demo, 5), env.reset(seed=1)),
+    lambda: (envs.reset(seed=0), envs.step([0] * 3), envs.send([0] * 3), envs.recv()),
+    lambda: (explorer.learn([(bytes(88), 0, 0)]), explorer.play(tasks)),
+):
+    for allocations in itertools.count():
+        fail_after(allocations)
+        with contextlib.suppress(MemoryError, RuntimeError, ValueError):
+            work()
+        if fail_after(-1) >= 0:
+            break
+    work()
+    print(allocations)
+"""
+    output = run_python(code, library, env=os.environ | {"LD_PRELOAD": str(library)})
+    assert [int(count) > 50 for count in output.split()] == [True] * 3
 
 
 @pytest.mark.slow

@@ -11,6 +11,7 @@ from libcpp cimport bool
 
 from fastale._core cimport FA_MAX_SCREEN_HEIGHT, FA_SCREEN_WIDTH
 from fastale._ale.nanobind cimport inner_object
+from fastale._storage.strings cimport copied
 
 
 cdef extern from "_ale/csrc/native_calls.hpp" namespace "fastale" nogil:
@@ -51,7 +52,7 @@ def native_frame_limit(ale):
 
 def load_rom_natively(ale, path):
     """Unlike loadROM, this lets several threads load at once."""
-    cdef string encoded = os.fsencode(path)
+    cdef string encoded = copied(os.fsencode(path))
     cdef void *native = inner_object(ale)
     with nogil:
         calls.load_rom(native, encoded)
@@ -77,7 +78,7 @@ def readings(AleCalls ale not None):
 
 def trial_game(AleCalls player not None, AleCalls watcher not None, bytes start, codes):
     """Plays a game with one object's calls, and reads it with another's on the same emulator."""
-    player.restore(start)
+    player.restore(copied(start))
     player.reset()
     return [(player.act(code), player.show(), readings(watcher)) for code in codes]
 
@@ -99,7 +100,7 @@ cdef int copy_ram(AleCalls self) except -1 with gil:
 
 
 cdef int copy_state(AleCalls self, string &state, bint with_generator) except -1 with gil:
-    state.assign(<string>self.ale.cloneState(include_rng=with_generator).serialize())
+    state.assign(copied(self.ale.cloneState(include_rng=with_generator).serialize()))
     return 0
 
 

@@ -6,6 +6,7 @@ from libcpp.vector cimport vector
 
 from fastale._ale.calls cimport AleCalls
 from fastale._ale.golf cimport GolfCard
+from fastale._storage.strings cimport copied
 
 cdef enum:
     EMULATOR_BYTES = 680 << 10  # measured; most of it is ALE's colour-averaging tables
@@ -23,7 +24,8 @@ cdef inline tuple to_python(const Snapshot &snapshot):
 
 
 cdef inline int from_python(pair, Snapshot &snapshot) except -1:
-    snapshot.state, snapshot.screens = pair
+    state, screens = pair
+    snapshot.state, snapshot.screens = copied(state), copied(screens)
     return 0
 
 

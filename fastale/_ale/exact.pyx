@@ -16,6 +16,7 @@ from fastale._ale cimport state_layout as states
 from fastale._ale.calls cimport NOOP, RAISED
 from fastale._core cimport FA_LARGEST_SCREEN
 from fastale._storage.delta cimport common_length, pack_screens, unpack_screens
+from fastale._storage.strings cimport copied
 
 # A restore cannot write ALE's two frame buffers, so it fills each with a marker, and screen()
 # shows the saved pixels wherever the game has not drawn over it. NTSC never draws an odd
@@ -89,7 +90,7 @@ cdef class ExactEmulator(AleCalls):
         self.clone(state, False)
         self._on_libstdcxx = states.is_from_libstdcxx(state)
         if self.rom is not None:
-            state = self.rom.loaded_state
+            state = copied(self.rom.loaded_state)
         self._model.assign(state)
         if self.native:
             self._model = states.without_system_generator(state)

@@ -11,6 +11,7 @@ cimport cython
 
 from fastale._ale cimport state_layout as states
 from fastale._ale.calls cimport NOOP
+from fastale._storage.strings cimport copied
 
 # These ROMs work their menus through the sticky filter during a reset.
 STICKY_MENUS = ("double_dunk", "video_cube")
@@ -30,7 +31,7 @@ cdef class SeededGame:
         self.settings = rom.settings(mode, difficulty)
         # ALE passes the probability through a float32 and six digits of text.
         self._stickiness = np.float32(f"{float(np.float32(stickiness)):g}")
-        self._chosen.state = rom.loaded_state
+        self._chosen.state = copied(rom.loaded_state)
         states.put(self._chosen.state, states.MODE, self.settings[0])
         states.put(self._chosen.state, states.DIFFICULTY, self.settings[1])
 
@@ -46,7 +47,7 @@ cdef class SeededGame:
         if draws:
             sticks = game.name in STICKY_MENUS and 0 < stickiness <= MOST_MENU_STICKINESS
             self._resetter = ExactEmulator(game, load_ale(game, stickiness)) if sticks else emulator
-            self._loaded.state = rom.loaded_state
+            self._loaded.state = copied(rom.loaded_state)
             states.put(self._loaded.state, states.FRAME, 0)
 
     cdef tuple _try_reset(self):

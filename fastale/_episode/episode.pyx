@@ -12,6 +12,7 @@ from fastale._ale.exact cimport EMULATOR_BYTES, from_python, to_python
 from fastale._ale.seeded cimport Twister
 from fastale._episode.outcome cimport OUTCOME
 from fastale._observe.observer cimport Watching
+from fastale._storage.strings cimport copied
 
 cdef enum:
     FIRE_STEP_COUNT = 2  # of actions 1 and 2
@@ -54,7 +55,9 @@ cdef class Episode:
         if config.cell_size:
             self.cell = ScreenCell(self.rom, config.cell_size, config.cell_depth)
         codes = self.rom.actions(config.full_action_space)
-        self._action_codes, self.action_count = codes, len(codes)
+        for code in codes:
+            self._action_codes.push_back(code)
+        self.action_count = len(codes)
         self._rules = rules_of(config, codes)
         if config.count_reset_frames and self._rules.max_frames <= self.reset_frames:
             raise ValueError(
@@ -325,7 +328,7 @@ cdef class Episode:
 
     def start_log(self, bytes so_far=b""):
         """From now on, notes the action that each frame really gets. load() ends this."""
-        self._log = so_far
+        self._log = copied(so_far)
         self._logging = True
 
     @property
@@ -353,7 +356,7 @@ cdef class Episode:
             raise ValueError(f"the saved counters are damaged: {error}") from None
         if not 0 <= held < ACTION_CODES or min(progress.steps, progress.episode_steps) < 0:
             raise ValueError("the saved counters are out of range")
-        if type(moment.twister) is not bytes or not Twister.can_read(moment.twister):
+        if type(moment.twister) is not bytes or not Twister.can_read(copied(moment.twister)):
             raise ValueError("the saved sticky-action generator is damaged")
         self.check_snapshot((moment.state, moment.screens))
         self.observer.check(moment.observed)
@@ -368,7 +371,7 @@ cdef class Episode:
         self.observer.load(moment.observed, self._emulator)
         self._game.held = moment.held
         if with_twister:
-            self._game.twister.read(moment.twister)
+            self._game.twister.read(copied(moment.twister))
         elif not self.started:
             self._game.twister.seed(self.randomness.ale_seed)
         self.started, self._logging = True, False
@@ -378,10 +381,10 @@ cdef class Episode:
         return self.randomness.save() | {"twister": <bytes>self._game.twister.stored()}
 
     def load_randomness(self, saved):
-        if not Twister.can_read(saved["twister"]):
+        if not Twister.can_read(copied(saved["twister"])):
             raise ValueError("the saved sticky-action generator is damaged")
         self.randomness.load(saved)
-        self._game.twister.read(saved["twister"])
+        self._game.twister.read(copied(saved["twister"]))
 
     cdef int save_snapshot(self, Snapshot &snapshot) except -1 nogil:
         return self._emulator.save(snapshot)

@@ -52,7 +52,9 @@ cdef class RamCell(Observer):
     cdef vector[uint8_t] cell
 
     def __init__(self, pairs):
-        self.addresses, self.divisors = zip(*pairs, strict=True)
+        for address, divisor in pairs:
+            self.addresses.push_back(address)
+            self.divisors.push_back(divisor)
         self.cell.resize(len(pairs))
         super().__init__((len(pairs),), np.uint8)
 

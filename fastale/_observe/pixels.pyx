@@ -17,6 +17,7 @@ from fastale._core cimport FA_SCREEN_WIDTH, Recipe, fa_align, fa_screens
 from fastale._observe.frame_buffer cimport FrameBuffer
 from fastale._observe.observer cimport Observer, Watching
 from fastale._storage.delta cimport pack_screens, unpack_screens
+from fastale._storage.strings cimport copied
 
 
 @lru_cache(maxsize=64)
@@ -197,14 +198,14 @@ cdef class PixelObserver(Observer):
             (type(pooled), type(stack), type(next_slot)) == (bytes, bytes, int)
             and 0 <= next_slot < self.span
             and <size_t>len(stack) == self.stack.capacity * self.stack.frame_bytes
-            and unpack_screens(pooled, self.span, self.screen_bytes, &trial[0])
+            and unpack_screens(copied(pooled), self.span, self.screen_bytes, &trial[0])
         ):
             raise ValueError("the saved frames are damaged")
         return 0
 
     cdef int load(self, dict saved, AleCalls emulator) except -1:
         pooled, stack, self.next_slot = saved_parts(saved)
-        unpack_screens(pooled, self.span, self.screen_bytes, self.slot(0))
+        unpack_screens(copied(pooled), self.span, self.screen_bytes, self.slot(0))
         self.stack.load(<const uint8_t *>stack)
         self.invalidate()
         return 0

@@ -41,6 +41,8 @@ cdef class ThreadPool:
     # No job is still running when this returns or raises, so their buffers can go.
     # Where there are no threads to be had, as when Python is exiting, the caller does them all.
     cdef int run(self, const vector[int] &jobs, bint short) except -1
+    # The same for long jobs that a Python iterable lists.
+    cdef int run_long(self, numbers) except -1
 
     # Queues jobs for the first `workers` threads, and returns at once.
     cdef int submit(self, const vector[int] &jobs, int workers) except -1

@@ -146,6 +146,12 @@ cdef class ThreadPool:
             raise RuntimeError("the call was cancelled, because Python is exiting")
         return 0
 
+    cdef int run_long(self, numbers) except -1:
+        cdef vector[int] jobs
+        for number in numbers:
+            jobs.push_back(number)
+        return self.run(jobs, False)
+
     @property
     def forked(self):
         return os.getpid() != self._owner
@@ -185,6 +191,6 @@ def call_each(function, numbers, num_threads):
     calls.function = function
     try:
         if numbers:
-            calls.run(numbers, False)
+            calls.run_long(numbers)
     finally:
         calls.close()

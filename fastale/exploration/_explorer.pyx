@@ -11,6 +11,7 @@ from libcpp.vector cimport vector
 from fastale._ale.exact cimport Snapshot, from_python, reprint_like, reprint_to_size, to_python
 from fastale._episode.episode cimport Episode, progress_at
 from fastale._storage.delta cimport pack, unpack, unpacked_size
+from fastale._storage.strings cimport copied
 from fastale._threads.pool cimport ThreadPool
 
 
@@ -75,7 +76,7 @@ cdef class Explorer(ThreadPool):
             GuardedEpisode(episode).reset(0, 0)
         self.action_count, self.first_cell = episode.action_count, episode.observer.as_bytes()
         episode.save_snapshot(self.first)
-        self.root_state = root_state or <bytes>self.first.state
+        self.root_state = copied(root_state or <bytes>self.first.state)
         episode.check_snapshot((self.root_state, self.first.screens))
 
     @property
@@ -88,7 +89,7 @@ cdef class Explorer(ThreadPool):
 
     def fit_root(self, kept):
         """Takes the root as it was where this state was packed, for an archive that lacks it."""
-        reprint_to_size(self.root_state, unpacked_size(kept[0]))
+        reprint_to_size(self.root_state, unpacked_size(copied(kept[0])))
 
     cdef int shrink(self, Snapshot &kept) except -1 nogil:
         cdef string state
@@ -150,7 +151,7 @@ cdef class Explorer(ThreadPool):
         """Takes the archive's (cell, score, length) records. Missing ones only cost time."""
         cdef Record record
         for cell, record.score, record.length in records:
-            self.records.offer(cell, record, 0)
+            self.records.offer(copied(cell), record, 0)
 
     def check(self, kept):
         """Raises ValueError for a state from a file that play() could not take safely."""
@@ -167,7 +168,7 @@ cdef class Explorer(ThreadPool):
         """
         try:
             self.queue(tasks)
-            self.run(range(len(tasks)), False)
+            self.run_long(range(len(tasks)))
             return self.results()
         finally:
             self.jobs.clear()  # if memory has run out, saving the archive needs some back
@@ -179,7 +180,7 @@ cdef class Explorer(ThreadPool):
         for number, (state, score, length, actions) in enumerate(tasks):
             job = &self.jobs[number]
             from_python(state, job.start)
-            job.actions, job.finished = actions, False
+            job.actions, job.finished = copied(actions), False
             job.record.score, job.record.length = score, length
             self.turns += 1
             job.turn = self.turns
