@@ -7,6 +7,7 @@ import contextlib
 import dataclasses
 import re
 from argparse import ArgumentTypeError
+from collections.abc import Callable
 from typing import Any
 
 from fastale.config import Config
@@ -64,6 +65,10 @@ def ram_cell(text: str) -> list[tuple[int, int]]:
         ]
     except (ArgumentTypeError, ValueError):
         raise ArgumentTypeError(f"expected a list such as 3,42/8,43/8,65, not {text!r}") from None
+
+
+def or_none(read: Callable[[str], Any]) -> Callable[[str], Any]:
+    return lambda text: None if _WORDS.get(word(text), text) is None else read(text)
 
 
 def assignment(text: str) -> tuple[str, Any]:

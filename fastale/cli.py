@@ -164,7 +164,11 @@ def _add_explore(parser: argparse.ArgumentParser) -> None:
     add("--out", type=expanduser, default="run", help="the run's folder (run)")
     add("--resume", action="store_true", help="go on with the folder's run and its settings")
     add("--overwrite", action="store_true", help="replace the folder's run")
-    add("--threads", type=typed.count, help="all cores, or with --ray, 1 for each actor")
+    add(
+        "--threads",
+        type=typed.or_none(typed.count),
+        help="all cores, or with --ray, 1 for each actor",
+    )
     add("--ray", metavar="ADDRESS", help="run the rollouts on this Ray cluster")
     settings: dict[str, tuple[Any, str]] = {
         "seed": (typed.whole, "decides the result"),
@@ -182,7 +186,7 @@ def _add_explore(parser: argparse.ArgumentParser) -> None:
         default = getattr(Settings, name)
         add(
             f"--{name.replace('_', '-')}",
-            type=kind,
+            type=typed.or_none(kind) if default in (None, ()) else kind,
             help=meaning if default in (None, ()) else f"{meaning} ({default})",
         )
     add(

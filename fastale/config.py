@@ -32,14 +32,16 @@ ORDERS = (
 Check = Callable[[str, Any], Any]
 
 
-class _UnaskedPool(int):
-    """A pool_size that nobody has asked for, so that it may give way to frame_skip=1."""
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return int, (int(self),)
+class _Default(int):
+    """Tells a default from the same number when it is given. No Config keeps one."""
 
 
-_USUAL_POOL = _UnaskedPool(2)
+_USUAL_POOL = _Default(2)
+
+
+class _PoolOrigin:
+    __slots__ = ("_pool_is_default",)  # so that vars() has the options alone
+    _pool_is_default: bool
 
 
 def _option(default: Any, check: Check, help: str) -> Any:
@@ -80,10 +82,6 @@ def _reward_bound(name: str, value: Any) -> bool | float:
     return float(value)
 
 
-def _pool_size(name: str, value: Any) -> int:
-    return _USUAL_POOL if value is _USUAL_POOL else checks.integer(name, value, 1, MAX_POOL)
-
-
 def _order(name: str, value: Any) -> Any:
     if isinstance(value, str):
         value = re.findall("[a-z]+", value.lower())
@@ -91,7 +89,7 @@ def _order(name: str, value: Any) -> Any:
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
-class Config:
+class Config(_PoolOrigin):
     """Everything that decides what an env returns. The defaults are the `gymnasium` preset.
 
     A frame is one emulator frame, a step is one agent decision, and sizes are (height, width).
@@ -163,7 +161,9 @@ class Config:
         "earlier.",
     )
     pool_size: int = _option(
-        _USUAL_POOL, _pool_size, "How many of the latest frames are pooled; 1 turns pooling off."
+        _USUAL_POOL,
+        _between(1, MAX_POOL),
+        "How many of the latest frames are pooled; 1 turns pooling off.",
     )
     pool: str = _option("max", _one_of("max", "mean"), '"max", or "mean" rounded down.')
     order: tuple[str, ...] = _option(
@@ -190,8 +190,11 @@ class Config:
         None, _optional(_size), 'With a size, `info["cell"]` is a Go-Explore cell as bytes.'
     )
     cell_depth: int = _option(8, _between(1, MAX_COUNT), "A cell's pixels run from 0 to this.")
+    # A pool that nobody gave may give way to frame_skip=1. dataclasses.replace passes this on.
+    _pool_is_default: dataclasses.InitVar[bool] = False
 
-    def __post_init__(self) -> None:
+    def __post_init__(self, inherited: bool) -> None:
+        unasked = inherited or self.pool_size is _USUAL_POOL
         for field in dataclasses.fields(self):
             value = field.metadata["check"](field.name, getattr(self, field.name))
             object.__setattr__(self, field.name, value)
@@ -207,16 +210,21 @@ class Config:
                 f"gray_method='ale' looks up the screen's own colours, but order={self.order} "
                 "mixes them first"
             )
+        object.__setattr__(self, "_pool_is_default", unasked and self.pool_size == _USUAL_POOL)
         if self.final_frame == "gymnasium" and self.pool_size > self.frame_skip:
-            if self.pool_size is not _USUAL_POOL:
+            if not self._pool_is_default:
                 raise ValueError(
                     f"pool_size={self.pool_size} is more than frame_skip={self.frame_skip}; "
                     "to pool across steps, pass final_frame='last'"
                 )
             object.__setattr__(self, "pool_size", 1)  # that wrapper pools only where it skips
 
-    def __setstate__(self, options: dict[str, Any]) -> None:
-        vars(self).update(vars(stored_config(options)))
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_pool_is_default": self._pool_is_default}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        for name, value in stored_config(state).__getstate__().items():
+            object.__setattr__(self, name, value)
 
     @property
     def gray_in_use(self) -> str | None:
@@ -240,15 +248,18 @@ class Config:
         """A copy with other options. `frame_skip=1` also turns off a pool that nobody gave."""
         checks.known_options(options, OPTIONS)
         skip = options.get("frame_skip")
-        if self.pool_size is _USUAL_POOL and isinstance(skip, Integral) and skip == 1:
-            options.setdefault("pool_size", 1)
-        return dataclasses.replace(self, **options)
+        unasked = self._pool_is_default and "pool_size" not in options
+        if unasked and isinstance(skip, Integral) and skip == 1:
+            options["pool_size"] = 1
+        return dataclasses.replace(self, **options, _pool_is_default=unasked)
+
+
+del Config._pool_is_default  # the argument's default would hide the slot
 
 
 def stored_config(options: Mapping[str, Any]) -> Config:
     """A file does not say which options were asked for, so the usual pool counts as unasked."""
-    usual = options.get("pool_size") == _USUAL_POOL and options.get("frame_skip") != 1
-    return Config(**{**options, "pool_size": _USUAL_POOL} if usual else options)
+    return Config(**{"_pool_is_default": True, **options})
 
 
 OPTIONS = tuple(field.name for field in dataclasses.fields(Config))

@@ -150,6 +150,8 @@ def test_every_flag_reads_values_alike(monkeypatch):
     assert parsed(f"explore pong --cell-size 8X11 --ram-cell 0x2A/8,3, {typed}") == parsed(
         f"explore pong --cell-size 8x11 --ram-cell 42/8,3 {clean}"
     )
+    optional = "--mode none --difficulty None --threads NONE --ram-cell null"
+    assert parsed(f"explore pong {optional}") == parsed("explore pong")
     assert parsed("verify --frames 2,000 --seed 0.0") == parsed("verify")
     monkeypatch.setenv("HOME", "/home/someone")
     assert parsed("rollout pong --seed 1e1 --preset Go-Explore --video=~/a.gif") == parsed(

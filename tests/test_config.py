@@ -1,5 +1,6 @@
 """Options, and a Config in words."""
 
+import copy
 import dataclasses
 import pickle
 
@@ -145,11 +146,22 @@ def test_a_pickle_from_before_an_option_existed_gets_its_default():
 def test_a_pool_that_was_asked_for_is_never_dropped():
     for make in (
         lambda: fastale.Config(frame_skip=1, pool_size=2),
+        lambda: fastale.Env("pong", frame_skip=1, pool_size=fastale.Config().pool_size),
         lambda: fastale.Config(pool_size=2).replace(frame_skip=1),
         lambda: fastale.Env("pong", fastale.Config(pool_size=3), frame_skip=1),
     ):
         with pytest.raises(ValueError, match="more than frame_skip=1"):
             make()
     assert fastale.PRESETS["sb3"].replace(pool_size=4).replace(frame_skip=1).pool_size == 4
-    for usual in (fastale.Config(), pickle.loads(pickle.dumps(fastale.Config()))):
-        assert usual.replace(frame_skip=1).pool_size == 1
+    assert dataclasses.replace(fastale.Config(), frame_skip=1).pool_size == 1
+    for again in (copy.copy, copy.deepcopy, lambda config: pickle.loads(pickle.dumps(config))):
+        assert again(fastale.Config(final_frame="last")).replace(frame_skip=1).pool_size == 1
+        asked = fastale.Config(final_frame="last", pool_size=2).replace(scale=True)
+        assert again(asked).replace(frame_skip=1).pool_size == 2
+
+
+def test_a_config_holds_plain_options_alone():
+    """Hyperparameters go into YAML and into torch.save, which refuse anything else."""
+    for config in fastale.PRESETS.values():
+        assert vars(config) == dataclasses.asdict(config)
+        assert {type(value).__module__ for value in vars(config).values()} == {"builtins"}

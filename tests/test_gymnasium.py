@@ -95,8 +95,10 @@ def test_an_env_that_call_gave_out_cannot_race_the_pool():
 
 
 def test_call_under_a_curriculum():
-    envs = VectorEnv(curriculum=fastale.BackwardCurriculum(breakout_demo(), 2))
-    envs.reset(seed=0)
+    envs = VectorEnv(curriculum=fastale.BackwardCurriculum(breakout_demo(), 2), frac_sample=0)
+    assert envs.get_attr("starting_point") == tuple(envs.curriculum.starting_points)
+    envs.set_attr("starting_point", [5, 9])
+    assert envs.reset(seed=0)[1]["start"].tolist() == [5, 9]
     assert_same(np.stack(envs.call("ram")), envs.ram())
     with pytest.raises(AttributeError, match="clone_state"):
         envs.call("clone_state")

@@ -123,7 +123,7 @@ class VecEnv(_Base):  # type: ignore[misc]
             "action_space": "single_action_space",
         }
         envs, name = list(self._get_indices(indices)), per_env.get(attr_name, attr_name)
-        if hasattr(self.vector_env, name):
+        if hasattr(self.vector_env, name) and not name.startswith("np_random"):
             return [getattr(self.vector_env, name)] * len(envs)
         return self.env_method("__getattribute__", name, indices=envs)
 

@@ -142,7 +142,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
         self._episodes = build_all(make, count, self.num_threads, Episode.nbytes)
         for episode in self._episodes if limit else ():
             episode.limit_episodes(limit)
-        self._members = Members(self._episodes, render_mode, curriculum is not None)
+        self._members = Members(self._episodes, render_mode, curriculum)
         self._describe_spaces()
         self._all: Ids = np.arange(count, dtype=np.int64)
         self._in_flight = np.zeros(count, np.uint8)

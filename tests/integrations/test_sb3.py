@@ -101,6 +101,7 @@ def test_the_envs_attributes_and_methods(sb3):
     infos = [envs.step([0, 0])[3][0] for _ in range(3)]
     assert ["episode" in info for info in infos] == [False, False, True]
     assert [ale.lives() for ale in envs.get_attr("ale")] == [5, 5] and not envs.has_attr("nothing")
+    assert envs.get_attr("np_random_seed") == [0, 1]
     assert_same(envs.env_method("ram", indices=[1, 1]), [envs.vector_env.ram()[1]] * 2)
 
 
