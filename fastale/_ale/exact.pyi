@@ -1,9 +1,13 @@
+from typing import Any
+
 from ale_py import ALEInterface
 from typing_extensions import disjoint_base
 
 from fastale._ale.calls import AleCalls
 from fastale._ale.catalog import Game
 from fastale._ale.rom import Rom
+
+__pyx_capi__: dict[str, Any]
 
 def rom_of(game: Game) -> Rom: ...
 def borrow(ale: ALEInterface) -> tuple[AleCalls, Rom]: ...
