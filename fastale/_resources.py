@@ -45,10 +45,8 @@ def usable_cores() -> int:
 def free_memory() -> int:
     """How many more bytes this process could have."""
     process = psutil.Process()
-    used, limits = (
-        process.memory_info(),
-        _limits("memory", ["memory.max"], ["memory.limit_in_bytes"]),
-    )
+    used = process.memory_info()
+    limits = _limits("memory", ["memory.max"], ["memory.limit_in_bytes"])
     in_ram = min([psutil.virtual_memory().available, *(limit - used.rss for (limit,) in limits)])
     free = in_ram + psutil.swap_memory().free
     if hasattr(process, "rlimit") and (cap := process.rlimit(psutil.RLIMIT_AS)[0]) > 0:

@@ -184,10 +184,11 @@ def _add_explore(parser: argparse.ArgumentParser) -> None:
     }
     for name, (kind, meaning) in settings.items():
         default = getattr(Settings, name)
+        optional = default in (None, ())
         add(
             f"--{name.replace('_', '-')}",
-            type=typed.or_none(kind) if default in (None, ()) else kind,
-            help=meaning if default in (None, ()) else f"{meaning} ({default})",
+            type=typed.or_none(kind) if optional else kind,
+            help=meaning if optional else f"{meaning} ({default})",
         )
     add(
         "--stop-on-life-loss",

@@ -39,6 +39,12 @@ cdef Rules rules_of(config, tuple codes) except *:
     )
 
 
+cdef int check_twister(stored) except -1:
+    if type(stored) is not bytes or not Twister.can_read(copied(stored)):
+        raise ValueError("the saved sticky-action generator is damaged")
+    return 0
+
+
 cdef class Episode:
     """Episode(game, config, emulator=None, observer=None)
 
@@ -356,8 +362,7 @@ cdef class Episode:
             raise ValueError(f"the saved counters are damaged: {error}") from None
         if not 0 <= held < ACTION_CODES or min(progress.steps, progress.episode_steps) < 0:
             raise ValueError("the saved counters are out of range")
-        if type(moment.twister) is not bytes or not Twister.can_read(copied(moment.twister)):
-            raise ValueError("the saved sticky-action generator is damaged")
+        check_twister(moment.twister)
         self.check_snapshot((moment.state, moment.screens))
         self.observer.check(moment.observed)
 
@@ -381,8 +386,7 @@ cdef class Episode:
         return self.randomness.save() | {"twister": <bytes>self._game.twister.stored()}
 
     def load_randomness(self, saved):
-        if not Twister.can_read(copied(saved["twister"])):
-            raise ValueError("the saved sticky-action generator is damaged")
+        check_twister(saved["twister"])
         self.randomness.load(saved)
         self._game.twister.read(copied(saved["twister"]))
 

@@ -58,4 +58,5 @@ cdef class ThreadPool:
     cdef bint _has_threads, _stopped, _closed
     cdef int _serve(self, int rank, bint stay) except -1
     cdef void _fail(self, int job, error, bint in_caller) noexcept
+    cdef void _end_cancellation(self) noexcept
     cdef int _wait(self, size_t count, bint expected_soon, bint heed_signals) except -1

@@ -112,11 +112,15 @@ cdef class ThreadPool:
                 finished = self._scheduler.wait(count, MILLISECONDS_BETWEEN_SIGNALS, expected_soon)
         return 0
 
+    cdef void _end_cancellation(self) noexcept:
+        """The next call starts afresh, unless close() is still waiting for the threads to stop."""
+        self._scheduler.cancel(self._stopped and not self._closed)
+
     cdef int collect(self, size_t count, int *jobs) except -1:
         try:
             self._wait(count, False, True)
         finally:
-            self._scheduler.cancel(self._stopped and not self._closed)
+            self._end_cancellation()
         self._scheduler.collect(count, jobs)
         return 0
 
@@ -140,7 +144,7 @@ cdef class ThreadPool:
             raise
         finally:
             self._scheduler.collect(jobs.size(), NULL)
-            self._scheduler.cancel(self._stopped and not self._closed)
+            self._end_cancellation()
         self.raise_errors()
         if self._stopped and not closed_before:
             raise RuntimeError("the call was cancelled, because Python is exiting")
