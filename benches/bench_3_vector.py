@@ -203,8 +203,8 @@ def test_serial_part(benchmark, count, monkeypatch):
         def unready(self, _):
             return None
 
-        def play_all(self, ids, actions, _):
-            return batch.play_all(ids, actions, None)
+        def play_all(self, ids, actions, strengths, _):
+            return batch.play_all(ids, actions, strengths, None)
 
     monkeypatch.setattr(envs, "_batch", WithoutPixels())
 

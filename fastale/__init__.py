@@ -1,6 +1,6 @@
 """Atari for reinforcement learning: the same bytes as ALE and its wrappers, many times as fast."""
 
-from fastale import ops
+from fastale import evaluation, ops
 from fastale._ale.acceleration import ALEInterface, accelerate
 from fastale._moved import keep_old_names
 from fastale._observe.frame_buffer import FrameBuffer
@@ -11,6 +11,7 @@ from fastale.comparison import Difference, compare
 from fastale.config import PRESETS, Config
 from fastale.demo import Demo
 from fastale.env import Env, Rollout
+from fastale.evaluation import evaluate
 from fastale.exploration import Archive, explore
 from fastale.recorder import DemoRecorder
 from fastale.registration import register_envs
@@ -38,6 +39,8 @@ __all__ = [
     "accelerate",
     "build_info",
     "compare",
+    "evaluate",
+    "evaluation",
     "explore",
     "gray_palette",
     "ops",

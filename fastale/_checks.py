@@ -14,18 +14,6 @@ from numpy.typing import NDArray
 
 T = TypeVar("T")
 MAX_FRAMES_AT_ONCE = 10_000  # of a step or a reset, neither of which Ctrl-C can cut short
-# What other libraries call our options, where the spelling would not lead there.
-_OUR_NAMES = {
-    "episodic_life": "life_loss",
-    "frame_stack": "stack_size",
-    "n_envs": "num_envs",
-    "screen_size": "size",
-    "seed": "reset(seed=...)",
-    "stack_num": "stack_size",
-    "steps": "max_steps",
-    "sticky": "repeat_action_probability",
-    "terminal_on_life_loss": "life_loss",
-}
 
 
 def _in_range(name: str, value: Any, low: float, high: float) -> None:
@@ -111,14 +99,6 @@ def indices(name: str, values: Any, counts: Any) -> NDArray[np.int64]:
 def suggestions(word: str, known: Iterable[str]) -> str:
     nearest = difflib.get_close_matches(word, list(known), cutoff=0.5)
     return f"; the nearest are {', '.join(nearest)}" if nearest else ""
-
-
-def known_options(options: Iterable[str], known: Collection[str]) -> None:
-    for name in options:
-        if name not in known:
-            ours = _OUR_NAMES.get(name)
-            hint = f"; did you mean {ours}?" if ours else suggestions(str(name), known)
-            raise TypeError(f"unknown option {name!r}{hint}")
 
 
 def writable_array(out: Any, shape: tuple[int, ...], dtype: Any) -> NDArray[Any]:

@@ -70,6 +70,10 @@ cdef extern from "csrc/pixels/fused.h" nogil:
     void fa_fused_render(const fa_recipe *, fa_screens *, const uint8_t *lingering, uint8_t *frame)
 
 
+# The back end that use_backend() chose.
+cdef const fa_kernels *kernels_in_use() noexcept
+
+
 cdef class Recipe:
     cdef fa_recipe fused
     cdef double gray_weights[3]

@@ -6,6 +6,7 @@ from numpy.typing import ArrayLike, NDArray
 _Pixels = NDArray[np.uint8]
 _Size = tuple[int, int] | int
 
+__pyx_capi__: dict[str, Any]
 MAX_SIDE: int
 MAX_POOL: int
 SCREEN_WIDTH: int

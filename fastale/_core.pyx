@@ -46,6 +46,10 @@ def use_backend(name):
 
 
 @cython.final
+cdef const fa_kernels *kernels_in_use() noexcept:
+    return default_kernels
+
+
 cdef class Recipe:
     """Recipe(rgb, gray, screen_height, size, interpolation, pool_size, pool, order, gray_method)
 

@@ -37,6 +37,7 @@ def _rollout(args: argparse.Namespace) -> None:
     observation, info = env.reset(seed=args.seed)
     rng, every = np.random.default_rng(args.seed), media.steps_per_frame(args.steps)
     actions = len(env.get_action_meanings())
+    env.action_space.seed(args.seed)
     scores: list[float] = []
     seconds = 0.0
 
@@ -45,7 +46,9 @@ def _rollout(args: argparse.Namespace) -> None:
         for step in tqdm(range(args.steps), unit=" steps"):
             if args.video and step % every == 0:
                 yield media.panels(env, observation)
-            action, began = int(rng.random() * actions), time.perf_counter()
+            continuous = env.config.continuous
+            action = env.action_space.sample() if continuous else int(rng.random() * actions)
+            began = time.perf_counter()
             observation, _, terminated, truncated, info = env.step(action)
             if env.config.ends_game(terminated, info["game_over"]):
                 scores.append(info["score"])

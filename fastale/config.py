@@ -13,8 +13,10 @@ from typing import Any
 import numpy as np
 
 from fastale import _checks as checks
+from fastale._buttons import checked_presses
 from fastale._checks import MAX_FRAMES_AT_ONCE
 from fastale._core import FILTERS, GRAY_WEIGHTS, MAX_POOL, SCREEN_WIDTH
+from fastale._foreign import known_options
 
 MAX_SIZE = 1024
 MAX_STACK = 256
@@ -22,6 +24,7 @@ MAX_ENVS = 1 << 16
 MAX_OBSERVATION = 1 << 26
 MAX_COUNT = 2**31 - 1  # ALE counts frames in an int
 CELL_SIZE = (8, 11)  # Go-Explore's
+_RAM_SHAPE = (128,)
 ORDERS = (
     ("gray", "pool", "resize"),
     ("pool", "gray", "resize"),
@@ -42,6 +45,11 @@ _USUAL_POOL = _Default(2)
 class _PoolOrigin:
     __slots__ = ("_pool_is_default",)  # so that vars() has the options alone
     _pool_is_default: bool
+
+    def __new__(cls, *_: Any, **options: Any) -> Any:
+        if cls is Config:  # here, because a dataclass's __init__ would refuse them without advice
+            known_options(options, (*OPTIONS, *_PoolOrigin.__slots__))
+        return super().__new__(cls)
 
 
 def _option(default: Any, check: Check, help: str) -> Any:
@@ -68,10 +76,19 @@ def _size(name: str, value: Any) -> tuple[int, int]:
     return checks.image_size(name, value, MAX_SIZE)
 
 
-def _fire_style(name: str, value: Any) -> Any:
-    if isinstance(value, (bool, np.bool_)):
-        return "steps" if value else False
-    return checks.choice(name, value, (False, "steps", "frames"))
+def _action_set(name: str, value: Any) -> bool | str:
+    if isinstance(value, str):
+        return checks.choice(name, value, (False, True, "legal", "all")) == "legal" or value
+    return checks.flag(name, value)
+
+
+def _obs_type(name: str, value: Any) -> Any:
+    if isinstance(value, str) and value in ("rgb", "grayscale"):  # ALE's
+        raise ValueError(
+            f"{name} must be 'pixels' or 'ram'; for ALE's {value!r} screens, pass "
+            f"grayscale={value != 'rgb'}, size=None, stack_size=None, pool_size=1"
+        )
+    return checks.choice(name, value, ("pixels", "ram"))
 
 
 def _reward_bound(name: str, value: Any) -> bool | float:
@@ -99,24 +116,37 @@ class Config(_PoolOrigin):
     repeat_action_probability: float = _option(
         0.25, _probability, "The chance that a frame keeps the previous action."
     )
-    full_action_space: bool = _option(
-        False, checks.flag, "All of ALE's legal actions instead of the game's minimal set."
+    full_action_space: bool | str = _option(
+        False,
+        _action_set,
+        'The game\'s legal actions (True or "legal") instead of its minimal set; or "all" 18, of '
+        "which ALE plays the illegal ones as NOOP.",
+    )
+    continuous: bool = _option(False, checks.flag, "Actions are (radius, angle, fire), as in ALE.")
+    continuous_action_threshold: float = _option(
+        0.5, _probability, "How far a continuous action must go to move the stick or to fire."
     )
     mode: int | None = _option(None, _optional(_between(0, MAX_COUNT)), "The game's mode.")
     difficulty: int | None = _option(
         None, _optional(_between(0, MAX_COUNT)), "The game's difficulty."
     )
     noop_min: int = _option(
-        1, _between(0, MAX_FRAMES_AT_ONCE), "The fewest no-op frames at the start of a game."
+        1, _between(0, MAX_FRAMES_AT_ONCE), "The fewest no-ops at the start of a game."
     )
     noop_max: int = _option(
-        30, _between(0, MAX_FRAMES_AT_ONCE), "The most no-op frames; 0 turns them off."
+        30, _between(0, MAX_FRAMES_AT_ONCE), "The most no-ops; 0 turns them off."
+    )
+    noop_unit: str = _option(
+        "frames", _one_of("frames", "steps"), 'Whether no-ops are "frames" or "steps".'
     )
     fire_reset: bool | str = _option(
         False,
-        _fire_style,
+        checked_presses,
         'Where the game has FIRE, a reset plays actions 1 and 2 for a step each ("steps" or True), '
-        'or FIRE and UP for a frame each ("frames").',
+        'or FIRE and UP for a frame each ("frames"); or presses of your own, as in "FIRE, noops".',
+    )
+    presses_replace_noops: bool = _option(
+        False, checks.flag, "Whether each of those presses takes the place of one drawn no-op."
     )
     life_loss: str = _option(
         "ignore",
@@ -127,10 +157,17 @@ class Config(_PoolOrigin):
     count_last_life: bool = _option(
         True, checks.flag, 'Whether "restart" and "flag" also react when the lives drop to 0.'
     )
+    cut_steps: bool = _option(
+        True,
+        checks.flag,
+        "False plays every step out: a lost life does not stop it, and sticky actions are drawn "
+        "for the frames after a game's end.",
+    )
     resume: str = _option(
         "step",
-        _one_of("step", "frame"),
-        'How "continue" goes on: a no-op "step" and a new stack, or a no-op "frame" alone.',
+        _one_of("step", "frame", "start"),
+        'How "continue" goes on: a no-op "step" and a new stack; or, keeping the stack, a no-op '
+        '"frame", or the no-ops of a "start".',
     )
     max_num_frames_per_episode: int | None = _option(
         108_000, _optional(_between(1, MAX_COUNT)), "Truncates a game at this many frames."
@@ -143,6 +180,10 @@ class Config(_PoolOrigin):
     )
     clip_reward: bool | float = _option(
         False, _reward_bound, "Clamps a step's reward to this bound; True means 1."
+    )
+    obs_type: str = _option("pixels", _obs_type, '"pixels", or the 128 bytes of "ram".')
+    max_screen_height: int | None = _option(
+        None, _optional(_between(1, MAX_SIZE)), "Reads only this many rows from the screen's top."
     )
     grayscale: bool = _option(True, checks.flag, "False gives RGB.")
     gray_method: str = _option(
@@ -183,13 +224,16 @@ class Config(_PoolOrigin):
     scale: bool = _option(False, checks.flag, "Gives float32, divided by 255.")
     final_frame: str = _option(
         "gymnasium",
-        _one_of("gymnasium", "last"),
-        'An ending step shows older frames, as "gymnasium" does, or its "last" screen.',
+        _one_of("gymnasium", "envpool", "dopamine", "last"),
+        'A step that is cut short shows older frames, as "gymnasium", "envpool" or "dopamine" '
+        'does, or its "last" screen.',
     )
     cell_size: tuple[int, int] | None = _option(
         None, _optional(_size), 'With a size, `info["cell"]` is a Go-Explore cell as bytes.'
     )
     cell_depth: int = _option(8, _between(1, MAX_COUNT), "A cell's pixels run from 0 to this.")
+    ram_in_info: bool = _option(False, checks.flag, 'Adds `info["ram"]`.')
+    new_stack_in_info: bool = _option(False, checks.flag, 'Adds `info["new_stack"]`.')
     # A pool that nobody gave may give way to frame_skip=1. dataclasses.replace passes this on.
     _pool_is_default: dataclasses.InitVar[bool] = False
 
@@ -205,19 +249,20 @@ class Config(_PoolOrigin):
             )
         if self.noop_min > max(self.noop_max, 1):  # noop_max=0 alone turns no-ops off
             raise ValueError(f"noop_min={self.noop_min} is above noop_max={self.noop_max}")
+        self.check_noops("noop_max", self.noop_max)
         if self.grayscale and self.gray_method == "ale" and self.order[0] != "gray":
             raise ValueError(
                 f"gray_method='ale' looks up the screen's own colours, but order={self.order} "
                 "mixes them first"
             )
         object.__setattr__(self, "_pool_is_default", unasked and self.pool_size == _USUAL_POOL)
-        if self.final_frame == "gymnasium" and self.pool_size > self.frame_skip:
+        if self.final_frame != "last" and self.pool_size > self.frame_skip:
             if not self._pool_is_default:
                 raise ValueError(
                     f"pool_size={self.pool_size} is more than frame_skip={self.frame_skip}; "
                     "to pool across steps, pass final_frame='last'"
                 )
-            object.__setattr__(self, "pool_size", 1)  # that wrapper pools only where it skips
+            object.__setattr__(self, "pool_size", 1)  # those wrappers pool only where they skip
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_pool_is_default": self._pool_is_default}
@@ -233,20 +278,47 @@ class Config(_PoolOrigin):
         chosen = automatic if self.gray_method == "auto" else self.gray_method
         return chosen if self.grayscale else None
 
+    @property
+    def action_set(self) -> bool | str:
+        """The `full_action_space` in effect. Continuous actions can mean any of the 18."""
+        return "all" if self.continuous else self.full_action_space
+
+    @property
+    def optional_info_keys(self) -> tuple[str, ...]:
+        return ("ram",) * self.ram_in_info + ("new_stack",) * self.new_stack_in_info
+
+    def check_noops(self, name: str, count: int) -> None:
+        if self.noop_unit == "steps" and count * self.frame_skip > MAX_FRAMES_AT_ONCE:
+            raise ValueError(
+                f"{name}={count} steps of frame_skip={self.frame_skip} are more than "
+                f"{MAX_FRAMES_AT_ONCE} frames, the most that noop_unit='steps' allows"
+            )
+
+    def rows_read(self, screen_height: int) -> int:
+        return min(screen_height, self.max_screen_height or screen_height)
+
     def ends_game(self, terminated: bool, game_over: bool) -> bool:
         """Whether a step with this flag and this `info["game_over"]` is its game's last."""
         return game_over or (terminated and self.life_loss == "restart")
 
     def observation_shape(self, screen_height: int = 210) -> tuple[int, ...]:
-        size = self.size or (screen_height, SCREEN_WIDTH)
+        pixels = self.size or (self.rows_read(screen_height), SCREEN_WIDTH)
+        size = _RAM_SHAPE if self.obs_type == "ram" else pixels
+        gray = self.grayscale or self.obs_type == "ram"
         if self.channels_last:
-            return (*size, (self.stack_size or 1) * (1 if self.grayscale else 3))
-        frame = size if self.grayscale else (*size, 3)
+            return (*size, (self.stack_size or 1) * (1 if gray else 3))
+        frame = size if gray else (*size, 3)
         return frame if self.stack_size is None else (self.stack_size, *frame)
 
     def replace(self, **options: Any) -> Config:
-        """A copy with other options. `frame_skip=1` also turns off a pool that nobody gave."""
-        checks.known_options(options, OPTIONS)
+        """A copy with other options.
+
+        `frame_skip=1` also turns off a pool that nobody gave, and a change to `obs_type="ram"`
+        drops the pixels' `channels_last` and `scale`.
+        """
+        known_options(options, OPTIONS)
+        if self.obs_type != "ram" == _obs_type("obs_type", options.get("obs_type", "pixels")):
+            options = {"channels_last": False, "scale": False} | options
         skip = options.get("frame_skip")
         unasked = self._pool_is_default and "pool_size" not in options
         if unasked and isinstance(skip, Integral) and skip == 1:
@@ -265,8 +337,8 @@ def stored_config(options: Mapping[str, Any]) -> Config:
 OPTIONS = tuple(field.name for field in dataclasses.fields(Config))
 # What turns screens into observations.
 PIXEL_OPTIONS = (
-    *("grayscale", "gray_method", "size", "interpolation", "pool_size", "pool", "order"),
-    *("stack_size", "padding", "channels_last", "scale"),
+    *("obs_type", "max_screen_height", "grayscale", "gray_method", "size", "interpolation"),
+    *("pool_size", "pool", "order", "stack_size", "padding", "channels_last", "scale"),
 )
 
 _PLAIN = Config(
@@ -274,6 +346,9 @@ _PLAIN = Config(
 )
 _BASELINES = _PLAIN.replace(
     noop_max=30, fire_reset="steps", life_loss="continue", clip_reward=True, gray_method="opencv"
+)
+_DOPAMINE = Config(
+    noop_max=0, max_num_frames_per_episode=None, max_steps=27_000, final_frame="dopamine"
 )
 
 PRESETS: Mapping[str, Config] = MappingProxyType(
@@ -323,6 +398,36 @@ PRESETS: Mapping[str, Config] = MappingProxyType(
         "go_explore": _PLAIN.replace(
             max_num_frames_per_episode=400_000, size=(105, 80), pool_size=1, cell_size=CELL_SIZE
         ),
+        "envpool": _PLAIN.replace(
+            noop_max=30,
+            fire_reset="noops, FIRE",
+            presses_replace_noops=True,
+            resume="start",
+            max_num_frames_per_episode=None,
+            max_steps=27_000,
+            max_screen_height=210,
+            final_frame="envpool",
+        ),
+        "ale": _PLAIN.replace(
+            noop_min=0,
+            noop_max=29,
+            fire_reset="FIRE, noops",
+            presses_replace_noops=True,
+            count_reset_frames=False,
+            clip_reward=True,
+            padding="zero",
+            final_frame="gymnasium",
+        ),
+        "dopamine": _DOPAMINE.replace(stack_size=None, channels_last=True),
+        "atari100k": _DOPAMINE.replace(
+            repeat_action_probability=0.0,
+            noop_min=0,
+            noop_max=29,
+            noop_unit="steps",
+            life_loss="flag",
+            padding="zero",
+        ),
+        "ram": Config(noop_max=0, cut_steps=False, obs_type="ram", stack_size=None),
     }
 )
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from fastale._buttons import NAMES, spelt_presses
 from fastale.config import Config
 
 _GRAYS = {
@@ -16,15 +17,28 @@ _FILTERS = {
     "pillow": "Pillow 13's antialiased bilinear filter",
     "pillow12": "Pillow 12's antialiased bilinear filter",
 }
+_ACTION_SETS = {
+    False: "the game's minimal action set",
+    True: "all legal actions",
+    "all": "all 18 actions",
+}
 _FIRE = {
     "steps": "In games with a FIRE action, every reset then plays actions 1 and 2 for a step each.",
     "frames": "In games with a FIRE action, every reset then plays a frame of FIRE and one of UP.",
 }
+_ENDINGS = {
+    "gymnasium": "screens from before the end, as in Gymnasium",
+    "envpool": "the previous frame again if it ends before the frames to pool, as in EnvPool",
+    "dopamine": "the previous step's screens in place of unplayed ones, as in Dopamine",
+    "last": "the final screen",
+}
 _LIFE_LOSS = {
     "ignore": "Losing a life does not end the episode.",
-    "restart": "Losing a life ends the episode at once, and the next one is a new game.",
-    "flag": "Losing a life cuts the step short and is marked as terminal, but the game goes on.",
+    "restart": "Losing a life ends the episode {when}, and the next one is a new game.",
+    "flag": "Losing a life is marked as terminal {when}, but the game goes on.",
     "step": "Losing a life ends the episode; the game goes on after one no-op step.",
+    "start": "Losing a life ends the episode; the game goes on after the no-ops of a start, "
+    "with the frame stack kept.",
     "frame": "Losing a life ends the episode; the game goes on after one no-op frame, "
     "with the frame stack kept.",
 }
@@ -35,7 +49,9 @@ def _count(number: int, noun: str) -> str:
 
 
 def _actions(c: Config) -> list[str]:
-    actions = "all legal actions" if c.full_action_space else "the game's minimal action set"
+    actions = _ACTION_SETS[c.full_action_space]
+    if c.continuous:
+        actions = f"ALE's continuous actions, with a threshold of {c.continuous_action_threshold:g}"
     sticky = c.repeat_action_probability
     chosen = {"mode": c.mode, "difficulty": c.difficulty}
     return [
@@ -48,8 +64,20 @@ def _actions(c: Config) -> list[str]:
     ]
 
 
+def _presses(c: Config) -> str:
+    if not c.fire_reset or c.fire_reset in _FIRE:
+        return _FIRE.get(str(c.fire_reset), "")
+    lengths = ("a frame before the no-ops", "a frame", "a step")
+    presses = [
+        f"{NAMES[code]} for {length}"
+        for codes, length in zip(spelt_presses(str(c.fire_reset)), lengths, strict=True)
+        for code in codes
+    ]
+    return f"In games that have the actions, every reset plays {', then '.join(presses)}."
+
+
 def _episodes(c: Config) -> list[str]:
-    noops = f"{c.noop_min} to {c.noop_max} no-op frames, drawn uniformly"
+    noops = f"{c.noop_min} to {c.noop_max} no-op {c.noop_unit}, drawn uniformly"
     limits = []
     if c.max_num_frames_per_episode:
         uncounted = "" if c.count_reset_frames else " (not counting those of the reset)"
@@ -59,8 +87,13 @@ def _episodes(c: Config) -> list[str]:
     bound = float(c.clip_reward)
     return [
         f"A game starts with {noops}." if c.noop_max else "A game starts without no-ops.",
-        _FIRE.get(str(c.fire_reset), ""),
-        _LIFE_LOSS[c.resume if c.life_loss == "continue" else c.life_loss],
+        _presses(c),
+        "Each press takes the place of a no-op."
+        if c.fire_reset and c.presses_replace_noops
+        else "",
+        _LIFE_LOSS[c.resume if c.life_loss == "continue" else c.life_loss].format(
+            when="at once" if c.cut_steps else "at the end of its step"
+        ),
         "A drop to zero lives does not count as a loss."
         if c.life_loss in ("restart", "flag") and not c.count_last_life
         else "",
@@ -84,17 +117,20 @@ def _pixels(c: Config) -> list[str]:
     steps = ", then ".join(str(stages[name]) for name in c.order if stages[name])
     padding = "zeros" if c.padding == "zero" else "the reset frame"
     values = "float32 in [0, 1]" if c.scale else "uint8"
-    sentences = [f"Screens are {steps or 'left as they are'}{'' if c.grayscale else ', in RGB'}."]
+    screens = f"The top {c.max_screen_height} rows of screens" if c.max_screen_height else "Screens"
+    pixels = c.obs_type == "pixels"
+    sentences = [
+        f"{screens} are {steps or 'left as they are'}{'' if c.grayscale else ', in RGB'}."
+        if pixels
+        else "The agent sees the 128 bytes of RAM after each step."
+    ]
     if (c.stack_size or 1) > 1:
         sentences.append(
             f"An observation stacks the last {c.stack_size} of these, padded with {padding}."
         )
-    sentences.append(
-        "The step that ends an episode shows screens from before the end, as in Gymnasium."
-        if c.final_frame == "gymnasium"
-        else "The step that ends an episode shows the final screen."
-    )
-    usually = "" if c.size else " for a screen of 210 rows,"
+    if pixels:
+        sentences.append(f"The step that ends an episode shows {_ENDINGS[c.final_frame]}.")
+    usually = "" if c.size or not pixels else " for a screen of 210 rows,"
     sentences.append(f"Observations have shape {c.observation_shape()}{usually} and are {values}.")
     if c.cell_size:
         sentences.append(

@@ -12,6 +12,7 @@ from fastale import _checks as checks
 from fastale import checkpoint as checkpoints
 from fastale import games
 from fastale._ale import Interface
+from fastale._episode import continuous
 from fastale._episode.episode import Episode
 from fastale._episode.guarded import GuardedEpisode
 from fastale._window import Window
@@ -38,8 +39,14 @@ def observation_space(episode: Episode) -> gymnasium.spaces.Box:
     return gymnasium.spaces.Box(0, 255 if dtype == np.uint8 else 1, shape, dtype.type)
 
 
+def action_space(episode: Episode) -> gymnasium.Space[Any]:
+    if episode.config.continuous:
+        return continuous.space()
+    return gymnasium.spaces.Discrete(episode.action_count)
+
+
 def action_meanings(episode: Episode) -> list[str]:
-    return episode.rom.action_names(episode.config.full_action_space)
+    return episode.rom.action_names(episode.config.action_set)
 
 
 def render_fps(episode: Episode) -> float:
@@ -60,7 +67,7 @@ class BaseEnv(gymnasium.Env[Observation, Any]):
         self.render_mode = checks.choice("render_mode", render_mode, (None, "human", "rgb_array"))
         self.metadata = self.metadata | {"render_fps": whole_fps(episode)}
         self.observation_space = observation_space(episode)
-        self.action_space = gymnasium.spaces.Discrete(episode.action_count)
+        self.action_space = action_space(episode)
         self._guarded = GuardedEpisode(episode)
         self._window = Window(self.game, render_fps(episode)) if render_mode == "human" else None
 
@@ -75,6 +82,9 @@ class BaseEnv(gymnasium.Env[Observation, Any]):
     @property
     def ale(self) -> Interface:
         """The emulator, for reading. Its own stickiness and frame limit are off."""
+        if not self._guarded.episode.shows:
+            with self._guarded as episode:
+                episode.keep_showing()
         return self._guarded.episode.ale
 
     @property
@@ -102,7 +112,7 @@ class BaseEnv(gymnasium.Env[Observation, Any]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observation, Info]:
-        """`options={"noops": n}` fixes the number of no-op frames."""
+        """`options={"noops": n}` fixes the number of no-ops."""
         seed = checks.seed_or_none(seed)
         return self._arrived(self._guarded.reset(seed, checks.reset_options(options)))
 
@@ -138,6 +148,8 @@ class BaseEnv(gymnasium.Env[Observation, Any]):
 
     def get_keys_to_action(self) -> dict[tuple[str, ...], int]:
         """The action for each set of keys, for `gymnasium.utils.play`."""
+        if self.config.continuous:
+            raise ValueError("keys give discrete actions, and this env has continuous=True")
         return {
             tuple(key for button, key in _KEYS.items() if button in name): action
             for action, name in enumerate(self.get_action_meanings())

@@ -16,6 +16,7 @@ from fastale._ale.catalog import (
     named,
     names,
     names_at_hand,
+    spelt,
 )
 from fastale.config import Config, configure
 
@@ -27,6 +28,7 @@ __all__ = [
     "check_loadable",
     "find",
     "in_id",
+    "name_in",
     "named",
     "names",
     "names_at_hand",
@@ -48,17 +50,21 @@ def title(name: str) -> str:
     return name.title().replace("_", "")
 
 
-def in_id(text: str) -> Game:
-    """The game of a name or an id, whatever else the id implies."""
+def name_in(text: str) -> str:
+    """The game's name in a name or an id, whatever else the id implies."""
     parts = _ID.fullmatch(text.lower())
-    return named(parts["name"] if parts else text.rpartition("/")[2])
+    return spelt(parts["name"] if parts else text.rpartition("/")[2])
+
+
+def in_id(text: str) -> Game:
+    return named(name_in(text))
 
 
 def _by_id(text: str, parts: re.Match[str]) -> tuple[Game, dict[str, Any]]:
     game = named(parts["name"])
     space, style, version = parts["space"], parts["style"], parts["version"]
     if parts["ram"]:
-        raise ValueError(f"{text} observes RAM; pass {game.name!r} and call env.ram()")
+        raise ValueError(f"{text} observes RAM; pass {game.name!r} with preset='ram'")
     if version == "5" and not space and not style:
         raise ValueError(
             f"{text} has sticky actions in ALE and none in EnvPool; pass "

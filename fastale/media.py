@@ -118,7 +118,9 @@ def _screen(env: BaseEnv) -> Picture:
 def panels(env: BaseEnv, observation: Any) -> Picture:
     """The screen without its flicker, the observation's newest frame and the cell."""
     config, screen = env.config, _screen(env)
-    if config.channels_last:
+    if config.obs_type == "ram":
+        observation = env.ram().reshape(16, 8)
+    elif config.channels_last:
         observation = observation[..., -1] if config.grayscale else observation[..., -3:]
     elif config.stack_size:
         observation = observation[-1]

@@ -8,6 +8,7 @@ import gymnasium
 
 from fastale import _checks as checks
 from fastale.demo import Demo, Recording
+from fastale.demo.demo import check_recordable
 from fastale.env import Env, Info, Observation
 from fastale.errors import ResetNeeded
 
@@ -25,6 +26,7 @@ class DemoRecorder(
         base = getattr(env, "unwrapped", None)
         if not isinstance(base, Env):
             raise TypeError(f"DemoRecorder needs a fastale.Env, not {type(base or env).__name__}")
+        check_recordable(base.config)
         gymnasium.utils.RecordConstructorArgs.__init__(self)
         gymnasium.Wrapper.__init__(self, env)
         self._base = base

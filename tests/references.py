@@ -238,10 +238,74 @@ class GoExplore(Stacked):
     limit, size, cell = 400_000, (105, 80), ((8, 11), 8)
 
 
+class Dopamine(Reference):
+    """Two buffers that a step fills as far as it gets, and pools into the first."""
+
+    stickiness, lives_count, most_steps = 0.25, False, 27_000
+
+    def frame(self):
+        self.first = np.maximum(self.first, self.second)
+        return opencv_area(self.first, (84, 84))[..., None]
+
+    def clear(self):
+        self.first, self.second = self.ale.getScreenGrayscale(), np.uint8(0)
+
+    def play(self, action):
+        reward, lives = 0.0, self.ale.lives()
+        for frame in range(4):
+            reward += self.ale.act(self.actions[action])
+            if frame >= 2:
+                setattr(self, ("first", "second")[frame - 2], self.ale.getScreenGrayscale())
+            done = self.ale.game_over() or (self.lives_count and self.ale.lives() < lives)
+            if done:
+                break
+            lives = self.ale.lives()
+        return self.frame(), reward, done
+
+    def reset(self, *, seed=None, options=None):
+        self.new_game(seed)
+        self.clear()
+        self.steps = 0
+        return self.frame(), self.info()
+
+    def step(self, action):
+        self.steps += 1
+        return *self.play(action), self.steps >= self.most_steps, self.info()
+
+
+class Atari100k(Dopamine):
+    stickiness, lives_count = 0.0, True
+
+    def stacked(self, frame):
+        self.stack.append(frame[..., 0])
+        return np.stack(self.stack)
+
+    def reset(self, *, seed=None, options=None):
+        if seed is None and not (self.ale.game_over() or self.steps >= self.most_steps):
+            return np.stack(self.stack), self.info()
+        frame = super().reset(seed=seed)[0]
+        for _ in range(self.rng.integers(30)):
+            frame, _, done = self.play(0)
+            if done:
+                frame = super().reset()[0]
+        self.stack = collections.deque(np.zeros((4, 84, 84), np.uint8), 4)
+        return self.stacked(frame), self.info()
+
+    def step(self, action):
+        frame, *rest = super().step(action)
+        return self.stacked(frame), *rest
+
+
+def ram_env(game, **options):
+    return gymnasium.make(f"ALE/{games.title(game)}-v5", obs_type="ram", **options)
+
+
 SHORT = {
     "dreamer": Dreamer,
     "rainbow": Rainbow,
     "machado": Machado,
     "pi_iw": PiIw,
     "go_explore": GoExplore,
+    "dopamine": Dopamine,
+    "atari100k": Atari100k,
 }

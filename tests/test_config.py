@@ -1,13 +1,19 @@
 """Options, and a Config in words."""
 
+import ast
 import copy
 import dataclasses
+import inspect
 import pickle
+import re
 
+import gymnasium
 import numpy as np
 import pytest
+from ale_py.vector_env import AtariVectorEnv
 
 import fastale
+from fastale.config import OPTIONS
 from fastale.describe import describe
 
 from support import assert_same, started
@@ -15,7 +21,9 @@ from support import assert_same, started
 
 def test_observation_shapes():
     shapes = {name: fastale.Env("pong", name).reset()[0].shape for name in fastale.PRESETS}
-    assert shapes == dict.fromkeys(["gymnasium", "cleanrl", "rainbow", "pi_iw"], (4, 84, 84)) | {
+    assert shapes == dict.fromkeys(fastale.PRESETS, (4, 84, 84)) | {
+        "dopamine": (84, 84, 1),
+        "ram": (128,),
         "sb3": (84, 84, 4),
         "machado": (84, 84, 4),
         "dreamer": (84, 84, 1),
@@ -31,6 +39,7 @@ def test_observation_shapes():
         {"noop_min": 20, "noop_max": 10},
         {"pool_size": 5, "frame_skip": 4},
         {"gray_method": "ale", "order": "pool, gray, resize"},
+        {"noop_max": 3000, "frame_skip": 4, "noop_unit": "steps"},
         {"size": (1024, 1024), "stack_size": 256},
     ],
 )
@@ -86,9 +95,19 @@ def test_other_spellings_of_options():
     assert spelt == fastale.Config(order="pool,gray,resize", fire_reset="steps", clip_reward=True)
 
 
-@pytest.mark.parametrize("change", [{"count_last_life": False}, {"final_frame": "last"}])
-def test_the_words_tell_endings_apart(change):
-    config = fastale.Config(life_loss="restart")
+@pytest.mark.parametrize(
+    "change",
+    [
+        *({name: False} for name in ("count_last_life", "cut_steps")),
+        *({name: True} for name in ("continuous", "presses_replace_noops")),
+        *({"final_frame": name} for name in ("last", "envpool", "dopamine")),
+        {"fire_reset": "FIRE, noops"},
+        {"noop_unit": "steps"},
+        {"max_screen_height": 200},
+    ],
+)
+def test_the_words_tell_protocols_apart(change):
+    config = fastale.Config(life_loss="restart", fire_reset="FIRE")
     assert describe(config) != describe(config.replace(**change))
 
 
@@ -97,11 +116,16 @@ def test_the_words_tell_endings_apart(change):
     [
         ("frame_skip", [0, -1, 2.5, "4", True, None, 10**9]),
         ("repeat_action_probability", [float("nan"), -1, 2, "0.25", None, 10**400]),
-        ("full_action_space", ["yes", None]),
+        ("full_action_space", ["yes", None, 18]),
+        ("continuous", ["yes"]),
+        ("continuous_action_threshold", [float("nan"), -0.1]),
+        ("noop_unit", ["seconds"]),
+        ("obs_type", ["rgb", "image", None]),
+        ("max_screen_height", [0]),
         ("mode", [99, -1, 1.5]),
         ("difficulty", [99, "hard"]),
         ("noop_max", [-1, 10**9]),
-        ("fire_reset", ["always", [1]]),
+        ("fire_reset", ["always", [1], 1, None, "noops", "FIRE step, noops", ["UP"] * 5]),
         ("life_loss", [True, "reset"]),
         ("max_num_frames_per_episode", [0, 2**31]),
         ("max_steps", [0]),
@@ -125,12 +149,45 @@ def test_bad_options_are_named(name, values):
 
 
 @pytest.mark.parametrize(
-    ("name", "ours"),
-    [("frame_stack", "stack_size"), ("seed", "reset"), ("frameskip", "frame_skip")],
+    ("theirs", "ours"),
+    [
+        ({"frame_stack": 4}, "stack_size=4"),
+        ({"seed": 4}, "reset(seed=4)"),
+        ({"frameskip": 1}, "frame_skip=1"),
+        ({"frameskip": 5}, "frame_skip=5"),
+        ({"episodic_life": True}, "life_loss='continue' for EnvPool's"),
+        ({"episodic_life": False}, "life_loss='ignore'"),
+        ({"life_loss_info": True}, "life_loss='flag', cut_steps=False"),
+        ({"img_width": 96, "img_height": 64}, "size=(64, 96)"),
+        ({"screen_size": (96, 64)}, "size=(64, 96)"),
+        (
+            {"stack_num": 2, "maxpool": False},
+            "stack_size=2\nunknown option 'maxpool'; pass pool_size=1",
+        ),
+    ],
 )
-def test_another_librarys_option_leads_to_ours(name, ours):
-    with pytest.raises(TypeError, match=f"unknown option '{name}'; .*{ours}"):
-        fastale.Env("pong", **{name: 4})
+def test_another_librarys_option_leads_to_ours(theirs, ours):
+    for make in (fastale.Env, fastale.VectorEnv, lambda _, **options: fastale.Config(**options)):
+        with pytest.raises(
+            TypeError, match=f"unknown option '{next(iter(theirs))}'; .*{re.escape(ours)}"
+        ):
+            make("pong", **theirs)
+
+
+def test_every_keyword_of_the_peers_is_ours_or_has_advice_that_works():
+    peers = (AtariVectorEnv.__init__, gymnasium.wrappers.AtariPreprocessing.__init__)
+    defaults = {
+        name: parameter.default
+        for peer in peers
+        for name, parameter in inspect.signature(peer).parameters.items()
+        if parameter.default is not parameter.empty
+    }
+    for name in defaults.keys() - {*OPTIONS, *inspect.signature(fastale.VectorEnv).parameters}:
+        for value in (True, False) if isinstance(defaults[name], bool) else [defaults[name]]:
+            with pytest.raises(TypeError, match=f"'{name}'; (pass|leave it out)") as error:
+                fastale.Config(**{name: value})
+            for option, text in re.findall(r"(\w+)=('.*?'|\(.*?\)|\w+)", str(error.value)):
+                fastale.Config(**{option: ast.literal_eval(text)})
 
 
 def test_a_pickle_from_before_an_option_existed_gets_its_default():

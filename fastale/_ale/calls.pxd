@@ -9,8 +9,6 @@ cpdef enum:
 
 cdef enum:
     NOOP = 0
-    FIRE = 1
-    UP = 2
     RAISED = -2147483647  # from a call that gives any integer
 
 
@@ -22,10 +20,11 @@ cdef class AleCalls:
 
     # Plays one frame and gives its reward; after game over, does nothing. The code must be below
     # ACTION_CODES, or ALE exits. The frame may stay undrawn until screen() or show().
-    cdef int act(self, int code) except? RAISED nogil
+    # `strength` scales a paddle's move.
+    cdef int act(self, int code, float strength) except? RAISED nogil
     # Brings the screen of `ale` up to the last frame, for those who call it themselves.
     cdef int show(self) noexcept nogil
-    # Starts a new game, as ale.reset_game() does.
+    # Starts a new game, as ale.reset_game() does. Its screen may stay undrawn too.
     cdef int reset(self) except -1 nogil
 
     # Each gives what ALE's getter of that name would.

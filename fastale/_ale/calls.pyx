@@ -21,7 +21,7 @@ cdef extern from "_ale/csrc/native_calls.hpp" namespace "fastale" nogil:
 
     cdef cppclass NativeCalls:
         bool find(const char *library)
-        int act_unshown(void *, int)
+        int act_unshown(void *, int, float)
         void show(void *)
         int frame_limit(void *)
         bool game_over(void *, bool)
@@ -31,7 +31,7 @@ cdef extern from "_ale/csrc/native_calls.hpp" namespace "fastale" nogil:
         NativeScreen *screen(void *)
         const uint8_t *ram(void *)
         void load_rom(void *, const string &) except +
-        void reset(void *) except +
+        void reset_unshown(void *) except +
         string clone(void *, bool) except +
         void restore(void *, const string &) except +
 
@@ -80,13 +80,15 @@ def trial_game(AleCalls player not None, AleCalls watcher not None, bytes start,
     """Plays a game with one object's calls, and reads it with another's on the same emulator."""
     player.restore(copied(start))
     player.reset()
-    return [(player.act(code), player.show(), readings(watcher)) for code in codes]
+    return [(player.act(code, 1), player.show(), readings(watcher)) for code in codes]
 
 
-cdef int ask(AleCalls self, const char *method, int code) except? RAISED with gil:
-    """Calls one of ale_py's methods, with an action code if that is not negative."""
-    call = getattr(self._methods, method.decode())
-    return (call() if code < 0 else call(code)) or 0
+cdef int ask(AleCalls self, const char *method) except? RAISED with gil:
+    return getattr(self._methods, method.decode())() or 0
+
+
+cdef int ask_to_act(AleCalls self, int code, float strength) except? RAISED with gil:
+    return self._methods.act(code) if strength == 1 else self._methods.act(code, strength)
 
 
 cdef int copy_screen(AleCalls self) except -1 with gil:
@@ -131,11 +133,11 @@ cdef class AleCalls:
             self._screen_copy = np.zeros((self.height, width), np.uint8)
             self._ram_copy = np.zeros(RAM_BYTES, np.uint8)
 
-    cdef int act(self, int code) except? RAISED nogil:
+    cdef int act(self, int code, float strength) except? RAISED nogil:
         if not self.native:
-            return ask(self, "act", code)
+            return ask_to_act(self, code, strength)
         self._unshown = True
-        return calls.act_unshown(self.native, code)
+        return calls.act_unshown(self.native, code, strength)
 
     cdef int show(self) noexcept nogil:
         if self._unshown:
@@ -145,23 +147,24 @@ cdef class AleCalls:
 
     cdef int reset(self) except -1 nogil:
         if not self.native:
-            return ask(self, "reset_game", -1)
-        calls.reset(self.native)
+            return ask(self, "reset_game")
+        self._unshown = True
+        calls.reset_unshown(self.native)
         return 0
 
     cdef int game_over(self) except -1 nogil:
-        return calls.game_over(self.native, True) if self.native else ask(self, "game_over", -1)
+        return calls.game_over(self.native, True) if self.native else ask(self, "game_over")
 
     cdef int lives(self) except? RAISED nogil:
-        return calls.lives(self.native) if self.native else ask(self, "lives", -1)
+        return calls.lives(self.native) if self.native else ask(self, "lives")
 
     cdef int frame_number(self) except? RAISED nogil:
-        return calls.frame_number(self.native) if self.native else ask(self, "getFrameNumber", -1)
+        return calls.frame_number(self.native) if self.native else ask(self, "getFrameNumber")
 
     cdef int episode_frame_number(self) except? RAISED nogil:
         if self.native:
             return calls.episode_frame_number(self.native)
-        return ask(self, "getEpisodeFrameNumber", -1)
+        return ask(self, "getEpisodeFrameNumber")
 
     cdef uint8_t *screen(self) except NULL nogil:
         cdef NativeScreen *screen

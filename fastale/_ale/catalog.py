@@ -78,16 +78,21 @@ def _required(name: str, *paths: Path) -> Game:
     raise FileNotFoundError(f"there is no {name}.bin in {paths[0].parent}{hint}")
 
 
-def named(name: str) -> Game:
-    """As in ale-py, ALE_ROMS_DIR takes the place of its own ROMs."""
+def spelt(name: str) -> str:
+    """The name as ale-py spells it."""
 
     def plain(text: str) -> str:
         return re.sub(r"[-_ ]", "", text.lower())
 
     for known in _HASHES:
         if plain(known) == plain(name):
-            return _required(known, _places(known)[0])
+            return known
     raise ValueError(f"unknown game {name!r}{suggestions(name.lower(), names())}")
+
+
+def named(name: str) -> Game:
+    """As in ale-py, ALE_ROMS_DIR takes the place of its own ROMs."""
+    return _required(known := spelt(name), _places(known)[0])
 
 
 def names_at_hand() -> list[str]:

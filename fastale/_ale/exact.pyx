@@ -109,9 +109,9 @@ cdef class ExactEmulator(AleCalls):
             palette.gray[indices] = self.ale.getScreenGrayscale()[:, -1]
         return palette
 
-    cdef int act(self, int code) except? RAISED nogil:
+    cdef int act(self, int code, float strength) except? RAISED nogil:
         cdef bint scoring = self._is_golf and not self.game_over()
-        cdef int reward = AleCalls.act(self, code)
+        cdef int reward = AleCalls.act(self, code, strength)
         if scoring:
             golf.follow_frame(&self._golf, self.ram())
         return reward
@@ -149,7 +149,7 @@ cdef class ExactEmulator(AleCalls):
 
     cdef int _run_primer(self, const string &primer) except -1 nogil:
         self.restore(primer)
-        AleCalls.act(self, NOOP)
+        AleCalls.act(self, NOOP, 1)
         return 0
 
     cdef int save(self, Snapshot &snapshot) except -1 nogil:

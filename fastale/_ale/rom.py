@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastale._ale.catalog import Game
+from fastale._buttons import NAMES
 
 
 class Palette(NamedTuple):
@@ -49,12 +50,14 @@ class Rom:
     def frames_per_second(self) -> int:
         return 50 if self.height == 250 else 60  # only PAL screens are that tall
 
-    def actions(self, full_action_space: bool) -> tuple[int, ...]:
+    def actions(self, full_action_space: bool | str) -> tuple[int, ...]:
         """ALE's code for each action index."""
+        if full_action_space == "all":
+            return tuple(range(len(NAMES)))
         return self.legal_actions if full_action_space else self.minimal_actions
 
-    def action_names(self, full_action_space: bool) -> list[str]:
-        return [ale_py.Action(code).name for code in self.actions(full_action_space)]
+    def action_names(self, full_action_space: bool | str) -> list[str]:
+        return [NAMES[code] for code in self.actions(full_action_space)]
 
     def settings(self, mode: int | None, difficulty: int | None) -> tuple[int, int]:
         """The mode and the difficulty, with defaults filled in."""

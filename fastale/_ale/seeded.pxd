@@ -24,12 +24,13 @@ cdef class SeededGame:
     cdef readonly ExactEmulator emulator
     cdef readonly tuple settings  # the mode and the difficulty
     cdef readonly int reset_frames  # how many frames ALE has counted when reset() returns
-    # With a snapshot of the emulator, these two are the game's whole state.
+    # With a snapshot of the emulator, these are the game's whole state.
     cdef Twister twister
     cdef int held  # the action code that a sticky frame repeats
+    cdef float held_strength  # and the paddle's strength with it
 
-    # The code that the next frame gets when `code` is asked for. It draws as ALE's act() would.
-    cdef int stick(self, int code) noexcept nogil
+    # Holds this action for the next frame, unless the old one sticks. It draws as ALE would.
+    cdef void stick(self, int code, float strength) noexcept nogil
     # Equals seeding ALE and loading the ROM, at a fraction of the cost. reset() must come next.
     cdef int reload(self, uint32_t seed) except -1 nogil
     # Equals ale.reset_game() under this stickiness, any random draws included.

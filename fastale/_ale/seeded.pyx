@@ -63,11 +63,10 @@ cdef class SeededGame:
         after = states.generator_text(after, plain)
         return self.emulator.episode_frame_number(), before != after, self.emulator.game_over()
 
-    cdef int stick(self, int code) noexcept nogil:
+    cdef void stick(self, int code, float strength) noexcept nogil:
         if self.twister.draw() >= self._stickiness:
-            self.held = code
+            self.held, self.held_strength = code, strength
         self.twister.draw()  # the second player's
-        return self.held
 
     cdef int reload(self, uint32_t seed) except -1 nogil:
         cdef Snapshot chosen
@@ -82,7 +81,7 @@ cdef class SeededGame:
     cdef int reset(self) except -1 nogil:
         cdef Snapshot snapshot
         cdef string with_generator
-        self.held = NOOP
+        self.held, self.held_strength = NOOP, 1
         if self._resetter is None:
             return self.emulator.reset()
 

@@ -4,7 +4,7 @@ Callers check actions and keep other threads out. Names with an underscore are t
 for subclasses too.
 """
 
-from libc.stdint cimport int64_t, uint8_t
+from libc.stdint cimport uint8_t
 from libcpp.string cimport string
 from libcpp.vector cimport vector
 
@@ -13,25 +13,11 @@ from fastale._ale.exact cimport ExactEmulator, Snapshot
 from fastale._ale.seeded cimport SeededGame
 from fastale._episode.outcome cimport Outcome, OutcomeSpec
 from fastale._episode.randomness cimport Randomness
+from fastale._episode.rules cimport Presses, Rules
 from fastale._observe.observer cimport Observer
 
 cdef enum:
     FRAMES_BETWEEN_SIGNALS = 256  # how long a loop over steps may ignore Ctrl-C
-
-cdef enum LifeLoss:
-    IGNORE, RESTART, CONTINUE, FLAG
-
-cdef enum Fire:
-    NO_FIRE, FIRE_STEPS, FIRE_FRAMES
-
-# The Config, in a form that needs no GIL.
-cdef struct Rules:
-    int frame_skip, noop_min, noop_max
-    int64_t max_frames, max_steps, max_episode_steps
-    double reward_bound
-    LifeLoss life_loss
-    Fire fire
-    bint lives_cut_steps, count_last_life, count_reset_frames, resume_by_frame
 
 # How far the game has come. Each field is stored, so Moment must have it too.
 cdef struct Progress:
@@ -42,6 +28,7 @@ cdef struct Progress:
 # An action on its way through the frames of one step. Whoever plays it keeps it.
 cdef struct Move:
     int code
+    float strength  # the paddle's
     const uint8_t *script  # or NULL; a demo's code for each frame, which no limit or stick changes
     int played
     bint cut, life_lost
@@ -50,7 +37,7 @@ cdef struct Move:
 
 cdef inline Move new_move(int code, const uint8_t *script) noexcept nogil:
     """A move of which no frame is played yet."""
-    return Move(code, script, 0, False, False, 0)
+    return Move(code, 1, script, 0, False, False, 0)
 
 
 cdef inline Progress progress_at(int steps, double score) noexcept nogil:
@@ -68,6 +55,8 @@ cdef class Episode:
     cdef readonly Randomness randomness
     cdef readonly OutcomeSpec spec  # describes what outcome() points to
     cdef readonly int action_count
+    cdef readonly object continuous_threshold  # None if the actions are discrete
+    cdef readonly bint shows  # ALE's own screen is kept current, for those who read `ale`
     cdef readonly bint started  # there is a game to step, read or save
     cdef readonly bint new_game  # the last reset() began one, and did not go on after a lost life
 
@@ -78,7 +67,7 @@ cdef class Episode:
     # game ends while it goes on, another starts, and the outcome has the first one's scores.
     cdef int reset(self) except -1 nogil
     # The move for an action below `action_count`. It plays nothing.
-    cdef Move move(self, int action) noexcept nogil
+    cdef Move move(self, int action, float strength) noexcept nogil
     # Plays what is left of the move. After game over or at a limit, no frame is played.
     cdef int step(self, Move move) except -1 nogil
     # Plays the move's frames that no observer watches. step() must come next, on any thread.
@@ -110,10 +99,10 @@ cdef class Episode:
     cdef double play_blind(self, const uint8_t *codes, size_t count) except? RAISED nogil
     # Plays frames as one step for the observer.
     cdef int play_watched(self, const uint8_t *codes, int count) except -1 nogil
-    # How many of a reset's last frames the observer watches: those of the fire steps.
-    cdef int watched_opening(self) noexcept nogil
-    # Plays those frames, unless `codes` is NULL, and begins the observer as a reset would.
-    cdef int finish_opening(self, const uint8_t *codes) except -1 nogil
+    # How many of the last frames of an opening that long the observer watches, as whole steps.
+    cdef int watched_opening(self, int frames) noexcept nogil
+    # Plays those frames, and begins the observer as a reset would.
+    cdef int finish_opening(self, const uint8_t *codes, int count) except -1 nogil
 
     # Saving. save(), check() and load() are Python methods, for a whole Moment. These are the
     # emulator's part of them, which suits any Config.
@@ -127,6 +116,7 @@ cdef class Episode:
     cdef SeededGame _game
     cdef ExactEmulator _emulator
     cdef Rules _rules
+    cdef Presses _presses
     cdef Progress _progress
     cdef Outcome _outcome, _ending_in_reset
     cdef vector[int] _action_codes
@@ -136,16 +126,17 @@ cdef class Episode:
 
     cdef int _hold(self, Move *move, int until, bint watch_lives) except -1 nogil
     cdef int _hold_watched(self, Move *move, int frames, bint watch_lives) except -1 nogil
-    cdef int _play_frame(self, int code, bint scripted) except? RAISED nogil
+    cdef int _play_frame(self, int code, float strength, bint scripted) except? RAISED nogil
     cdef int _at_limit(self) except -1 nogil
     cdef int _game_ended(self) except -1 nogil
-    cdef int _lost_life(self, bint count_last) except -1 nogil
+    cdef int _lost_life(self) except -1 nogil
     cdef int _report(self) except -1 nogil
     cdef bint _resumes(self) noexcept nogil
     cdef int _open(self, bint same_game, bint watched) except -1 nogil
     cdef int _start_game(self) except -1 nogil
-    cdef int _draw_noops(self) noexcept nogil
+    cdef int _draw_noops(self, int replaced) noexcept nogil
+    cdef int _play_noop_steps(self, int count, bint watched) except -1 nogil
     cdef int _play_or_restart(self, int code) except -1 nogil
-    cdef int _step_in_reset(self, Move move, bint watched) except -1 nogil
-    cdef int _fire_steps(self, const uint8_t *script) except -1 nogil
-    cdef int _finish_reset(self) except -1 nogil
+    cdef int _step_in_reset(self, Move move, bint watched, bint watch_lives) except -1 nogil
+    cdef int _press_steps(self) except -1 nogil
+    cdef int _finish_reset(self, bint new_stack) except -1 nogil

@@ -1,42 +1,23 @@
 """The rules of reset and step. episode.pxd has the contract."""
 
+from fastale._buttons import presses_in
 from fastale._episode.moment import Moment
 from fastale._observe.cells import ScreenCell
-from fastale._observe.pixels import PixelObserver
+from fastale._observe.choosing import observer_for
 
-from libc.math cimport INFINITY
-from libc.stdint cimport INT32_MAX, INT64_MAX
+from libc.math cimport isfinite
+from libc.stdint cimport INT32_MAX, int64_t
+from libc.string cimport memcpy
 
-from fastale._ale.calls cimport ACTION_CODES, FIRE, NOOP, UP
+from fastale._ale.calls cimport ACTION_CODES, NOOP, RAM_BYTES
 from fastale._ale.exact cimport EMULATOR_BYTES, from_python, to_python
 from fastale._ale.seeded cimport Twister
 from fastale._episode.outcome cimport OUTCOME
+from fastale._episode.rules cimport (
+    BY_FRAME, BY_START, BY_STEP, CONTINUE, FLAG, IGNORE, RESTART, rules_of
+)
 from fastale._observe.observer cimport Watching
 from fastale._storage.strings cimport copied
-
-cdef enum:
-    FIRE_STEP_COUNT = 2  # of actions 1 and 2
-
-_LIFE_LOSS = {"ignore": IGNORE, "restart": RESTART, "continue": CONTINUE, "flag": FLAG}
-_FIRE = {False: NO_FIRE, "steps": FIRE_STEPS, "frames": FIRE_FRAMES}
-
-
-cdef Rules rules_of(config, tuple codes) except *:
-    return Rules(
-        frame_skip=config.frame_skip,
-        noop_min=config.noop_min if config.noop_max else 0,
-        noop_max=config.noop_max,
-        max_frames=config.max_num_frames_per_episode or INT64_MAX,
-        max_steps=config.max_steps or INT64_MAX,
-        max_episode_steps=INT64_MAX,
-        reward_bound=config.clip_reward or INFINITY,
-        life_loss=_LIFE_LOSS[config.life_loss],
-        fire=_FIRE[FIRE in codes and len(codes) > FIRE_STEP_COUNT and config.fire_reset],
-        lives_cut_steps=config.life_loss in ("restart", "flag"),
-        count_last_life=config.count_last_life,
-        count_reset_frames=config.count_reset_frames,
-        resume_by_frame=config.resume == "frame",
-    )
 
 
 cdef int check_twister(stored) except -1:
@@ -56,15 +37,21 @@ cdef class Episode:
         self._game = SeededGame(
             self._emulator, config.mode, config.difficulty, config.repeat_action_probability
         )
-        self.config, self.rom, self.spec = config, self._emulator.rom, OUTCOME
-        self.observer = observer or PixelObserver(self.rom, config)
+        self.config, self.rom = config, self._emulator.rom
+        self.spec = OUTCOME.with_keys(*config.optional_info_keys)
+        self.observer = observer or observer_for(self.rom, config)
+        self.shows = not self.observer.blind
         if config.cell_size:
             self.cell = ScreenCell(self.rom, config.cell_size, config.cell_depth)
-        codes = self.rom.actions(config.full_action_space)
+        codes = self.rom.actions(config.action_set)
         for code in codes:
             self._action_codes.push_back(code)
         self.action_count = len(codes)
-        self._rules = rules_of(config, codes)
+        if config.continuous:
+            self.continuous_threshold = config.continuous_action_threshold
+        presses = presses_in(config.fire_reset, self.rom.actions(bool(config.action_set)))
+        self._presses.early_frames, self._presses.frames, self._presses.steps = presses
+        self._rules = rules_of(config, presses)
         if config.count_reset_frames and self._rules.max_frames <= self.reset_frames:
             raise ValueError(
                 f"max_num_frames_per_episode={self._rules.max_frames} leaves nothing to play: "
@@ -77,16 +64,26 @@ cdef class Episode:
         """Truncates as Gymnasium's TimeLimit would: each episode, whatever the game does."""
         self._rules.max_episode_steps = steps
 
+    def keep_showing(self):
+        """Draws every step's last frame from now on, even if the observer is blind."""
+        self.shows = True
+        self._emulator.show()
+
     # A step
 
-    cdef Move move(self, int action) noexcept nogil:
-        return new_move(self._action_codes[action], NULL)
+    cdef Move move(self, int action, float strength) noexcept nogil:
+        cdef Move move = new_move(self._action_codes[action], NULL)
+        move.strength = strength
+        return move
 
     cdef int step(self, Move move) except -1 nogil:
         cdef Progress *progress = &self._progress
         self._hold_watched(&move, self._rules.frame_skip, self._rules.lives_cut_steps)
-        if self._rules.life_loss == CONTINUE:
-            move.life_lost = self._lost_life(False)
+        if self._rules.lives_after_steps:
+            move.life_lost = self._lost_life()
+        if not self._rules.cut_steps and move.script == NULL:
+            for _ in range(move.played, self._rules.frame_skip):  # ALE draws after a game's end too
+                self._game.stick(move.code, move.strength)
         progress.life_lost, progress.raw_reward = move.life_lost, move.reward
         progress.steps += progress.steps < INT32_MAX
         progress.episode_steps += progress.episode_steps < INT32_MAX
@@ -101,7 +98,7 @@ cdef class Episode:
         watching.taken = 0
         for frame in range(max(frames - self.observer.span, 0), frames):
             self._hold(move, frame + 1, watch_lives)
-            watching.cut = move.cut
+            watching.cut, watching.unplayed = move.cut, move.played <= frame
             self.observer.watch(self._emulator, &watching)
         self.observer.advance(&watching)
         return 0
@@ -112,30 +109,30 @@ cdef class Episode:
         while move.played < until and not move.cut:
             if scripted:
                 move.code = move.script[move.played]
-            move.reward += self._play_frame(move.code, scripted)
+            move.reward += self._play_frame(move.code, move.strength, scripted)
             move.played += 1
-            move.life_lost = watch_lives and self._lost_life(self._rules.count_last_life)
+            move.life_lost = watch_lives and self._lost_life()
             move.cut = move.life_lost or (self.game_over() if scripted else self._game_ended())
         return 0
 
-    cdef int _play_frame(self, int code, bint scripted) except? RAISED nogil:
+    cdef int _play_frame(self, int code, float strength, bint scripted) except? RAISED nogil:
         """Gives the frame's reward, and adds it to the score."""
         if scripted:
-            self._game.held = code
+            self._game.held, self._game.held_strength = code, 1
         else:
-            code = self._game.stick(code)
+            self._game.stick(code, strength)
             if self._at_limit():
                 return 0
         if self._logging and not self._emulator.game_over():
-            self._log.push_back(code)
-        cdef int reward = self._emulator.act(code)
+            self._log.push_back(self._game.held)
+        cdef int reward = self._emulator.act(self._game.held, self._game.held_strength)
         self._progress.score += reward
         return reward
 
-    cdef int _lost_life(self, bint count_last) except -1 nogil:
+    cdef int _lost_life(self) except -1 nogil:
         cdef int before = self._progress.lives_seen, lives = self._emulator.lives()
         self._progress.lives_seen = lives
-        return lives < before and (lives > 0 or count_last)
+        return lives < before and (lives > 0 or self._rules.count_last_life)
 
     cdef int _game_ended(self) except -1 nogil:
         return self._emulator.game_over() or self._at_limit()
@@ -161,7 +158,12 @@ cdef class Episode:
         outcome.truncated = self._at_limit()
         outcome.game_over = over or outcome.truncated
         outcome.truncated |= self._progress.episode_steps >= self._rules.max_episode_steps
-        self._emulator.show()  # for those who read env.ale
+        outcome.steps, outcome.over = self._progress.steps, over
+        outcome.from_reset = outcome.new_stack = False
+        if self._rules.ram_in_info:
+            memcpy(outcome.ram, self._emulator.ram(), RAM_BYTES)
+        if self.shows:
+            self._emulator.show()
         return 0 if self.cell is None else self.show_to(self.cell)
 
     cdef int play_unwatched(self, Move *move) except -1 nogil:
@@ -177,31 +179,38 @@ cdef class Episode:
 
     def prepare_reset(self, seed, noops):
         """Gives the next reset its arguments."""
+        self.config.check_noops("noops", noops or 0)
         self._seeded = seed is not None
         self._fixed_noops = -1 if noops is None else noops
         if self._seeded:
             self.reseed(seed)
 
+    def forget_lost_life(self):
+        """The next reset starts a new game."""
+        self._progress.life_lost = False
+
     cdef int reset(self) except -1 nogil:
         cdef bint same_game = self._resumes() and not self._seeded
         self.new_game, self._resuming = False, same_game
         if same_game and self._rules.life_loss == FLAG:
-            return self._finish_reset()
+            return self._finish_reset(False)
         self._open(same_game, True)
-        if self._rules.fire == FIRE_STEPS:
-            self._fire_steps(NULL)
-        elif self._rules.fire == FIRE_FRAMES:
-            self._play_or_restart(FIRE)
-            self._play_or_restart(UP)
+        for code in self._presses.frames:
+            self._play_or_restart(code)
+        if not self._presses.frames.empty():
+            self.observer.watch_alone(self._emulator)
+        self._press_steps()
+        if self.observer.blind:  # only pixels copy the wrappers' stale frames
             self.observer.watch_alone(self._emulator)
         if self.new_game:
             self._progress.opening_score, self._progress.score = self._progress.score, 0
             self._progress.frame_origin = self._emulator.episode_frame_number()
-        if self._rules.resume_by_frame and not self.new_game:
-            self.observer.advance(NULL)
-        else:
+        cdef bint new_stack = self.new_game or self._rules.resume == BY_STEP
+        if new_stack:
             self.observer.begin()
-        return self._finish_reset()
+        else:
+            self.observer.advance(NULL)
+        return self._finish_reset(new_stack)
 
     cdef bint _resumes(self) noexcept nogil:
         return (
@@ -211,21 +220,39 @@ cdef class Episode:
         )
 
     cdef int _open(self, bint same_game, bint watched) except -1 nogil:
-        """Goes on after a lost life, or starts a game and plays its no-ops."""
+        """Goes on after a lost life, or starts a game. Then come the early presses and no-ops."""
         cdef bint alone = True
-        if same_game and self._rules.resume_by_frame:
-            self._play_frame(NOOP, False)
-        elif same_game:
-            self._step_in_reset(new_move(NOOP, NULL), watched)
+        cdef int noops = 0
+        if same_game and self._rules.resume == BY_FRAME:
+            self._play_frame(NOOP, 1, False)
+        elif same_game and self._rules.resume == BY_STEP:
+            self._step_in_reset(new_move(NOOP, NULL), watched, False)
             alone = self._game_ended()
             same_game = not alone
         if not same_game:
             self._start_game()
-            for _ in range(self._draw_noops()):
-                self._play_or_restart(NOOP)
+        for code in self._presses.early_frames:
+            self._play_or_restart(code)
+            alone = True
+        if not same_game or self._rules.resume == BY_START:
+            noops = self._draw_noops(self._rules.replaced_noops)
+        for _ in range(0 if self._rules.noop_steps else noops):
+            self._play_or_restart(NOOP)
         if watched and alone:
             self.observer.watch_alone(self._emulator)
+        if self._rules.noop_steps:
+            self._play_noop_steps(noops, watched)
         self._progress.lives_seen = self._emulator.lives()
+        return 0
+
+    cdef int _play_noop_steps(self, int count, bint watched) except -1 nogil:
+        """As in Dopamine, a step that is cut short starts the game again."""
+        for _ in range(count):
+            self._progress.lives_seen = self._emulator.lives()
+            if self._step_in_reset(new_move(NOOP, NULL), watched, self._rules.lives_cut_steps):
+                self._start_game()
+                if watched:
+                    self.observer.watch_alone(self._emulator)
         return 0
 
     cdef int _start_game(self) except -1 nogil:
@@ -244,42 +271,37 @@ cdef class Episode:
         self._log.clear()
         return 0
 
-    cdef int _draw_noops(self) noexcept nogil:
+    cdef int _draw_noops(self, int replaced) noexcept nogil:
         if self._fixed_noops >= 0:
             return self._fixed_noops
-        return self.randomness.between(self._rules.noop_min, self._rules.noop_max)
+        cdef int drawn = self.randomness.between(self._rules.noop_min, self._rules.noop_max)
+        return max(drawn - replaced, 0)
 
     cdef int _play_or_restart(self, int code) except -1 nogil:
-        self._play_frame(code, False)
+        self._play_frame(code, 1, False)
         return self._start_game() if self._game_ended() else 0
 
-    cdef int _step_in_reset(self, Move move, bint watched) except -1 nogil:
-        """Unlike in a step, frames that are cut off go unwatched, as in Stable-Baselines3."""
+    cdef int _step_in_reset(self, Move move, bint watched, bint watch_lives) except -1 nogil:
+        """Gives whether it was cut. Frames cut off go unwatched, as in Stable-Baselines3."""
         cdef Watching watching
-        watching.taken = 0
+        watching.taken, watching.unplayed = 0, False
         while move.played < self._rules.frame_skip and not move.cut:
-            self._hold(&move, move.played + 1, False)
+            self._hold(&move, move.played + 1, watch_lives)
             if watched and move.played > self._rules.frame_skip - self.observer.span:
                 watching.cut = move.cut
                 self.observer.watch(self._emulator, &watching)
+        return move.cut
+
+    cdef int _press_steps(self) except -1 nogil:
+        cdef size_t press, count = self._presses.steps.size()
+        for press in range(count):
+            self._step_in_reset(new_move(self._presses.steps[press], NULL), True, False)
+            if (self._rules.life_loss == CONTINUE and self._lost_life()) or self._game_ended():
+                # Stable-Baselines3 shows the last step even if it has to begin again.
+                self._open(not self._game_ended(), press + 1 < count)
         return 0
 
-    cdef int _fire_steps(self, const uint8_t *script) except -1 nogil:
-        """A script has the frames of recorded ones, in which no game had to begin again."""
-        cdef int press
-        cdef bint lost
-        for press in range(FIRE_STEP_COUNT):
-            self._step_in_reset(new_move(self._action_codes[press + 1], script), True)
-            if script:
-                script += self._rules.frame_skip
-                continue
-            lost = self._rules.life_loss == CONTINUE and self._lost_life(False)
-            if lost or self._game_ended():
-                # Stable-Baselines3 shows the second step even if it has to begin again.
-                self._open(not self._game_ended(), press == 0)
-        return 0
-
-    cdef int _finish_reset(self) except -1 nogil:
+    cdef int _finish_reset(self, bint new_stack) except -1 nogil:
         cdef Outcome *outcome = &self._outcome
         self._progress.raw_reward = self._progress.episode_steps = 0
         self._progress.life_lost = self._progress.ended = self._seeded = False
@@ -287,6 +309,7 @@ cdef class Episode:
         self._fixed_noops = -1
         self._report()
         outcome.terminated = outcome.truncated = False
+        outcome.from_reset, outcome.new_stack = True, new_stack
         # A game that is over and was not replaced is for the next step to report.
         outcome.game_over = self._resuming and self.new_game
         if outcome.game_over:
@@ -298,13 +321,13 @@ cdef class Episode:
 
     cdef int start_here(self, bint with_noops) except -1 nogil:
         cdef double score = self._progress.score
-        cdef int noops = self._draw_noops() if with_noops else 0
-        for _ in range(noops):
-            self._play_frame(NOOP, False)
+        cdef int noops = self._draw_noops(0) if with_noops else 0
+        for _ in range(noops * (self._rules.frame_skip if self._rules.noop_steps else 1)):
+            self._play_frame(NOOP, 1, False)
         if noops:
-            self.finish_opening(NULL)
+            self.finish_opening(NULL, 0)
         self._progress.score = score
-        return self._finish_reset()
+        return self._finish_reset(True)
 
     cdef void abandon(self) noexcept nogil:
         self.started = False
@@ -315,20 +338,24 @@ cdef class Episode:
         cdef double reward = 0
         cdef size_t frame
         for frame in range(count):
-            reward += self._play_frame(codes[frame], True)
+            reward += self._play_frame(codes[frame], 1, True)
         return reward
 
     cdef int play_watched(self, const uint8_t *codes, int count) except -1 nogil:
         cdef Move move = new_move(NOOP, codes)
         return self._hold_watched(&move, count, False)
 
-    cdef int watched_opening(self) noexcept nogil:
-        return FIRE_STEP_COUNT * self._rules.frame_skip if self._rules.fire == FIRE_STEPS else 0
+    cdef int watched_opening(self, int frames) noexcept nogil:
+        cdef int skip = self._rules.frame_skip, steps = self._presses.steps.size()
+        if self._rules.noop_steps and self._presses.frames.empty():
+            steps = max(steps, (frames - <int>self._presses.early_frames.size()) // skip)
+        return steps * skip if steps * skip <= frames else 0
 
-    cdef int finish_opening(self, const uint8_t *codes) except -1 nogil:
+    cdef int finish_opening(self, const uint8_t *codes, int count) except -1 nogil:
+        cdef int step, skip = self._rules.frame_skip
         self.observer.watch_alone(self._emulator)
-        if codes:
-            self._fire_steps(codes)
+        for step in range(count // skip):
+            self._step_in_reset(new_move(NOOP, codes + step * skip), True, False)
         self.observer.begin()
         return 0
 
@@ -349,18 +376,23 @@ cdef class Episode:
         state, screens = self.snapshot()
         return Moment(
             state, screens, <bytes>self._game.twister.stored(), self.observer.save(),
-            self._game.held, **self._progress,
+            self._game.held, held_strength=self._game.held_strength, **self._progress,
         )
 
     def check(self, moment):
         """Raises ValueError for a Moment that load() could not take safely. Nothing changes."""
         cdef Progress progress
         cdef int held
+        cdef float strength
         try:
-            progress, held = moment._asdict(), moment.held
+            progress, held, strength = moment._asdict(), moment.held, moment.held_strength
         except (OverflowError, TypeError) as error:
             raise ValueError(f"the saved counters are damaged: {error}") from None
-        if not 0 <= held < ACTION_CODES or min(progress.steps, progress.episode_steps) < 0:
+        if not (
+            0 <= held < ACTION_CODES
+            and isfinite(strength)
+            and min(progress.steps, progress.episode_steps) >= 0
+        ):
             raise ValueError("the saved counters are out of range")
         check_twister(moment.twister)
         self.check_snapshot((moment.state, moment.screens))
@@ -374,7 +406,7 @@ cdef class Episode:
         with nogil:
             self.load_snapshot(snapshot, progress)
         self.observer.load(moment.observed, self._emulator)
-        self._game.held = moment.held
+        self._game.held, self._game.held_strength = moment.held, moment.held_strength
         if with_twister:
             self._game.twister.read(copied(moment.twister))
         elif not self.started:
@@ -395,12 +427,13 @@ cdef class Episode:
 
     cdef int load_snapshot(self, const Snapshot &snapshot, Progress progress) except -1 nogil:
         self._emulator.load(snapshot)
-        self._game.held = NOOP
+        self._game.held, self._game.held_strength = NOOP, 1
         self._progress = progress
         # It may have been made under other rules.
         self._progress.lives_seen = self._emulator.lives()
         self._progress.life_lost &= self._rules.life_loss != IGNORE
         self._report()
+        self._outcome.new_stack = True
         self._progress.ended &= self._outcome.terminated or self._outcome.truncated
         return 0
 

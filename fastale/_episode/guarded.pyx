@@ -4,6 +4,7 @@ import numpy as np
 
 from fastale import config as configs
 from fastale._checks import indices
+from fastale._episode import continuous
 from fastale._observe.cells import ScreenCell
 from fastale.errors import ResetNeeded, in_use
 
@@ -31,6 +32,17 @@ cdef cnp.ndarray as_array(const uint8_t *pixels, tuple shape):
     cdef cnp.ndarray array = np.empty(shape, np.uint8)
     memcpy(array.data, pixels, cnp.PyArray_SIZE(array))
     return array
+
+
+cdef int checked_index(action, int last) except -1:
+    cdef Py_ssize_t index
+    try:
+        index = PyNumber_AsSsize_t(action, NULL)  # NULL clips a huge one
+    except TypeError:
+        raise TypeError(f"the action must be an integer, not {action!r}") from None
+    if not 0 <= index <= last:
+        raise ValueError(f"the action must be from 0 to {last}, not {action}")
+    return index
 
 
 @cython.final
@@ -87,20 +99,19 @@ cdef class GuardedEpisode:
 
     def step(self, action):
         cdef Episode episode = self.episode
-        cdef Py_ssize_t index, last = episode.action_count - 1
-        try:
-            index = PyNumber_AsSsize_t(action, NULL)  # NULL clips a huge one
-        except TypeError:
-            raise TypeError(f"the action must be an integer, not {action!r}") from None
-        if not 0 <= index <= last:
-            raise ValueError(f"the action must be from 0 to {last}, not {action}")
+        cdef int index
+        cdef float strength = 1
+        if episode.continuous_threshold is None:
+            index = checked_index(action, episode.action_count - 1)
+        else:
+            index, strength = continuous.decoded(action, (), episode.continuous_threshold)
         cdef cnp.ndarray observation = episode.observer.empty()
         cdef uint8_t *pixels = <uint8_t *>observation.data
         cdef const Outcome *outcome
         self.playing().enter()
         try:
             with nogil:
-                episode.step(episode.move(index))
+                episode.step(episode.move(index, strength))
                 episode.observer.write(pixels)
             outcome = episode.outcome()
             return (
@@ -112,7 +123,11 @@ cdef class GuardedEpisode:
 
     def rollout(self, actions, bint observations):
         cdef Episode episode = self.episode
-        if np.ndim(actions) != 1:
+        cdef const float[::1] strengths = None
+        if episode.continuous_threshold is not None:
+            leading = np.shape(actions)[:1] or (1,)
+            actions, strengths = continuous.decoded(actions, leading, episode.continuous_threshold)
+        elif np.ndim(actions) != 1:
             raise ValueError(f"actions must have one axis, not shape {np.shape(actions)}")
         actions = indices("actions", actions, episode.action_count)
         cdef const int64_t[::1] plan = actions
@@ -122,6 +137,7 @@ cdef class GuardedEpisode:
             (steps if observations else 0, *episode.observer.shape), episode.observer.dtype
         )
         cdef uint8_t *pixels = <uint8_t *>frames.data
+        cdef float strength
         cdef double[::1] rewards = np.zeros(steps)
         cdef uint8_t[:, ::1] flags = np.zeros((2, steps), np.uint8)
         cdef const Outcome *outcome
@@ -131,7 +147,8 @@ cdef class GuardedEpisode:
                 pause = done + stretch
                 with nogil:
                     while done < min(pause, steps):
-                        episode.step(episode.move(plan[done]))
+                        strength = 1 if strengths is None else strengths[done]
+                        episode.step(episode.move(plan[done], strength))
                         if observations:
                             episode.observer.write(pixels)
                             pixels += episode.observer.nbytes

@@ -24,6 +24,7 @@ class Moment(NamedTuple):
     opening_score: float = 0.0  # made before the first observation, so not in `score`
     first_frame: int = 0  # ALE's count of this game's frames before the opening
     episode_steps: int = 0  # since the last reset, even one that went on after a lost life
+    held_strength: float = 1.0  # the paddle's, under continuous actions
 
     def flattened(self) -> tuple[dict[str, Any], dict[str, bytes]]:
         """The numbers and the bytes, each by name."""

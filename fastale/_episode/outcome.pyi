@@ -8,6 +8,9 @@ __pyx_capi__: dict[str, Any]
 @final
 class Field:
     name: str
+    dtype: np.dtype[Any]
+    labels: tuple[Any, ...] | None
+    shown_with: Field | None
     def __init__(
         self,
         dtype: np.dtype[Any],

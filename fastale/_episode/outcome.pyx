@@ -4,6 +4,7 @@ import numpy as np
 
 cimport cython
 cimport numpy as cnp
+from libc.string cimport memcpy
 
 cnp.import_array()
 
@@ -15,7 +16,8 @@ cdef class Field:
     def __init__(self, dtype, name, labels=None, shown_with=None):
         kind, self.offset = dtype.fields[name]
         self.name, self.mask_name = name, f"_{name}"
-        self.type = cnp.NPY_BOOL if kind.itemsize == 1 else kind.num
+        self.dtype = np.dtype(bool) if kind.itemsize == 1 else kind
+        self.type, self.nbytes = self.dtype.base.num, kind.itemsize
         self.labels = labels
         self.shown_with = shown_with and Field(dtype, shown_with)
 
@@ -27,7 +29,11 @@ cdef class Field:
             return at[0] != 0
         if self.type == cnp.NPY_FLOAT64:
             return (<const double *>at)[0]
-        return (<const int64_t *>at)[0]
+        if self.type != cnp.NPY_UINT8:
+            return (<const int64_t *>at)[0]
+        cdef cnp.ndarray array = np.empty(self.nbytes, np.uint8)
+        memcpy(array.data, at, self.nbytes)
+        return array
 
 
 @cython.final
@@ -40,7 +46,8 @@ cdef class OutcomeSpec:
 
     def with_keys(self, *names):
         """This one, with more of the plain Outcome's fields in its infos."""
-        return OutcomeSpec(self.dtype, (*self.keys, *[Field(DTYPE, name) for name in names]))
+        more = [Field(DTYPE, name) for name in names]
+        return OutcomeSpec(self.dtype, (*self.keys, *more)) if more else self
 
     cdef dict info(self, const Outcome *record, bytes cell):
         cdef dict info = self._blank.copy()  # a new dict would have to grow on the way

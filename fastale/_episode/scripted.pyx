@@ -38,10 +38,10 @@ def play_blind(Episode episode not None, const uint8_t[::1] codes):
 
 def play_opening(Episode episode not None, const uint8_t[::1] codes):
     """Plays the frames of a recorded reset, and begins the observer as that reset would."""
-    cdef Py_ssize_t watched = episode.watched_opening()
-    cdef Py_ssize_t blind = len(codes) - watched if watched <= len(codes) else len(codes)
+    cdef int watched = episode.watched_opening(len(codes))
+    cdef Py_ssize_t blind = len(codes) - watched
     play_blind(episode, codes[:blind])
-    episode.finish_opening(&codes[blind] if blind < len(codes) else NULL)
+    episode.finish_opening(&codes[blind] if watched else NULL, watched)
 
 
 def play_watched(Episode episode not None, const uint8_t[::1] codes):

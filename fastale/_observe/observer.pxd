@@ -16,6 +16,7 @@ from fastale._core cimport FA_LARGEST_SCREEN
 # The watching of one step. It lies on the stack of the thread that plays, so envs need no copy.
 cdef struct Watching:
     bint cut  # the step was cut short, on this frame or before; the caller keeps it current
+    bint unplayed  # it was cut before this frame, so the emulator still shows an earlier one
     int taken  # the observer's count of frames; the caller starts it at 0
     uint8_t scratch[FA_LARGEST_SCREEN]  # the observer's, to use as it likes until the step ends
 
@@ -25,6 +26,7 @@ cdef class Observer:
     cdef readonly object dtype
     cdef readonly size_t nbytes
     cdef readonly int span  # how many of a step's last frames it watches
+    cdef bint blind  # it never looks at the screen, so no frame has to be drawn for it
 
     # Takes in the emulator's frame beside those before it. `step` is NULL outside a step.
     cdef int watch(self, AleCalls emulator, Watching *step) except -1 nogil

@@ -3,8 +3,9 @@
 from fastale import config as configs
 from fastale import games
 from fastale._ale.exact import borrow, rom_of
-from fastale._checks import known_options, writable_array
-from fastale._observe.pixels import PixelObserver
+from fastale._checks import writable_array
+from fastale._foreign import known_options
+from fastale._observe.choosing import observer_for
 from fastale.errors import ResetNeeded
 
 cimport numpy as cnp
@@ -39,7 +40,7 @@ cdef class Pipeline:
         # The caller picks the frames, so no rule of a step limits the pool.
         self.config = configs.configure(preset, {"final_frame": "last"}, options)
         self.emulator, rom = borrow(ale)
-        self.observer = PixelObserver(rom, self.config)
+        self.observer = observer_for(rom, self.config)
 
     @property
     def shape(self):

@@ -1,9 +1,9 @@
 from typing import final
 
 from fastale._ale.rom import Rom
-from fastale._observe.observer import Observer
+from fastale._observe.stacked import StackedObserver
 from fastale.config import Config
 
 @final
-class PixelObserver(Observer):
+class PixelObserver(StackedObserver):
     def __init__(self, rom: Rom, config: Config) -> None: ...

@@ -229,6 +229,14 @@ def _imported(path: files.PathName, game: games.GameName | None, truncate: bool)
     return demo._cut(step * per_step)
 
 
+def check_recordable(config: Config) -> None:
+    if config.continuous:
+        raise ValueError(
+            "a demo cannot hold continuous actions, as it has no paddle strengths; record with "
+            "continuous=False, or keep checkpoints"
+        )
+
+
 class Recording:
     """Turns an episode's game into a Demo. Its next reset must be one with `seed`.
 
@@ -238,6 +246,7 @@ class Recording:
     def __init__(
         self, player: GuardedEpisode, seed: int, opening: int = 0, log: bytes | None = b""
     ) -> None:
+        check_recordable(player.episode.config)
         self._guarded, self._seed, self._opening = player, seed, opening
         if log is not None:
             with player as episode:

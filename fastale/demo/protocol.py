@@ -25,7 +25,7 @@ class Protocol:
     mode: int
     difficulty: int
     frame_skip: int
-    full_action_space: bool
+    full_action_space: bool | str
     action_codes: tuple[int, ...]  # ALE's code for each action index
     seed: int
     reset_stickiness: float  # matters only to the few ROMs whose reset draws random numbers

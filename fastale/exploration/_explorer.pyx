@@ -126,7 +126,7 @@ cdef class Explorer(ThreadPool):
         for step in range(job.actions.size()):
             if self.cancelled():
                 break
-            episode.step(episode.move(job.actions[step]))
+            episode.step(episode.move(job.actions[step], 1))
             job.record.score = episode.outcome().score
             job.record.length += 1
             if episode.ended():

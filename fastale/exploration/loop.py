@@ -13,6 +13,7 @@ from tqdm import tqdm
 from fastale import _checks as checks
 from fastale import games
 from fastale._ale.first_use import native_fault
+from fastale._foreign import known_options
 from fastale._storage import files
 from fastale._threads.pool import thread_count
 from fastale.exploration.archive import Archive, Record
@@ -86,7 +87,7 @@ def explore(
     `ram_cell`; they alone decide the result. `out` is a folder for the archive, the best demo, a
     plot and a video. `ray` is a cluster's address, and then `num_threads` is for each actor.
     """
-    checks.known_options(settings, OPTIONS)
+    known_options(settings, OPTIONS)
     max_steps = int(checks.number("max_steps", max_steps, 1, 2**53))
     threads = thread_count(1 if ray is not None and num_threads is None else num_threads)
     if checks.flag("resume", resume) & checks.flag("overwrite", overwrite):

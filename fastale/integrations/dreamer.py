@@ -41,8 +41,12 @@ class DreamerEnv:
     @property
     def act_space(self) -> dict[str, Any]:
         space = import_extra("elements", "dreamer").Space
-        actions = len(self.env.get_action_meanings())
-        return {"action": space(np.int32, (), 0, actions), "reset": space(bool)}
+        ours: Any = self.env.action_space
+        if self.env.config.continuous:
+            action = space(np.float32, ours.shape, ours.low, ours.high)
+        else:
+            action = space(np.int32, (), 0, int(ours.n))
+        return {"action": action, "reset": space(bool)}
 
     def step(self, action: Mapping[str, Any]) -> dict[str, Any]:
         first = bool(action["reset"]) or self._done
@@ -62,8 +66,8 @@ class DreamerEnv:
         }
 
     def _reset(self) -> tuple[Any, dict[str, Any]]:
-        if not self._done and self.env._guarded.episode.resumes:
-            self.env.reset()  # straight after a flagged life, the first reset changes nothing
+        if not self._done:  # straight after a flagged life, a reset would change nothing
+            self.env._guarded.episode.forget_lost_life()
         seed, self._seed = self._seed, None
         return self.env.reset(seed=seed)
 

@@ -26,7 +26,8 @@ def _rows(info: dict[str, Any], count: int) -> list[dict[str, Any]]:
     rows: list[dict[str, Any]] = [{} for _ in range(count)]
     for key, values in info.items():
         if not key.startswith(("_", "final_", "whole_")):
-            for row, value, present in zip(rows, values.tolist(), info[f"_{key}"], strict=True):
+            column = values.tolist() if values.ndim == 1 else values
+            for row, value, present in zip(rows, column, info[f"_{key}"], strict=True):
                 if present:
                     row[key] = value
     return rows

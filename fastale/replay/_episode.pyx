@@ -82,7 +82,7 @@ cdef class ReplayEpisode(Episode):
     def __init__(self, game, config, demo, options, starting_points, index):
         # Here the step limit counts from the start, not from the beginning of the game.
         super().__init__(game, dataclasses.replace(config, max_steps=None))
-        self.config, self.spec = config, REPLAY_OUTCOME
+        self.config, self.spec = config, REPLAY_OUTCOME.with_keys(*config.optional_info_keys)
         self.max_steps = config.max_steps or INT64_MAX
         self.demo, self.options = demo, options
         self.starting_points, self.index = starting_points, index
@@ -124,8 +124,8 @@ cdef class ReplayEpisode(Episode):
         self.position = start - warm_up
         return start
 
-    cdef Move move(self, int action) noexcept nogil:
-        cdef Move move = Episode.move(self, action)
+    cdef Move move(self, int action, float strength) noexcept nogil:
+        cdef Move move = Episode.move(self, action, strength)
         if self.position < self.record.start:
             move.script = &self.script[self.position * self.demo_skip]
         return move

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from fastale import _checks as checks
 from fastale import games
+from fastale._foreign import known_options
 from fastale.config import OPTIONS, PRESETS, Config, configure
 from fastale.demo import seeking
 from fastale.demo.demo import Demo, playable
@@ -31,7 +32,7 @@ def replay_episode(
     index: int,
 ) -> ReplayEpisode:
     """`options` mixes Config's with ReplayOptions'."""
-    checks.known_options(options, (*OPTIONS, *_REPLAY_OPTIONS))
+    known_options(options, (*OPTIONS, *_REPLAY_OPTIONS))
     ours = ReplayOptions(**{k: v for k, v in options.items() if k in _REPLAY_OPTIONS})
     theirs = {k: v for k, v in options.items() if k not in _REPLAY_OPTIONS}
     config = configure(DEFAULT_PRESET if preset is None else preset, demo.env_options, theirs)

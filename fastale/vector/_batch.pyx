@@ -7,6 +7,8 @@ cimport numpy as cnp
 from cpython.ref cimport PyObject
 from libc.stdint cimport int64_t, uint8_t, uint64_t
 from libc.string cimport memcpy
+from libcpp.algorithm cimport sort
+from libcpp.pair cimport pair
 from libcpp.vector cimport vector
 
 from fastale._episode.episode cimport Episode, Move
@@ -42,16 +44,22 @@ cdef class Batch(ThreadPool):
     cdef object record_dtype
     cdef size_t count, observation_bytes, record_bytes
     cdef readonly size_t pending
+    cdef public bint starts_itself  # the first step of an env that was never reset is its reset
 
-    # The current call has `steps` rows of `count` actions, results and observations.
-    cdef size_t steps
+    # The current call has `steps` rows of `width` actions, results and observations.
+    cdef size_t steps, width
+    cdef vector[size_t] columns  # each env's
     cdef const int64_t *actions
+    cdef const float *strengths  # of continuous actions, or NULL
     cdef char *results
     cdef uint8_t *observations
     cdef vector[int] jobs
     cdef vector[Pause] pauses
     cdef vector[Move] paused_moves
     cdef vector[int64_t] sent_actions
+    cdef vector[float] sent_strengths
+    cdef vector[uint64_t] sent_turns
+    cdef uint64_t turn
     cdef cnp.ndarray sent_results
     # What a same-step reset has replaced: the observation, followed by the cell.
     cdef vector[vector[uint8_t]] finals
@@ -69,7 +77,10 @@ cdef class Batch(ThreadPool):
         self.jobs.reserve(self.count)
         self.pauses.resize(self.count)
         self.paused_moves.resize(self.count)
+        self.columns.resize(self.count)
         self.sent_actions.resize(self.count)
+        self.sent_strengths.resize(self.count)
+        self.sent_turns.resize(self.count)
         self.sent_results = np.zeros(self.count, self.record_dtype)
         self.finals.resize(self.count)
 
@@ -82,14 +93,17 @@ cdef class Batch(ThreadPool):
         cdef size_t step
         if self.pauses[job] == WILL_PAUSE:
             self.pauses[job] = PAUSED
-            self.paused_moves[job] = (<Episode>self.slots[job]).move(self.actions[job])
+            self.paused_moves[job] = self.move(<Episode>self.slots[job], self.columns[job])
             (<Episode>self.slots[job]).play_unwatched(&self.paused_moves[job])
             return True
         for step in range(self.steps):
             if step and self.cancelled():
                 break
-            self.play(<Episode>self.slots[job], job, step * self.count + job)
+            self.play(<Episode>self.slots[job], job, step * self.width + self.columns[job])
         return 0
+
+    cdef Move move(self, Episode episode, size_t row) noexcept nogil:
+        return episode.move(self.actions[row], self.strengths[row] if self.strengths else 1)
 
     cdef int play(self, Episode episode, int env, size_t row) except -1 nogil:
         cdef Outcome *result = <Outcome *>(self.results + row * self.record_bytes)
@@ -105,7 +119,7 @@ cdef class Batch(ThreadPool):
             if self.pauses[env] == PAUSED:
                 episode.step(self.paused_moves[env])
             else:
-                episode.step(episode.move(self.actions[row]))
+                episode.step(self.move(episode, row))
             memcpy(result, episode.outcome(), self.record_bytes)
             if episode.ended() and self.autoreset == SAME_STEP:
                 self.keep_final(episode, &self.finals[env])
@@ -115,7 +129,9 @@ cdef class Batch(ThreadPool):
         return 0
 
     cdef bint resets(self, Episode episode, int64_t action) noexcept nogil:
-        return action == RESET or (episode.ended() and self.autoreset == NEXT_STEP)
+        if action == RESET or not episode.started:
+            return True
+        return episode.ended() and self.autoreset == NEXT_STEP
 
     cdef int keep_final(self, Episode episode, vector[uint8_t] *final) except -1 nogil:
         final.resize(self.observation_bytes + (0 if episode.cell is None else episode.cell.nbytes))
@@ -137,13 +153,13 @@ cdef class Batch(ThreadPool):
         for i in range(envs.shape[0]):
             env = envs[i]
             self.pauses[env] = NO_PAUSE
-            if self.resets(<Episode>self.slots[env], self.actions[env]):
+            if self.resets(<Episode>self.slots[env], self.actions[self.columns[env]]):
                 self.jobs.push_back(env)
         pausing += self.jobs.size()
         for i in range(envs.shape[0]):
             env = envs[i]
             episode = <Episode>self.slots[env]
-            if not self.resets(episode, self.actions[env]):
+            if not self.resets(episode, self.actions[self.columns[env]]):
                 if <int>self.jobs.size() < pausing and not episode.ended():
                     self.pauses[env] = WILL_PAUSE
                 self.jobs.push_back(env)
@@ -162,12 +178,18 @@ cdef class Batch(ThreadPool):
                 return None
         return copy
 
-    def play_all(self, const int64_t[::1] envs, const int64_t[:, ::1] actions, out):
-        """Plays rows of actions, one column an env, on the chosen envs."""
+    def play_all(self, const int64_t[::1] envs, const int64_t[:, ::1] actions, strengths, out):
+        """Plays rows of actions, with a column for each of the envs. `strengths` may be None."""
         cdef bint queued = 1 < self.num_threads < envs.shape[0] and actions.shape[0] == 1
-        cdef cnp.ndarray results = np.zeros((actions.shape[0], self.count), self.record_dtype)
-        self.steps = actions.shape[0]
+        cdef cnp.ndarray results = np.zeros((actions.shape[0], envs.shape[0]), self.record_dtype)
+        cdef Py_ssize_t i
+        for i in range(envs.shape[0]):
+            self.columns[envs[i]] = i
+        self.steps, self.width = actions.shape[0], envs.shape[0]
         self.actions = &actions[0, 0]
+        self.strengths = NULL
+        if strengths is not None:
+            self.strengths = <float *>(<cnp.ndarray?>strengths).data
         self.results = results.data
         self.observations = NULL
         if out is not None:
@@ -177,14 +199,22 @@ cdef class Batch(ThreadPool):
             self.run(self.jobs, self.steps == 1)
         return results
 
-    def send(self, const int64_t[::1] envs, const int64_t[::1] actions, uint8_t[::1] in_flight):
-        cdef Py_ssize_t i
+    def send(
+        self, const int64_t[::1] envs, const int64_t[::1] actions, const float[::1] strengths,
+        uint8_t[::1] in_flight,
+    ):
+        cdef Py_ssize_t i, env
         if not self.pending:  # otherwise these are set already, and workers are reading them
             self.steps = 1
             self.observations = NULL
-            self.actions, self.results = self.sent_actions.data(), self.sent_results.data
+            self.actions, self.strengths = self.sent_actions.data(), self.sent_strengths.data()
+            self.results = self.sent_results.data
         for i in range(envs.shape[0]):
-            self.sent_actions[envs[i]] = actions[i]
+            env = envs[i]
+            self.turn += 1
+            self.columns[env], self.sent_turns[env] = env, self.turn
+            self.sent_actions[env] = actions[i]
+            self.sent_strengths[env] = 1 if strengths is None else strengths[i]
         self.longest_first(envs, 0)
         self.submit(self.jobs, self.num_threads)
         self.pending += envs.shape[0]
@@ -192,14 +222,20 @@ cdef class Batch(ThreadPool):
             in_flight[envs[i]] = True
 
     def receive(self, size_t count, uint8_t[::1] in_flight):
-        """The first envs to finish, which are marked as no longer in flight, and their results."""
+        """The first envs to finish, in the order of their sending, and their results."""
         cdef cnp.ndarray collected = np.empty(count, np.intc)
         cdef int *envs = <int *>collected.data
         cdef cnp.ndarray results = np.empty(count, self.record_dtype)
         cdef size_t i, size = self.record_bytes
+        cdef vector[pair[uint64_t, int]] by_turn
+        by_turn.resize(count)
         self.collect(count, envs)
         self.pending -= count
         for i in range(count):
+            by_turn[i].first, by_turn[i].second = self.sent_turns[envs[i]], envs[i]
+        sort(by_turn.begin(), by_turn.end())
+        for i in range(count):
+            envs[i] = by_turn[i].second
             in_flight[envs[i]] = False
             memcpy(results.data + i * size, self.sent_results.data + envs[i] * size, size)
         self.raise_errors()
@@ -227,7 +263,7 @@ cdef class Batch(ThreadPool):
         """The first of the envs that has to be reset before it can step, or None."""
         cdef Py_ssize_t i
         for i in range(envs.shape[0]):
-            if not (<Episode>self.slots[envs[i]]).started or (
+            if not ((<Episode>self.slots[envs[i]]).started or self.starts_itself) or (
                 self.autoreset == DISABLED and (<Episode>self.slots[envs[i]]).ended()
             ):
                 return envs[i]

@@ -6,7 +6,6 @@ Every worker waits while this runs, and on cold caches NumPy takes ten times as 
 import numpy as np
 
 cimport numpy as cnp
-from libc.stdint cimport int64_t, uint8_t
 from libc.string cimport memchr, memcpy, memset
 
 from fastale._episode.outcome cimport CELL_KEY, OUTCOME, Field, Outcome, OutcomeSpec
@@ -24,18 +23,25 @@ cdef inline const Outcome *record_at(cnp.ndarray records, Py_ssize_t index) noex
 
 cdef cnp.ndarray column(Field field, cnp.ndarray records, cnp.ndarray mask=None):
     """The field's value in each record, or zero where the mask is false."""
-    cdef cnp.ndarray values = cnp.PyArray_EMPTY(records.ndim, records.shape, field.type, 0)
+    cdef cnp.npy_intp[3] shape
+    cdef int axes = records.ndim
+    memcpy(shape, records.shape, axes * sizeof(cnp.npy_intp))
+    if field.type == cnp.NPY_UINT8:
+        shape[axes] = field.nbytes
+        axes += 1
+    cdef cnp.ndarray values = cnp.PyArray_EMPTY(axes, shape, field.type, 0)
     cdef const char *value = records.data + field.offset
     cdef Py_ssize_t i, stride = cnp.PyArray_ITEMSIZE(records)
-    cdef bint kept
+    cdef size_t size = field.nbytes
     for i in range(cnp.PyArray_SIZE(records)):
-        kept = mask is None or mask.data[i]
-        if field.type == cnp.NPY_BOOL:
-            (<uint8_t *>values.data)[i] = kept and value[0] != 0
-        elif kept:
-            memcpy(<int64_t *>values.data + i, value, 8)
+        if mask is not None and not mask.data[i]:
+            memset(values.data + i * size, 0, size)
+        elif field.type == cnp.NPY_BOOL:
+            values.data[i] = value[0] != 0
+        elif size == 8:  # a constant size needs no call
+            memcpy(values.data + i * 8, value, 8)
         else:
-            (<int64_t *>values.data)[i] = 0
+            memcpy(values.data + i * size, value, size)
         value += stride
     return values
 

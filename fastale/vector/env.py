@@ -12,6 +12,7 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 import gymnasium
 import numpy as np
 from gymnasium.vector import AutoresetMode
+from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike, NDArray
 
 from fastale import _checks as checks
@@ -19,6 +20,7 @@ from fastale import checkpoint as checkpoints
 from fastale import env as single
 from fastale import games
 from fastale._ale.first_use import native_fault
+from fastale._episode import continuous
 from fastale._episode.episode import Episode
 from fastale._episode.guarded import GuardedEpisode
 from fastale._resources import require_memory
@@ -32,10 +34,12 @@ from fastale.replay._episode import endings
 from fastale.replay.curriculum import BackwardCurriculum
 from fastale.replay.env import replay_episode
 from fastale.vector import _columns as columns
+from fastale.vector import _xla
 from fastale.vector._batch import RESET, Batch
 from fastale.vector._members import Members
 
 Ids = NDArray[np.int64]
+Strengths = NDArray[np.float32] | None
 Seeds = int | Sequence[int | None] | None
 Step = tuple[Observation, NDArray[np.float64], NDArray[np.bool_], NDArray[np.bool_], Info]
 P = ParamSpec("P")
@@ -164,14 +168,16 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
             "autoreset_mode": self.autoreset_mode,
         }
         self._action_counts = np.array([episode.action_count for episode in self._episodes])
-        self.single_action_space = gymnasium.spaces.Discrete(self._action_counts.max())
+        self.single_action_space = single.action_space(self._episodes[self._action_counts.argmax()])
         self.action_space = gymnasium.spaces.MultiDiscrete(self._action_counts)
+        if self.config.continuous:
+            self.action_space = batch_space(self.single_action_space, self.num_envs)
         self.single_observation_space = single.observation_space(first)
 
     @functools.cached_property
     def observation_space(self) -> gymnasium.Space[Any]:  # type: ignore[override]
         """Made on first use, because a Box keeps four arrays as large as the batch."""
-        return gymnasium.vector.utils.batch_space(self.single_observation_space, self.num_envs)
+        return batch_space(self.single_observation_space, self.num_envs)
 
     # Arguments
 
@@ -183,8 +189,12 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
             raise ValueError(f"env_ids must be a flat list without repeats, not {env_ids!r}")
         return ids
 
-    def _actions(self, actions: ArrayLike, ids: Ids, axes: int = 1) -> Ids:
-        actions = np.asarray(actions)
+    def _actions(self, actions: ArrayLike, ids: Ids, axes: int = 1) -> tuple[Ids, Strengths]:
+        actions, strengths = np.asarray(actions), None
+        if self.config.continuous:
+            leading = (*(actions.shape or (1,))[: axes - 1], len(ids))
+            threshold = self.config.continuous_action_threshold
+            actions, strengths = continuous.decoded(actions, leading, threshold)
         if actions.ndim != axes or actions.shape[-1] != len(ids):
             wanted = f"({len(ids)},)" if axes == 1 else f"(steps, {len(ids)})"
             raise ValueError(f"actions must have shape {wanted}, not {actions.shape}")
@@ -193,7 +203,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
         self._require_idle(ids)
         if (env := self._batch.unready(ids)) is not None:
             raise ResetNeeded(f"env {env} has to be reset before it can step")
-        return checked
+        return checked, strengths
 
     def _require_idle(self, ids: Ids) -> None:
         if self._batch.pending and (busy := ids[self._in_flight[ids] > 0]).size:
@@ -244,7 +254,22 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
             info["final_info"], info["_final_info"] = final, ended
         return observations, rewards, terminated, truncated, info
 
+    @_exclusive
+    def _present(self, out: Any = None) -> tuple[Observation, Info]:
+        """Every env's latest observation and info, again."""
+        self._require_idle(self._all)
+        observations, array = self._output(out, self.num_envs)
+        self._last_ids = self._all
+        self._batch.write(self._all, array)
+        return observations, self._info(self._all)
+
     # Gymnasium's interface
+
+    def _make_way(self, ids: Ids, *, others_may_step: bool) -> None:
+        """For a reset. One of all the envs drops the results that are still to come."""
+        if len(ids) == self.num_envs and self._batch.pending:
+            self._batch.receive(self._batch.pending, self._in_flight)
+        self._require_idle(ids if others_may_step else self._all)
 
     def _prepare_reset(
         self, seed: Seeds, options: Any, *, others_may_step: bool
@@ -253,9 +278,8 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
         mask = np.array((options or {}).get("reset_mask", np.ones(self.num_envs, bool)))
         if mask.dtype != bool or mask.shape != (self.num_envs,) or not mask.any():
             raise ValueError(f"reset_mask must be {self.num_envs} bools, at least one of them true")
-        if mask.all() and self._batch.pending:
-            self._batch.receive(self._batch.pending, self._in_flight)
-        self._require_idle(self._all[mask] if others_may_step else self._all)
+        self.config.check_noops("noops", noops or 0)
+        self._make_way(self._all[mask], others_may_step=others_may_step)
         for env in self._all[mask]:
             self._episodes[env].prepare_reset(seeds[env], noops)
         if seeds[0] is not None:
@@ -270,7 +294,8 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
         observations, array = self._output(out, self.num_envs)
         mask, seeds = self._prepare_reset(seed, options, others_may_step=False)
         self._last_ids = self._all
-        self._batch.play_all(self._all[mask], np.full((1, self.num_envs), RESET, np.int64), None)
+        ids = self._all[mask]
+        self._batch.play_all(ids, np.full_like(ids, RESET)[None], None, None)
         self._batch.write(self._all, array)
         info = self._info(self._all, mask)
         if (seeded := mask & [each is not None for each in seeds]).any():
@@ -279,13 +304,16 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
         return observations, info
 
     @_exclusive
-    def step(self, actions: ArrayLike, *, out: Any = None) -> Step:
-        checked = self._actions(actions, self._all)
-        observations, array = self._output(out, self.num_envs)
-        self._last_ids = self._all
-        return self._stepped(
-            self._all, observations, self._batch.play_all(self._all, checked[None], array)[0]
-        )
+    def step(
+        self, actions: ArrayLike, env_ids: ArrayLike | None = None, *, out: Any = None
+    ) -> Step:
+        """With `env_ids`, only those envs step, and the results have a row for each of them."""
+        checked, strengths = self._actions(actions, ids := self._ids(env_ids))
+        self._require_idle(self._all)
+        observations, array = self._output(out, len(ids))
+        self._last_ids = ids
+        results = self._batch.play_all(ids, checked[None], strengths, array)
+        return self._stepped(ids, observations, results[0])
 
     @_exclusive
     def render(self) -> tuple[NDArray[np.uint8], ...] | None:
@@ -349,7 +377,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
     @_exclusive
     def rollout(self, actions: ArrayLike, observations: bool = True, *, out: Any = None) -> Rollout:
         """Plays a (steps, envs) array as that many `step` calls would, but gives no infos."""
-        checked = self._actions(actions, self._all, axes=2)
+        checked, strengths = self._actions(actions, self._all, axes=2)
         if not checks.flag("observations", observations) and out is not None:
             raise ValueError("observations=False leaves nothing to put in out")
         if observations and out is None:
@@ -357,19 +385,29 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
             require_memory(needed, f"the observations of {len(checked):,} steps")
         frames, array = self._output(out, *checked.shape) if observations else (None, None)
         self._last_ids = self._all
-        return Rollout(frames, *self._scored(self._batch.play_all(self._all, checked, array)))
+        results = self._batch.play_all(self._all, checked, strengths, array)
+        return Rollout(frames, *self._scored(results))
 
     @_exclusive
     def async_reset(self, *, seed: Seeds = None, options: dict[str, Any] | None = None) -> None:
         """Starts a reset, whose results come from `recv`."""
         ids = self._all[self._prepare_reset(seed, options, others_may_step=True)[0]]
-        self._batch.send(ids, np.full_like(ids, RESET), self._in_flight)
+        self._batch.send(ids, np.full_like(ids, RESET), None, self._in_flight)
+
+    @_exclusive
+    def _send_new_games(self, env_ids: ArrayLike | None) -> None:
+        """As async_reset, but in this order, and even straight after a lost life."""
+        ids = self._ids(env_ids)
+        self._make_way(ids, others_may_step=True)
+        for env in ids:
+            self._episodes[env].forget_lost_life()
+        self._batch.send(ids, np.full_like(ids, RESET), None, self._in_flight)
 
     @_exclusive
     def send(self, actions: ArrayLike, env_ids: ArrayLike | None = None) -> None:
         """Starts a step of `env_ids`, by default those that the last call gave results for."""
         ids = self._last_ids if env_ids is None else self._ids(env_ids)
-        self._batch.send(ids, self._actions(actions, ids), self._in_flight)
+        self._batch.send(ids, *self._actions(actions, ids), self._in_flight)
 
     @_exclusive
     def recv(self, *, out: Any = None) -> Step:
@@ -383,6 +421,10 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
         step = self._stepped(ids, observations, results)
         step[-1].update(env_id=ids.copy(), _env_id=np.ones(count, bool))
         return step
+
+    def xla(self) -> tuple[Any, Callable[..., Any], Callable[..., Any]]:
+        """`handle, reset, step` for JAX, in the form of ALE's vector env."""
+        return _xla.in_ales_form(self)
 
     @_exclusive
     def ram(self) -> NDArray[np.uint8]:

@@ -17,6 +17,11 @@ DIGESTS = {
     "machado": "39a05c0ae6930766",
     "pi_iw": "9fc7800b401e354c",
     "go_explore": "24ca32fd9402375c",
+    "envpool": "ab9ac0ffc4c3984f",
+    "ale": "8e14eb3a7f7052ba",
+    "dopamine": "5b6b9a7e647ee146",
+    "atari100k": "d539db77fe1f1c3e",
+    "ram": "3de1a072163e00d1",
 }
 # Game: its steps, and its step limit. Between them they have points to clip and both endings.
 GAMES = {"seaquest": (40, None), "air_raid": (130, 110), "breakout": (250, None)}

@@ -103,12 +103,14 @@ def test_sb3_against_the_real_wrappers(game, steps):
 
 def test_frame_limits():
     limits = {name: config.max_num_frames_per_episode for name, config in fastale.PRESETS.items()}
-    assert limits == dict.fromkeys(["gymnasium", "sb3", "cleanrl", "dreamer"], 108_000) | {
-        "rainbow": None,
-        "machado": None,
-        "pi_iw": None,
+    assert limits == {
+        **dict.fromkeys(["gymnasium", "sb3", "cleanrl", "dreamer", "ale", "ram"], 108_000),
+        **dict.fromkeys(["rainbow", "machado", "pi_iw", "envpool", "dopamine", "atari100k"]),
         "go_explore": 400_000,
     }
+    steps = {name: config.max_steps for name, config in fastale.PRESETS.items() if config.max_steps}
+    assert steps == dict.fromkeys(["envpool", "dopamine", "atari100k"], 27_000)
+    assert not fastale.PRESETS["ale"].count_reset_frames
 
 
 def test_dreamers_first_frames_show_the_reset_screen():

@@ -14,6 +14,7 @@ from support import (
     breakout_demo,
     history,
     plain,
+    play,
     random_actions,
     slow_after,
     started,
@@ -43,6 +44,24 @@ def test_it_equals_sync_vector_env(preset, mode):
     ):
         assert getattr(ours, name) == getattr(theirs, name)
     assert_same(history(ours, 90), history(theirs, 90))
+
+
+def test_chosen_envs_step_alone_and_results_keep_their_order():
+    envs = VectorEnv("breakout", 5, "ram", num_threads=2, autoreset_mode="SameStep", max_steps=9)
+    singles = [started("breakout", seed, preset="ram", max_steps=9) for seed in range(5)]
+    envs.reset(seed=0)
+    rng = np.random.default_rng(0)
+    for turn in range(60):
+        ids = rng.permutation(5)[: rng.integers(turn % 2, 6)]
+        actions = rng.integers(4, size=len(ids))
+        if turn % 2:
+            envs.send(actions, ids)
+        obs = (envs.recv() if turn % 2 else envs.step(actions, ids))[0]
+        expected = [play(singles[env], [a])[-1][1] for env, a in zip(ids, actions, strict=True)]
+        assert_same(list(obs), expected)
+    envs.send([0], [0])
+    with pytest.raises(RuntimeError, match="still stepping"):
+        envs.step([0], [1])
 
 
 @pytest.mark.parametrize("mode", MODES)

@@ -74,18 +74,20 @@ public:
 
     // ALE copies each frame from the video chip to its screen, though few are looked at. A screen
     // without rows leaves that copy to show().
-    int act_unshown(void *ale, int code) const {
-        int &rows = screen(ale)->rows, height = std::exchange(rows, 0);
-        int reward = act_(ale, code, 1.0f);
-        rows = height;
-        return reward;
+    int act_unshown(void *ale, int code, float strength) const {
+        Unshown unshown(screen(ale)->rows);
+        return act_(ale, code, strength);
+    }
+
+    void reset_unshown(void *ale) const {
+        Unshown unshown(screen(ale)->rows);
+        reset_(ale);
     }
 
     void show(void *ale) const { process_screen_(static_cast<NativeInterface *>(ale)->environment); }
 
     int frame_limit(void *ale) const { return static_cast<NativeInterface *>(ale)->max_num_frames; }
     void load_rom(void *ale, const std::string &path) const { load_rom_(ale, path); }
-    void reset(void *ale) const { reset_(ale); }
 
     // The bytes of ALEState.serialize().
     std::string clone(void *ale, bool with_generator) const {
@@ -114,6 +116,12 @@ public:
     }
 
 private:
+    struct Unshown {
+        int &rows, height;
+        explicit Unshown(int &rows) : rows(rows), height(std::exchange(rows, 0)) {}
+        ~Unshown() { rows = height; }
+    };
+
     int (*act_)(void *, int, float);
     void (*process_screen_)(void *);
     void (*load_rom_)(void *, std::filesystem::path);

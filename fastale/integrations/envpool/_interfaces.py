@@ -1,0 +1,105 @@
+"""EnvPool's results in Gymnasium's form, and in dm_env's."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import gymnasium
+import numpy as np
+from gymnasium.vector import AutoresetMode
+from numpy.typing import ArrayLike
+
+from fastale import _checks as checks
+from fastale.errors import import_extra
+from fastale.integrations.envpool._pool import EnvPool
+from fastale.integrations.envpool._spec import EnvSpec, Players, State
+
+
+class GymnasiumEnvPool(  # type: ignore[misc]
+    EnvPool, gymnasium.vector.VectorEnv[Any, Any, Any], gymnasium.Env[Any, Any]
+):
+    """As in EnvPool, the spaces are one env's.
+
+    With `gym_reset_return_info=False`, results have the form of Gym before 0.26.
+    """
+
+    is_vector_env = True
+
+    def __init__(self, spec: EnvSpec) -> None:
+        super().__init__(spec)
+        self.num_envs, self.render_mode = spec.config.num_envs, spec.config.render_mode
+        self.observation_space = self.single_observation_space = spec.observation_space
+        self.action_space = self.single_action_space = spec.action_space
+        self.metadata = {
+            "render_modes": ["rgb_array", "human"],
+            "autoreset_mode": AutoresetMode.NEXT_STEP,
+        }
+
+    def _present(self, state: dict[str, Any], reset: bool) -> Any:
+        obs, reward, done, truncated = (
+            state[key] for key in ("obs", "reward", "done", "truncated")
+        )
+        info = {
+            "env_id": state["env_id"],
+            "players": {"env_id": state["env_id"].copy()},
+            "lives": state["lives"],
+            "reward": state["raw_reward"],
+            "terminated": state["over"],
+            "ram": state["ram"],
+            "elapsed_step": state["elapsed_step"],
+        }
+        if not self.spec.config.gym_reset_return_info:
+            return obs if reset else (obs, reward, done, info | {"TimeLimit.truncated": truncated})
+        return (obs, info) if reset else (obs, reward, done & ~truncated, truncated, info)
+
+    def reset(
+        self,
+        env_id: ArrayLike | None = None,
+        *,
+        seed: Any = None,
+        options: dict[str, Any] | None = None,
+    ) -> Any:
+        for name in options or ():
+            checks.choice("a reset option", name, ["reset_mask"])
+        if (mask := (options or {}).get("reset_mask")) is not None:
+            if env_id is not None:
+                raise ValueError("pass env_id or a reset_mask, not both")
+            if np.shape(mask) != (len(self),) or not np.any(mask):
+                raise ValueError(f"reset_mask must be {len(self)} bools, at least one of them true")
+            env_id = np.flatnonzero(mask)
+        if seed is not None:
+            self.seed(seed)
+        return super().reset(env_id)
+
+
+class DMEnvPool(EnvPool):
+    def __init__(self, spec: EnvSpec) -> None:
+        self._dm_env = import_extra("dm_env", "dm")
+        self._dm_env.Environment.register(DMEnvPool)
+        super().__init__(spec)
+
+    def _present(self, state: dict[str, Any], reset: bool) -> Any:
+        ids = state["env_id"]
+        rest = (state[name] for name in ("obs", "lives", "raw_reward", "over", "ram"))
+        observation = State(ids, Players(ids.copy()), *rest)
+        return self._dm_env.TimeStep(
+            state["step_type"], state["reward"], state["discount"], observation
+        )
+
+    def observation_spec(self) -> Any:
+        return self.spec.observation_spec()
+
+    def action_spec(self) -> Any:
+        return self.spec.action_spec()
+
+    def reward_spec(self) -> Any:
+        return self._dm_env.Environment.reward_spec(self)
+
+    def discount_spec(self) -> Any:
+        return self._dm_env.Environment.discount_spec(self)
+
+    def __enter__(self) -> DMEnvPool:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()

@@ -1,0 +1,197 @@
+"""What EnvPool's interfaces share: its calls and its results, from a VectorEnv."""
+
+from __future__ import annotations
+
+import abc
+import warnings
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from fastale import ops
+from fastale._ale.calls import RAM_BYTES
+from fastale._episode.episode import Episode
+from fastale._window import Window
+from fastale.integrations.envpool._spec import EnvSpec
+from fastale.vector import VectorEnv
+from fastale.vector._host_calls import Arrays, Layout, host_call, jax_module, new_handle
+
+_FIRST, _MID, _LAST = range(3)  # dm_env's step types
+_SCALARS = {
+    **dict.fromkeys(("reward", "raw_reward", "discount"), np.float32),
+    **dict.fromkeys(("env_id", "lives", "over", "elapsed_step", "step_type"), np.int32),
+    **dict.fromkeys(("done", "truncated"), np.bool_),
+}
+
+
+def _seed_as_envpool(episode: Episode, seed: int) -> None:
+    """It gives one seed to ALE, and to a std::mt19937 that draws the no-ops."""
+    bits, seed = np.random.MT19937(0), seed % 2**32
+    bits.state = np.random.RandomState(seed).get_state(legacy=False)  # type: ignore[assignment]
+    episode.randomness.load(
+        {"generator": np.random.Generator(bits), "given_seed": None, "ale_seed": seed}
+    )
+
+
+def _split(action: Any, env_id: Any) -> tuple[Any, Any]:
+    if not isinstance(action, dict):
+        return action, env_id
+    if "action" not in action:
+        raise ValueError(f"a dict of actions needs the key 'action', and has {list(action)}")
+    return action["action"], action.get("env_id") if env_id is None else env_id
+
+
+class EnvPool(abc.ABC):
+    """An env that has ended, or was never reset, is reset by its next step."""
+
+    def __init__(self, spec: EnvSpec) -> None:
+        self.spec: Any = spec
+        self.config, c = spec.config._asdict(), spec.config
+        self._envs = envs = VectorEnv(
+            c.task,
+            c.num_envs,
+            spec.preset,
+            num_threads=c.num_threads or None,
+            batch_size=c.batch_size,
+            render_mode="rgb_array",
+        )
+        envs._spec = envs._spec.with_keys("steps", "over", "from_reset")
+        envs._batch.starts_itself = True
+        for index, episode in enumerate(envs._episodes):
+            _seed_as_envpool(episode, c.env_seed[index] if c.env_seed else c.seed + index)
+        self.all_env_ids = np.arange(c.num_envs, dtype=np.int32)
+        self.is_async = c.batch_size != c.num_envs
+        self._lives = np.zeros(c.num_envs, np.int64)
+        self._window = (
+            Window(c.task, envs.metadata["render_fps"]) if c.render_mode == "human" else None
+        )
+
+    @abc.abstractmethod
+    def _present(self, state: dict[str, Any], reset: bool) -> Any:
+        """The interface's form of a state, whose arrays are NumPy's or JAX's."""
+
+    def _state(self, play: Callable[..., Any], out: NDArray[Any] | None) -> Arrays:
+        config = self.spec.config
+        obs, reward, terminated, truncated, info = play(out=out if config.gray_scale else None)
+        if not config.gray_scale:  # EnvPool has a plane for each colour
+            obs = np.moveaxis(obs, -1, 2).reshape(len(obs), *self.spec.observation_space.shape)
+        ids, done = self._envs._last_ids, terminated | truncated
+        goes_on = ~done
+        if config.zero_discount_on_life_loss:
+            goes_on &= info["from_reset"] | (self._lives[ids] == info["lives"])
+            self._lives[ids] = info["lives"]
+        scalars = info | {
+            "reward": reward,
+            "discount": goes_on,
+            "env_id": ids,
+            "elapsed_step": info["steps"],
+            "step_type": np.where(info["from_reset"], _FIRST, np.where(done, _LAST, _MID)),
+            "done": done,
+            "truncated": truncated,
+        }
+        state = {name: scalars[name].astype(dtype) for name, dtype in _SCALARS.items()}
+        return state | {"obs": obs, "ram": info["ram"]}
+
+    def _receive(self, out: NDArray[Any] | None = None) -> Arrays:
+        return self._state(self._envs.recv, out)
+
+    def _step(self, action: Any, env_id: Any, out: NDArray[Any] | None = None) -> Arrays:
+        if self.is_async or self._envs._batch.pending:
+            self.send(action, env_id)
+            return self._receive(out)
+        return self._state(lambda out: self._envs.step(action, env_id, out=out), out)
+
+    def send(self, action: Any, env_id: ArrayLike | None = None) -> None:
+        action, env_id = _split(action, env_id)
+        self._envs.send(action, self.all_env_ids if env_id is None else env_id)
+
+    def recv(self, reset: bool = False, return_info: bool = True) -> Any:
+        return self._present(self._receive(), reset)
+
+    def step(self, action: Any, env_id: ArrayLike | None = None) -> Any:
+        return self._present(self._step(*_split(action, env_id)), False)
+
+    def async_reset(self) -> None:
+        self._envs._send_new_games(None)
+
+    def reset(self, env_id: ArrayLike | None = None) -> Any:
+        """Starts new games, also straight after a lost life."""
+        self._envs._send_new_games(env_id)
+        return self.recv(reset=True)
+
+    def xla(self) -> tuple[Any, Callable[..., Any], Callable[..., Any], Callable[..., Any]]:
+        """`handle, recv, send, step` for JAX. Each call takes and gives `batch_size` envs."""
+        jnp, count = jax_module("jax.numpy"), self.spec.config.batch_size
+        layout: Layout = {
+            "obs": ((count, *self.spec.observation_space.shape), np.uint8),
+            "ram": ((count, RAM_BYTES), np.uint8),
+            **{name: ((count,), dtype) for name, dtype in _SCALARS.items()},
+        }
+
+        def fill(results: Arrays, action: Any = None, env_id: Any = None) -> None:
+            out = results["obs"]
+            state = self._receive(out) if action is None else self._step(action, env_id, out)
+            if len(state["obs"]) != count:
+                raise ValueError(f"recv needs {count} envs, and {len(state['obs'])} were sent")
+            for name, values in state.items():
+                if values is not out:
+                    results[name][...] = values
+
+        host_fill = host_call(fill, layout)
+        host_send = host_call(lambda _, action, env_id: self.send(action, env_id), {})
+
+        def arguments(action: Any, env_id: Any) -> tuple[Any, Any]:
+            action, env_id = _split(action, env_id)
+            action = jnp.asarray(action)
+            env_id = jnp.asarray(self.all_env_ids if env_id is None else env_id)
+            if not action.shape == env_id.shape == (count,):
+                raise ValueError(
+                    f"action and env_id must have shape ({count},), not {action.shape} and "
+                    f"{env_id.shape}"
+                )
+            return action, env_id
+
+        def recv(handle: Any) -> tuple[Any, Any]:
+            handle, state = host_fill(handle)
+            return handle, self._present(state, False)
+
+        def send(handle: Any, action: Any, env_id: Any = None) -> Any:
+            return host_send(handle, *arguments(action, env_id))[0]
+
+        def step(handle: Any, action: Any, env_id: Any = None) -> tuple[Any, Any]:
+            handle, state = host_fill(handle, *arguments(action, env_id))
+            return handle, self._present(state, False)
+
+        return new_handle(), recv, send, step
+
+    def render(self, env_ids: ArrayLike | None = None, camera_id: int | None = None) -> Any:
+        c, preset = self.spec.config, self.spec.preset
+        if c.render_mode is None:
+            raise RuntimeError("to render, make the envs with render_mode='rgb_array' or 'human'")
+        screens = self._envs._call(c.render_env_id if env_ids is None else env_ids, "render")
+        screens = [screen[: preset.max_screen_height] for screen in screens]
+        if c.render_height or c.render_width:
+            size = (c.render_height or len(screens[0]), c.render_width or screens[0].shape[1])
+            screens = [ops.resize(screen, size, preset.interpolation) for screen in screens]
+        if self._window is None:
+            return np.stack(screens)
+        if len(screens) != 1:
+            raise ValueError("render_mode='human' shows one env at a time")
+        return self._window.show(screens[0])
+
+    def seed(self, seed: Any = None) -> None:
+        warnings.warn("as in EnvPool, this seed is ignored; pass it to make()", stacklevel=2)
+
+    def close(self, **_: Any) -> None:
+        self._envs.close()
+        self.closed = True
+        if self._window:
+            self._window.close()
+
+    def __len__(self) -> int:
+        return len(self.all_env_ids)
+
+    def __repr__(self) -> str:
+        return repr(self.spec).replace("EnvSpec", type(self).__name__, 1)
