@@ -42,6 +42,7 @@ REFERENCES = {
     "sb3": ("AtariWrapper, VecFrameStack", Sb3AsEnv),
     "cleanrl": ("CleanRL's chain", references.cleanrl_chain),
     **{name: ("a Python reference", make) for name, make in references.SHORT.items()},
+    "ram": ("ALE's own env", references.ram_env),
 }
 
 
@@ -97,7 +98,7 @@ def games_for(preset):
 
 
 @pytest.mark.parametrize(
-    ("preset", "game"), [(preset, game) for preset in fastale.PRESETS for game in games_for(preset)]
+    ("preset", "game"), [(preset, game) for preset in REFERENCES for game in games_for(preset)]
 )
 def test_step(benchmark, preset, game):
     rival, make = REFERENCES[preset]

@@ -12,10 +12,11 @@ from gymnasium.vector import AsyncVectorEnv
 
 import fastale
 from fastale import games
+from fastale.integrations import envpool as our_envpool
 
 import references
 from harness import GAMES, TWELVE_GAMES, Series, duration, in_total, note, race, report, timed
-from support import assert_same, random_actions, run_python
+from support import assert_same, digest, random_actions, run_python
 
 HEADING = "VectorEnv"
 ENVS, THREADS, STEPS, ROUNDS = 16, 2, 25, 24
@@ -139,6 +140,38 @@ def test_many_envs(benchmark):
         "16 envs",
         at_most_slower=0.10,
     )
+
+
+@pytest.mark.parametrize("form", ["ALE", "EnvPool"])
+def test_a_scan_against_a_loop(benchmark, form):
+    """Both give every step's results: the scan stacks them, and the loop lists them."""
+    jax = pytest.importorskip("jax")
+    if form == "ALE":
+        envs, plain = (seeded(fastale.VectorEnv("breakout", 32, num_threads=2)) for _ in range(2))
+    else:
+        envs, plain = (
+            our_envpool.make_gym("Breakout-v5", num_envs=32, num_threads=2) for _ in range(2)
+        )
+        envs.reset(), plain.reset()
+    (handle, *_, step), actions = envs.xla(), random_actions(envs, (40, 32, 32))
+    scan = jax.jit(lambda rows: jax.lax.scan(step, handle, rows)[1]).lower(actions[0]).compile()
+    plays = {
+        "scan": lambda rows: jax.block_until_ready(scan(rows))[0],
+        "loop": lambda rows: next(zip(*[plain.step(row) for row in rows], strict=True)),
+    }
+    seen = {name: [] for name in plays}
+
+    def one_round(name):
+        rows, began = actions[len(seen[name])], time.perf_counter()
+        observations = plays[name](rows)
+        seconds = time.perf_counter() - began
+        seen[name].append(digest(np.asarray(observations)))
+        return seconds / rows.size
+
+    rival = "a Python loop"
+    times = race(benchmark, lambda: one_round("scan"), {rival: lambda: one_round("loop")}, 40)
+    assert seen["scan"] == seen["loop"]
+    report(f"lax.scan over 32 envs, {form}'s form", times, rival, at_most_slower=0.10)
 
 
 def test_building(benchmark):

@@ -38,16 +38,19 @@ _NO_LIVES = "life_loss='ignore'"
 _ADVICE: dict[str, Advice] = {
     **dict.fromkeys(("frame_stack", "framestack", "n_stack", "stack_num"), _renamed("stack_size")),
     **dict.fromkeys(("clip_rewards", "reward_clip", "reward_clipping"), _renamed("clip_reward")),
-    **dict.fromkeys(("gray_scale", "grayscale_obs"), _renamed("grayscale")),
+    **dict.fromkeys(("gray", "gray_scale", "grayscale_obs"), _renamed("grayscale")),
     **dict.fromkeys(("max_episode_steps", "steps"), _renamed("max_steps")),
     **dict.fromkeys(
         ("sticky", "sticky_actions"),
         _switch("repeat_action_probability=0.25", "repeat_action_probability=0"),
     ),
+    **dict.fromkeys(("action_repeat", "repeat"), _renamed("frame_skip")),
     "action_repeat_probability": _renamed("repeat_action_probability"),
     "episode_life": _switch("life_loss='continue'", _NO_LIVES),
     "episodic_life": _switch(
-        "life_loss='continue' for EnvPool's meaning, or life_loss='restart' for ALE's", _NO_LIVES
+        "life_loss='continue' for EnvPool's meaning, or life_loss='restart' for ALE's, under the "
+        "preset 'envpool' or 'ale'",
+        _NO_LIVES,
     ),
     "frameskip": _frameskip,
     "grayscale_newaxis": _switch("stack_size=1, channels_last=True", "channels_last=False"),

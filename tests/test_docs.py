@@ -38,8 +38,8 @@ def test_snippets(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     names = {}
     for language, code in SNIPPET.findall(text(page)):
-        if "stable_baselines3" in code:
-            pytest.importorskip("stable_baselines3")
+        for extra in re.findall(r"^(?:from|import) (stable_baselines3|jax)", code, re.M):
+            pytest.importorskip(extra)
         if language == "python":
             exec(compile(code, page.name, "exec"), names)
         for line in re.findall(r"(?:^|bin/)(fastale .*)", code, re.M) if language == "sh" else ():
@@ -73,7 +73,7 @@ def test_prose_does_not_pass_for_a_name():
 
 
 def test_every_public_name_is_documented():
-    names = {*fastale.__all__, *fastale.ops.__all__}
+    names = {*fastale.__all__, *fastale.ops.__all__, *fastale.evaluation.__all__}
     for kind in (getattr(fastale, name) for name in fastale.__all__):
         ours = [c for c in getattr(kind, "__mro__", ()) if c.__module__.startswith("fastale")]
         if kind not in (fastale.ALEInterface, fastale.Config):  # ALE's names; a table of its own

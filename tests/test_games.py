@@ -57,7 +57,7 @@ def test_a_keyword_beats_the_id_which_beats_the_preset():
         ("Pong-v5", "EnvPool; pass 'ALE/Pong-v5'"),
         ("Pong-v4", "at random.*PongNoFrameskip-v4"),
         ("PongDeterministic-v4", "PongNoFrameskip-v4"),
-        ("ALE/Pong-ram-v5", "env.ram"),
+        ("ALE/Pong-ram-v5", "preset='ram'"),
         ("ALE/Pong-v7", "unknown id"),
         ("", "unknown game"),
         ("missing.bin", "does not exist"),

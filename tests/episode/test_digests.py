@@ -19,12 +19,13 @@ DIGESTS = {
     "go_explore": "24ca32fd9402375c",
     "envpool": "ab9ac0ffc4c3984f",
     "ale": "8e14eb3a7f7052ba",
-    "dopamine": "5b6b9a7e647ee146",
     "atari100k": "d539db77fe1f1c3e",
-    "ram": "3de1a072163e00d1",
+    "dopamine": "950d7f71f7b3ef83",
+    "ram": "dfbbdb32a40030dd",
 }
 # Game: its steps, and its step limit. Between them they have points to clip and both endings.
 GAMES = {"seaquest": (40, None), "air_raid": (130, 110), "breakout": (250, None)}
+LONGER = {("dopamine", "breakout"): 2, ("ram", "breakout"): 2}  # to reach a game over
 
 
 def history(preset):
@@ -32,7 +33,7 @@ def history(preset):
     for game, (steps, limit) in GAMES.items():
         env = fastale.Env(game, preset, cell_size=(8, 11), max_steps=limit)
         env.reset(seed=0)
-        seen += play(env, random_actions(env, steps))
+        seen += play(env, random_actions(env, steps * LONGER.get((preset, game), 1)))
     return seen
 
 
