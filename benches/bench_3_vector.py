@@ -4,6 +4,7 @@ import functools
 import multiprocessing
 import statistics
 import time
+import zlib
 
 import numpy as np
 import pytest
@@ -16,10 +17,11 @@ from fastale.integrations import envpool as our_envpool
 
 import references
 from harness import GAMES, TWELVE_GAMES, Series, duration, in_total, note, race, report, timed
-from support import assert_same, digest, random_actions, run_python
+from support import assert_same, random_actions, run_python
 
 HEADING = "VectorEnv"
 ENVS, THREADS, STEPS, ROUNDS = 16, 2, 25, 24
+SCAN_ENVS, SCAN_STEPS = 32, 32
 ALE, FASTER = "ALE's AtariVectorEnv", "the faster of those two"
 series = Series()
 
@@ -142,36 +144,65 @@ def test_many_envs(benchmark):
     )
 
 
-@pytest.mark.parametrize("form", ["ALE", "EnvPool"])
-def test_a_scan_against_a_loop(benchmark, form):
-    """Both give every step's results: the scan stacks them, and the loop lists them."""
-    jax = pytest.importorskip("jax")
-    if form == "ALE":
-        envs, plain = (seeded(fastale.VectorEnv("breakout", 32, num_threads=2)) for _ in range(2))
-    else:
-        envs, plain = (
-            our_envpool.make_gym("Breakout-v5", num_envs=32, num_threads=2) for _ in range(2)
-        )
-        envs.reset(), plain.reset()
-    (handle, *_, step), actions = envs.xla(), random_actions(envs, (40, 32, 32))
-    scan = jax.jit(lambda rows: jax.lax.scan(step, handle, rows)[1]).lower(actions[0]).compile()
-    plays = {
-        "scan": lambda rows: jax.block_until_ready(scan(rows))[0],
-        "loop": lambda rows: next(zip(*[plain.step(row) for row in rows], strict=True)),
-    }
-    seen = {name: [] for name in plays}
+def players(jax, envs, plain, storing):
+    """A scan and a loop. Each gives its rewards, and its last observations or all of them."""
+    handle, *_, step = envs.xla()
+    shape = (SCAN_ENVS, *envs.single_observation_space.shape)
 
-    def one_round(name):
-        rows, began = actions[len(seen[name])], time.perf_counter()
-        observations = plays[name](rows)
+    def body(carry, actions):
+        handle, (obs, rewards, *_) = step(carry[0], actions)
+        return (handle, None if storing else obs), (obs if storing else None, rewards)
+
+    def scan(rows):
+        first = None if storing else jax.numpy.zeros(shape, np.uint8)
+        (_, last), (every, rewards) = jax.lax.scan(body, (handle, first), rows)
+        return every if storing else last, rewards
+
+    def loop(rows):
+        every, rewards = np.empty((len(rows) * storing, *shape), np.uint8), np.empty(rows.shape)
+        for index, actions in enumerate(rows):
+            obs, rewards[index], *_ = plain.step(actions)
+            if storing:
+                every[index] = obs
+        return every if storing else obs, rewards
+
+    compiled = jax.jit(scan).lower(np.zeros((SCAN_STEPS, SCAN_ENVS), int)).compile()
+    return lambda rows: jax.block_until_ready(compiled(rows)), loop
+
+
+def scan_rounds(play, actions):
+    batches, seen = iter(actions), []
+
+    def one_round():
+        rows, began = next(batches), time.perf_counter()
+        observations, rewards = play(rows)
         seconds = time.perf_counter() - began
-        seen[name].append(digest(np.asarray(observations)))
+        seen.append((zlib.crc32(np.asarray(observations)), np.asarray(rewards).tolist()))
         return seconds / rows.size
 
-    rival = "a Python loop"
-    times = race(benchmark, lambda: one_round("scan"), {rival: lambda: one_round("loop")}, 40)
-    assert seen["scan"] == seen["loop"]
-    report(f"lax.scan over 32 envs, {form}'s form", times, rival, at_most_slower=0.10)
+    return one_round, seen
+
+
+@pytest.mark.parametrize("game", GAMES)
+@pytest.mark.parametrize(("form", "storing"), [("ALE", False), ("EnvPool", False), ("ALE", True)])
+def test_a_scan_against_a_loop(benchmark, form, storing, game):
+    def make():
+        sizes = {"num_envs": SCAN_ENVS, "num_threads": THREADS}
+        if form == "ALE":
+            return seeded(fastale.VectorEnv(game, **sizes))
+        return seeded(our_envpool.make_gym(f"{games.title(game)}-v5", **sizes), None)
+
+    envs, rival = make(), "a Python loop"
+    actions = random_actions(envs, (ROUNDS, SCAN_STEPS, SCAN_ENVS))
+    (ours, seen), (theirs, expected) = (
+        scan_rounds(play, actions)
+        for play in players(pytest.importorskip("jax"), envs, make(), storing)
+    )
+    times = race(benchmark, ours, {rival: theirs}, ROUNDS)
+    assert seen == expected
+    work = f"lax.scan over {SCAN_ENVS} envs, {form}'s form{', storing observations' * storing}"
+    if races := series.add(work, times, len(GAMES)):
+        report(work, races, rival, at_most_slower=0.10)
 
 
 def test_building(benchmark):

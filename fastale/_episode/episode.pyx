@@ -78,6 +78,7 @@ cdef class Episode:
 
     cdef int step(self, Move move) except -1 nogil:
         cdef Progress *progress = &self._progress
+        cdef int64_t lives = self._outcome.lives
         self._hold_watched(&move, self._rules.frame_skip, self._rules.lives_cut_steps)
         if self._rules.lives_after_steps:
             move.life_lost = self._lost_life()
@@ -88,6 +89,7 @@ cdef class Episode:
         progress.steps += progress.steps < INT32_MAX
         progress.episode_steps += progress.episode_steps < INT32_MAX
         self._report()
+        self._outcome.lives_changed = self._outcome.lives != lives
         progress.ended = self._outcome.terminated or self._outcome.truncated
         return 0
 
@@ -159,7 +161,7 @@ cdef class Episode:
         outcome.game_over = over or outcome.truncated
         outcome.truncated |= self._progress.episode_steps >= self._rules.max_episode_steps
         outcome.steps, outcome.over = self._progress.steps, over
-        outcome.from_reset = outcome.new_stack = False
+        outcome.from_reset = outcome.new_stack = outcome.lives_changed = False
         if self._rules.ram_in_info:
             memcpy(outcome.ram, self._emulator.ram(), RAM_BYTES)
         if self.shows:

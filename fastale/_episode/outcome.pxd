@@ -17,6 +17,7 @@ cdef struct Outcome:
     uint8_t repeated  # set by a batch that gives the same ending again while the env waits
     uint8_t over  # ALE's own game over, which no limit or lost life sets
     uint8_t from_reset, new_stack
+    uint8_t lives_changed  # in this step
     uint8_t ram[RAM_BYTES]  # only with ram_in_info
 
 

@@ -6,6 +6,7 @@ Every worker waits while this runs, and on cold caches NumPy takes ten times as 
 import numpy as np
 
 cimport numpy as cnp
+from libc.stdint cimport int32_t, int64_t
 from libc.string cimport memchr, memcpy, memset
 
 from fastale._episode.outcome cimport CELL_KEY, OUTCOME, Field, Outcome, OutcomeSpec
@@ -15,6 +16,7 @@ cnp.import_array()
 cdef Field REWARD = Field(OUTCOME.dtype, "reward")
 cdef Field TERMINATED = Field(OUTCOME.dtype, "terminated")
 cdef Field TRUNCATED = Field(OUTCOME.dtype, "truncated")
+SCORED = (REWARD, TERMINATED, TRUNCATED)
 
 
 cdef inline const Outcome *record_at(cnp.ndarray records, Py_ssize_t index) noexcept:
@@ -59,6 +61,34 @@ cdef cnp.ndarray own_mask(cnp.ndarray records, cnp.ndarray mask):
 def scored(cnp.ndarray records not None):
     """The rewards, and the terminated and truncated flags."""
     return column(REWARD, records), column(TERMINATED, records), column(TRUNCATED, records)
+
+
+def narrow(dict fields not None, cnp.ndarray records not None, dict arrays not None):
+    """Casts each named field of a row of records into the array of that name."""
+    cdef Field field
+    cdef cnp.ndarray array
+    cdef Py_ssize_t i, count = records.shape[0]
+    cdef size_t size
+    cdef const char *value
+    cdef double number
+    for name, field in fields.items():
+        array = arrays[name]
+        size = 4 if cnp.PyArray_TYPE(array) in (cnp.NPY_INT32, cnp.NPY_FLOAT32) else field.nbytes
+        if <size_t>cnp.PyArray_NBYTES(array) != count * size or not cnp.PyArray_ISCARRAY(array):
+            raise ValueError(f"{name} needs a plain array of {count} rows")
+        for i in range(count):
+            value = <const char *>record_at(records, i) + field.offset
+            if size != 4:
+                memcpy(array.data + i * size, value, size)
+                continue
+            if field.type == cnp.NPY_FLOAT64:
+                number = (<const double *>value)[0]
+            else:
+                number = value[0] if field.type == cnp.NPY_BOOL else (<const int64_t *>value)[0]
+            if cnp.PyArray_TYPE(array) == cnp.NPY_FLOAT32:
+                (<float *>array.data)[i] = number
+            else:
+                (<int32_t *>array.data)[i] = <int64_t>number
 
 
 def any_ended(cnp.ndarray records not None):

@@ -3,16 +3,14 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from numpy.typing import DTypeLike, NDArray
 
 from fastale.errors import import_extra
+from fastale.vector._narrow import Arrays, Layout
 
-Arrays = dict[str, NDArray[Any]]
-Layout = Mapping[str, tuple[tuple[int, ...], DTypeLike]]  # each result's shape and dtype
 _HANDLE = ((8,), np.uint8)  # as the peers'
 
 
@@ -25,7 +23,7 @@ def new_handle() -> Any:
     return jax_module("jax.numpy").zeros(*_HANDLE)
 
 
-def host_call(fill: Callable[..., None], layout: Layout) -> Callable[..., tuple[Any, Any]]:
+def host_call(fill: Callable[..., Any], layout: Layout) -> Callable[..., tuple[Any, Any]]:
     """Makes fill(results, *arguments) a JAX function: (handle, *arguments) -> handle, results."""
     jax = jax_module()
     types = {name: jax.ShapeDtypeStruct(*each) for name, each in layout.items()}

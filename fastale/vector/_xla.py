@@ -7,15 +7,13 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from gymnasium.vector import AutoresetMode
 from numpy.typing import NDArray
 
 from fastale import _checks as checks
-from fastale.vector._host_calls import Arrays, Layout, host_call, jax_module, new_handle
+from fastale.vector._host_calls import host_call, jax_module, new_handle
+from fastale.vector._narrow import FINAL, Arrays, NarrowResults
 
-_NARROWER = {"int64": np.int32, "float64": np.float32}  # JAX's usual types
 _NO_SEED = -1
-_FINAL = "final_info."
 
 
 def _seeds(given: NDArray[Any], mask: NDArray[np.bool_]) -> list[int | None]:
@@ -30,75 +28,34 @@ def _seeds(given: NDArray[Any], mask: NDArray[np.bool_]) -> list[int | None]:
     return [None if seed == _NO_SEED else seed for seed in seeds.tolist()]
 
 
-class _Host:
-    """The calls as the host runs them. Each fills the arrays of its layout."""
-
-    def __init__(self, envs: Any) -> None:
-        self.envs, count, space = envs, envs.batch_size, envs.single_observation_space
-        self.whole = count == envs.num_envs
-        self.info_layout: Layout = {
-            key.name: ((count, *key.dtype.shape), _NARROWER.get(key.dtype.name, key.dtype.base))
-            for key in envs._spec.keys
-            if key.labels is None
-        }
-        observations = ((count, *space.shape), space.dtype)
-        self.reset_layout = {
-            "obs": observations,
-            "env_id": ((count,), np.int32),
-            **self.info_layout,
-        }
-        whole_rewards = float(envs.config.clip_reward).is_integer()
-        self.step_layout = self.reset_layout | {
-            "reward": ((count,), np.int32 if whole_rewards else np.float32),
-            **dict.fromkeys(("terminated", "truncated"), ((count,), bool)),
-        }
-        if envs.autoreset_mode is AutoresetMode.SAME_STEP:
-            self.step_layout["final_obs"] = observations
-            self.step_layout |= {_FINAL + name: each for name, each in self.info_layout.items()}
-
-    def _fill_info(self, results: Arrays, info: dict[str, Any], prefix: str = "") -> None:
-        for name in self.info_layout:
-            results[prefix + name][...] = info.get(name, 0)
-
-    def reset(self, results: Arrays, seed: NDArray[Any], mask: NDArray[np.bool_]) -> None:
-        envs, seeds, options = self.envs, _seeds(seed, mask), {"reset_mask": mask}
-        if self.whole:
-            if mask.any():  # under jit, a mask of the envs that have ended is often empty
-                envs.reset(seed=seeds, options=options)
-            info = envs._present(results["obs"])[1]
-        else:
-            if mask.any():
-                envs.async_reset(seed=seeds, options=options)
-            info = envs.recv(out=results["obs"])[-1]
-        results["env_id"][...] = envs._last_ids
-        self._fill_info(results, info)
-
-    def step(self, results: Arrays, actions: NDArray[Any]) -> None:
-        envs = self.envs
-        if self.whole:
-            _, *scored, info = envs.step(actions, out=results["obs"])
-        else:
-            envs.send(actions)
-            _, *scored, info = envs.recv(out=results["obs"])
-        results["reward"][...], results["terminated"][...], results["truncated"][...] = scored
-        results["env_id"][...] = envs._last_ids
-        self._fill_info(results, info)
-        if "final_obs" in results:
-            results["final_obs"][...] = results["obs"]
-            for row in np.flatnonzero(info.get("_final_obs", False)):
-                results["final_obs"][row] = info["final_obs"][row]
-            self._fill_info(results, info.get("final_info", {}), _FINAL)
-
-
 def _nested(flat: dict[str, Any]) -> dict[str, Any]:
-    final = {name.removeprefix(_FINAL): flat.pop(name) for name in list(flat) if _FINAL in name}
+    final = {name.removeprefix(FINAL): flat.pop(name) for name in list(flat) if FINAL in name}
     return flat | {"final_info": final} if final else flat
 
 
 def in_ales_form(envs: Any) -> tuple[Any, Callable[..., Any], Callable[..., Any]]:
-    jnp, host = jax_module("jax.numpy"), _Host(envs)
-    host_reset = host_call(host.reset, host.reset_layout)
-    host_step = host_call(host.step, host.step_layout)
+    jnp, whole = jax_module("jax.numpy"), envs.batch_size == envs.num_envs
+    fields = [field for field in envs._spec.keys if field.labels is None]
+    whole_rewards = float(envs.config.clip_reward).is_integer()
+    results = NarrowResults(envs, fields, {"reward": np.int32 if whole_rewards else np.float32})
+    layout = results.layout(envs.batch_size)
+
+    def fill_reset(arrays: Arrays, seed: NDArray[Any], mask: NDArray[np.bool_]) -> None:
+        seeds = _seeds(seed, mask)
+        if mask.any():  # under jit, a mask of the envs that have ended is often empty
+            (envs.reset if whole else envs.async_reset)(seed=seeds, options={"reset_mask": mask})
+        info = (envs._present if whole else envs.recv)(out=arrays["obs"])[-1]
+        arrays["env_id"][...] = envs._last_ids
+        for field in fields:
+            arrays[field.name][...] = info.get(field.name, 0)
+
+    def send_and_recv(arrays: Arrays, actions: NDArray[Any]) -> None:
+        envs.send(actions)
+        results.recv(arrays)
+
+    reset_keys = ("obs", "env_id", *(field.name for field in fields))
+    host_reset = host_call(fill_reset, {name: layout[name] for name in reset_keys})
+    host_step = host_call(results.step if whole else send_and_recv, layout)
     action_shape = (envs.batch_size, *envs.single_action_space.shape)
 
     def reset(handle: Any, seed: Any = None, reset_mask: Any = None) -> tuple[Any, Any]:
@@ -117,7 +74,7 @@ def in_ales_form(envs: Any) -> tuple[Any, Callable[..., Any], Callable[..., Any]
         if (actions := jnp.asarray(actions)).shape != action_shape:
             raise ValueError(f"actions must have shape {action_shape}, not {actions.shape}")
         handle, info = host_step(handle, actions)
-        results = [info.pop(name) for name in ("obs", "reward", "terminated", "truncated")]
-        return handle, (*results, _nested(info))
+        first = [info.pop(name) for name in ("obs", "reward", "terminated", "truncated")]
+        return handle, (*first, _nested(info))
 
     return new_handle(), reset, step

@@ -42,6 +42,7 @@ Ids = NDArray[np.int64]
 Strengths = NDArray[np.float32] | None
 Seeds = int | Sequence[int | None] | None
 Step = tuple[Observation, NDArray[np.float64], NDArray[np.bool_], NDArray[np.bool_], Info]
+Played = tuple[Ids, Any, NDArray[Any]]  # the envs, their observations and their outcome records
 P = ParamSpec("P")
 R = TypeVar("R")
 
@@ -236,15 +237,37 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
         cells = self.config.cell_size and self._batch.cells(ids if mask is None else ids[mask])
         return columns.gather(self._spec, self._batch.outcomes(ids), cells, mask)
 
-    def _scored(self, results: NDArray[Any]) -> tuple[Any, Any, Any]:
-        """Rewards and flags. The curriculum hears of each ending on the way."""
+    def _heard(self, results: NDArray[Any]) -> NDArray[Any]:
+        """The same records, once the curriculum has heard of their endings."""
         if self.curriculum is not None and columns.any_ended(results):
             for start, success in endings(results):
                 self.curriculum.record(start, success)
-        return columns.scored(results)
+        return results
+
+    def _step(self, actions: ArrayLike, env_ids: ArrayLike | None, out: Any) -> Played:
+        checked, strengths = self._actions(actions, ids := self._ids(env_ids))
+        self._require_idle(self._all)
+        observations, array = self._output(out, len(ids))
+        self._last_ids = ids
+        results = self._batch.play_all(ids, checked[None], strengths, array)
+        return ids, observations, self._heard(results[0])
+
+    def _recv(self, out: Any) -> Played:
+        if not (count := min(self.batch_size, self._batch.pending)):
+            raise RuntimeError("no env is stepping; call send() or async_reset() first")
+        observations, array = self._output(out, count)
+        ids, results = self._batch.receive(count, self._in_flight)
+        self._batch.write(ids, array)
+        self._last_ids = ids
+        return ids, observations, self._heard(results)
+
+    @_exclusive
+    def _locked(self, function: Callable[..., Any], *arguments: Any) -> Any:
+        """For adapters that read the records of _step() and _recv() themselves."""
+        return function(*arguments)
 
     def _stepped(self, ids: Ids, observations: Any, results: NDArray[Any]) -> Step:
-        rewards, terminated, truncated = self._scored(results)
+        rewards, terminated, truncated = columns.scored(results)
         info = self._info(ids)
         if self.autoreset_mode is AutoresetMode.SAME_STEP and columns.any_ended(results):
             ended = terminated | truncated
@@ -308,12 +331,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
         self, actions: ArrayLike, env_ids: ArrayLike | None = None, *, out: Any = None
     ) -> Step:
         """With `env_ids`, only those envs step, and the results have a row for each of them."""
-        checked, strengths = self._actions(actions, ids := self._ids(env_ids))
-        self._require_idle(self._all)
-        observations, array = self._output(out, len(ids))
-        self._last_ids = ids
-        results = self._batch.play_all(ids, checked[None], strengths, array)
-        return self._stepped(ids, observations, results[0])
+        return self._stepped(*self._step(actions, env_ids, out))
 
     @_exclusive
     def render(self) -> tuple[NDArray[np.uint8], ...] | None:
@@ -386,7 +404,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
         frames, array = self._output(out, *checked.shape) if observations else (None, None)
         self._last_ids = self._all
         results = self._batch.play_all(self._all, checked, strengths, array)
-        return Rollout(frames, *self._scored(results))
+        return Rollout(frames, *columns.scored(self._heard(results)))
 
     @_exclusive
     def async_reset(self, *, seed: Seeds = None, options: dict[str, Any] | None = None) -> None:
@@ -412,14 +430,9 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
     @_exclusive
     def recv(self, *, out: Any = None) -> Step:
         """The first `batch_size` envs to finish, or all if fewer were sent: `info["env_id"]`."""
-        if not (count := min(self.batch_size, self._batch.pending)):
-            raise RuntimeError("no env is stepping; call send() or async_reset() first")
-        observations, array = self._output(out, count)
-        ids, results = self._batch.receive(count, self._in_flight)
-        self._batch.write(ids, array)
-        self._last_ids = ids
+        ids, observations, results = self._recv(out)
         step = self._stepped(ids, observations, results)
-        step[-1].update(env_id=ids.copy(), _env_id=np.ones(count, bool))
+        step[-1].update(env_id=ids.copy(), _env_id=np.ones(len(ids), bool))
         return step
 
     def xla(self) -> tuple[Any, Callable[..., Any], Callable[..., Any]]:

@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 from ale_py.vector_env import AtariVectorEnv
 
-from fastale import VectorEnv
+from fastale import BackwardCurriculum, VectorEnv
 from fastale.integrations import envpool
 
-from support import assert_same, random_actions
+from support import assert_same, freeway_demo, random_actions
 
 pytestmark = pytest.mark.slow
 ACTIONS = random_actions(4, (120, 3))
@@ -94,11 +94,12 @@ def test_same_step_resets_give_the_final_observation(jax):
         scanned(jax, step, reset(handle, 0)[0], ACTIONS), ACTIONS, strict=True
     ):
         *theirs, expected = plain.step(actions)
-        assert_holds(tuple(ours), theirs)
+        assert_holds((*ours, info["lives"]), (*theirs, expected["lives"]))
         for env in np.flatnonzero(ours[2]):
             endings += 1
             assert_same(info["final_obs"][env], expected["final_obs"][env])
-            assert_holds(info["final_info"], expected["final_info"])
+            for key, values in info["final_info"].items():
+                assert values[env] == expected["final_info"][key][env]
     assert endings
 
 
@@ -160,6 +161,17 @@ def test_envpools_own_xla(jax, either_way, keywords):
         handle, first = recv(send(handle, jax.numpy.array([1, 2, 3]), ids))
         results.append([on_host(jax, first), *scanned(jax, step, handle, ACTIONS)])
     assert_same(*results)
+
+
+def test_a_curriculum_hears_of_endings(jax):
+    curriculum = BackwardCurriculum(freeway_demo(), 2)
+    handle, reset, step = VectorEnv(curriculum=curriculum, max_steps=3).xla()
+    heard = []
+    curriculum.record = lambda *ending: heard.append(ending)
+    results = scanned(jax, step, reset(handle, 0)[0], np.ones((3, 2), int))
+    assert heard == list(
+        zip(*(results[-1][-1][key] for key in ("start", "as_good_as_demo")), strict=True)
+    )
 
 
 def test_envpools_form_when_not_in_step(jax):

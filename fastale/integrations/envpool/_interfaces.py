@@ -36,9 +36,8 @@ class GymnasiumEnvPool(  # type: ignore[misc]
         }
 
     def _present(self, state: dict[str, Any], reset: bool) -> Any:
-        obs, reward, done, truncated = (
-            state[key] for key in ("obs", "reward", "done", "truncated")
-        )
+        obs, reward, truncated = self._observations(state), state["reward"], state["truncated"]
+        done = state["terminated"] | truncated
         info = {
             "env_id": state["env_id"],
             "players": {"env_id": state["env_id"].copy()},
@@ -46,7 +45,7 @@ class GymnasiumEnvPool(  # type: ignore[misc]
             "reward": state["raw_reward"],
             "terminated": state["over"],
             "ram": state["ram"],
-            "elapsed_step": state["elapsed_step"],
+            "elapsed_step": state["steps"],
         }
         if not self.spec.config.gym_reset_return_info:
             return obs if reset else (obs, reward, done, info | {"TimeLimit.truncated": truncated})
@@ -79,11 +78,14 @@ class DMEnvPool(EnvPool):
         super().__init__(spec)
 
     def _present(self, state: dict[str, Any], reset: bool) -> Any:
-        ids = state["env_id"]
-        rest = (state[name] for name in ("obs", "lives", "raw_reward", "over", "ram"))
-        observation = State(ids, Players(ids.copy()), *rest)
+        ids, done = state["env_id"], state["terminated"] | state["truncated"]
+        rest = (state[name] for name in ("lives", "raw_reward", "over", "ram"))
+        ends_return = done | (state["lives_changed"] & self.spec.config.zero_discount_on_life_loss)
         return self._dm_env.TimeStep(
-            state["step_type"], state["reward"], state["discount"], observation
+            step_type=(~state["from_reset"] * (1 + done)).astype(np.int32),  # first, mid or last
+            reward=state["reward"],
+            discount=(~ends_return).astype(np.float32),
+            observation=State(ids, Players(ids.copy()), self._observations(state), *rest),
         )
 
     def observation_spec(self) -> Any:

@@ -8,22 +8,18 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from fastale import ops
-from fastale._ale.calls import RAM_BYTES
 from fastale._episode.episode import Episode
+from fastale._episode.outcome import Field
 from fastale._window import Window
 from fastale.integrations.envpool._spec import EnvSpec
 from fastale.vector import VectorEnv
-from fastale.vector._host_calls import Arrays, Layout, host_call, jax_module, new_handle
+from fastale.vector._host_calls import host_call, jax_module, new_handle
+from fastale.vector._narrow import Arrays, NarrowResults
 
-_FIRST, _MID, _LAST = range(3)  # dm_env's step types
-_SCALARS = {
-    **dict.fromkeys(("reward", "raw_reward", "discount"), np.float32),
-    **dict.fromkeys(("env_id", "lives", "over", "elapsed_step", "step_type"), np.int32),
-    **dict.fromkeys(("done", "truncated"), np.bool_),
-}
+_FIELDS = ("raw_reward", "lives", "steps", "over", "from_reset", "lives_changed", "ram")
 
 
 def _seed_as_envpool(episode: Episode, seed: int) -> None:
@@ -57,13 +53,13 @@ class EnvPool(abc.ABC):
             batch_size=c.batch_size,
             render_mode="rgb_array",
         )
-        envs._spec = envs._spec.with_keys("steps", "over", "from_reset")
+        fields = [Field(envs._spec.dtype, name) for name in _FIELDS]
+        self._results = NarrowResults(envs, fields, {"over": np.int32})
         envs._batch.starts_itself = True
         for index, episode in enumerate(envs._episodes):
             _seed_as_envpool(episode, c.env_seed[index] if c.env_seed else c.seed + index)
         self.all_env_ids = np.arange(c.num_envs, dtype=np.int32)
         self.is_async = c.batch_size != c.num_envs
-        self._lives = np.zeros(c.num_envs, np.int64)
         self._window = (
             Window(c.task, envs.metadata["render_fps"]) if c.render_mode == "human" else None
         )
@@ -72,46 +68,27 @@ class EnvPool(abc.ABC):
     def _present(self, state: dict[str, Any], reset: bool) -> Any:
         """The interface's form of a state, whose arrays are NumPy's or JAX's."""
 
-    def _state(self, play: Callable[..., Any], out: NDArray[Any] | None) -> Arrays:
-        config = self.spec.config
-        obs, reward, terminated, truncated, info = play(out=out if config.gray_scale else None)
-        if not config.gray_scale:  # EnvPool has a plane for each colour
-            obs = np.moveaxis(obs, -1, 2).reshape(len(obs), *self.spec.observation_space.shape)
-        ids, done = self._envs._last_ids, terminated | truncated
-        goes_on = ~done
-        if config.zero_discount_on_life_loss:
-            goes_on &= info["from_reset"] | (self._lives[ids] == info["lives"])
-            self._lives[ids] = info["lives"]
-        scalars = info | {
-            "reward": reward,
-            "discount": goes_on,
-            "env_id": ids,
-            "elapsed_step": info["steps"],
-            "step_type": np.where(info["from_reset"], _FIRST, np.where(done, _LAST, _MID)),
-            "done": done,
-            "truncated": truncated,
-        }
-        state = {name: scalars[name].astype(dtype) for name, dtype in _SCALARS.items()}
-        return state | {"obs": obs, "ram": info["ram"]}
+    def _observations(self, state: dict[str, Any]) -> Any:
+        obs, shape = state["obs"], self.spec.observation_space.shape
+        if self.spec.config.gray_scale:
+            return obs
+        return obs.transpose(0, 1, 4, 2, 3).reshape(len(obs), *shape)  # a plane for each colour
 
-    def _receive(self, out: NDArray[Any] | None = None) -> Arrays:
-        return self._state(self._envs.recv, out)
-
-    def _step(self, action: Any, env_id: Any, out: NDArray[Any] | None = None) -> Arrays:
+    def _step(self, arrays: Arrays | None, action: Any, env_id: Any) -> Arrays:
         if self.is_async or self._envs._batch.pending:
             self.send(action, env_id)
-            return self._receive(out)
-        return self._state(lambda out: self._envs.step(action, env_id, out=out), out)
+            return self._results.recv(arrays)
+        return self._results.step(arrays, action, env_id)
 
     def send(self, action: Any, env_id: ArrayLike | None = None) -> None:
         action, env_id = _split(action, env_id)
         self._envs.send(action, self.all_env_ids if env_id is None else env_id)
 
     def recv(self, reset: bool = False, return_info: bool = True) -> Any:
-        return self._present(self._receive(), reset)
+        return self._present(self._results.recv(None), reset)
 
     def step(self, action: Any, env_id: ArrayLike | None = None) -> Any:
-        return self._present(self._step(*_split(action, env_id)), False)
+        return self._present(self._step(None, *_split(action, env_id)), False)
 
     def async_reset(self) -> None:
         self._envs._send_new_games(None)
@@ -124,22 +101,8 @@ class EnvPool(abc.ABC):
     def xla(self) -> tuple[Any, Callable[..., Any], Callable[..., Any], Callable[..., Any]]:
         """`handle, recv, send, step` for JAX. Each call takes and gives `batch_size` envs."""
         jnp, count = jax_module("jax.numpy"), self.spec.config.batch_size
-        layout: Layout = {
-            "obs": ((count, *self.spec.observation_space.shape), np.uint8),
-            "ram": ((count, RAM_BYTES), np.uint8),
-            **{name: ((count,), dtype) for name, dtype in _SCALARS.items()},
-        }
-
-        def fill(results: Arrays, action: Any = None, env_id: Any = None) -> None:
-            out = results["obs"]
-            state = self._receive(out) if action is None else self._step(action, env_id, out)
-            if len(state["obs"]) != count:
-                raise ValueError(f"recv needs {count} envs, and {len(state['obs'])} were sent")
-            for name, values in state.items():
-                if values is not out:
-                    results[name][...] = values
-
-        host_fill = host_call(fill, layout)
+        layout = self._results.layout(count)
+        host_recv, host_step = host_call(self._results.recv, layout), host_call(self._step, layout)
         host_send = host_call(lambda _, action, env_id: self.send(action, env_id), {})
 
         def arguments(action: Any, env_id: Any) -> tuple[Any, Any]:
@@ -154,14 +117,14 @@ class EnvPool(abc.ABC):
             return action, env_id
 
         def recv(handle: Any) -> tuple[Any, Any]:
-            handle, state = host_fill(handle)
+            handle, state = host_recv(handle)
             return handle, self._present(state, False)
 
         def send(handle: Any, action: Any, env_id: Any = None) -> Any:
             return host_send(handle, *arguments(action, env_id))[0]
 
         def step(handle: Any, action: Any, env_id: Any = None) -> tuple[Any, Any]:
-            handle, state = host_fill(handle, *arguments(action, env_id))
+            handle, state = host_step(handle, *arguments(action, env_id))
             return handle, self._present(state, False)
 
         return new_handle(), recv, send, step
