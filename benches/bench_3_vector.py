@@ -21,7 +21,7 @@ from support import assert_same, random_actions, run_python
 
 HEADING = "VectorEnv"
 ENVS, THREADS, STEPS, ROUNDS = 16, 2, 25, 24
-SCAN_ENVS, SCAN_STEPS = 32, 32
+SCAN_ENVS, SCAN_STEPS, SCANS = 32, 128, 8  # the length of CleanRL's rollouts
 ALE, FASTER = "ALE's AtariVectorEnv", "the faster of those two"
 series = Series()
 
@@ -193,12 +193,12 @@ def test_a_scan_against_a_loop(benchmark, form, storing, game):
         return seeded(our_envpool.make_gym(f"{games.title(game)}-v5", **sizes), None)
 
     envs, rival = make(), "a Python loop"
-    actions = random_actions(envs, (ROUNDS, SCAN_STEPS, SCAN_ENVS))
+    actions = random_actions(envs, (SCANS, SCAN_STEPS, SCAN_ENVS))
     (ours, seen), (theirs, expected) = (
         scan_rounds(play, actions)
         for play in players(pytest.importorskip("jax"), envs, make(), storing)
     )
-    times = race(benchmark, ours, {rival: theirs}, ROUNDS)
+    times = race(benchmark, ours, {rival: theirs}, SCANS)
     assert seen == expected
     work = f"lax.scan over {SCAN_ENVS} envs, {form}'s form{', storing observations' * storing}"
     if races := series.add(work, times, len(GAMES)):
