@@ -39,21 +39,23 @@ def extension(source: Path) -> Extension:
     )
 
 
-setup(
-    ext_modules=cythonize(
-        [extension(source) for source in sorted(PACKAGE.rglob("*.pyx"))],
-        build_dir="build",
-        compiler_directives={
-            "language_level": 3,
-            "autotestdict": False,
-            "binding": False,
-            "embedsignature": True,
-            "embedsignature.format": "clinic",
-            "boundscheck": False,
-            "cdivision": True,
-            "initializedcheck": False,
-            "auto_pickle": False,
-        },
-    ),
-    options={"build_ext": {"parallel": os.cpu_count()}},
-)
+if __name__ == "__main__":  # Cython's worker processes may import this file
+    setup(
+        ext_modules=cythonize(
+            [extension(source) for source in sorted(PACKAGE.rglob("*.pyx"))],
+            build_dir="build",
+            nthreads=min(os.cpu_count() or 1, 8),
+            compiler_directives={
+                "language_level": 3,
+                "autotestdict": False,
+                "binding": False,
+                "embedsignature": True,
+                "embedsignature.format": "clinic",
+                "boundscheck": False,
+                "cdivision": True,
+                "initializedcheck": False,
+                "auto_pickle": False,
+            },
+        ),
+        options={"build_ext": {"parallel": os.cpu_count()}},
+    )

@@ -32,9 +32,12 @@ PNG = b"\x89PNG"
 
 
 def slow_after(count, values):
-    """Parameters of which only the first few are in the quick tier."""
-    values = list(values)
-    return values[:count] + [pytest.param(each, marks=pytest.mark.slow) for each in values[count:]]
+    """Parameters of which only the first few are in the quick tier. Tuples are unpacked."""
+    cases = [each if isinstance(each, tuple) else (each,) for each in values]
+    return [
+        pytest.param(*case, marks=[pytest.mark.slow] * (index >= count))
+        for index, case in enumerate(cases)
+    ]
 
 
 def bare_ale(game, stickiness=0.0):

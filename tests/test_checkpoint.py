@@ -15,6 +15,7 @@ from support import (
     plain,
     play,
     random_actions,
+    slow_after,
     started,
 )
 
@@ -59,7 +60,7 @@ def test_the_hardest_roms_at_every_frame(game, calls):
     assert_restores_anywhere(fastale.Env(game, **options), fastale.Env(game, **options), 260, 1, 4)
 
 
-@pytest.mark.parametrize("preset", fastale.PRESETS)
+@pytest.mark.parametrize("preset", slow_after(5, fastale.PRESETS))
 def test_every_preset_through_lost_lives_and_resets(preset):
     envs = [fastale.Env("breakout", preset) for _ in range(2)]
     assert_restores_anywhere(*envs, steps=260, every=9, ahead=8, hold=1)

@@ -53,7 +53,9 @@ def test_links():
             assert target.exists(), f"{page.name}: {path}"
             if anchor:
                 headings = re.findall(r"^#+ (.*)", text(target), re.M)
-                assert anchor in [heading.lower().replace(" ", "-") for heading in headings]
+                assert anchor in [
+                    re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings
+                ]
 
 
 def test_the_table_of_options():

@@ -13,13 +13,23 @@ import fastale
 from fastale import games
 
 import references
-from support import PLAIN, assert_same, bare_ale, plain, play, random_actions, run_python, started
+from support import (
+    PLAIN,
+    assert_same,
+    bare_ale,
+    plain,
+    play,
+    random_actions,
+    run_python,
+    slow_after,
+    started,
+)
 
 PONG = games.find("pong").path
 
 
 @pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize("preset", fastale.PRESETS)
+@pytest.mark.parametrize("preset", slow_after(4, fastale.PRESETS))
 def test_check_env(preset):
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", module="pygame|pkg_resources")

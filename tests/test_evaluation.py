@@ -74,13 +74,15 @@ def test_the_policy_sees_only_games_in_progress_and_a_bar_counts_them(capsys):
     assert capsys.readouterr().err == ""
 
 
-@pytest.mark.parametrize("titles", slow_after(1, [("skiing", "lost_luggage"), ATARI_57]), ids=len)
+@pytest.mark.parametrize(
+    "titles", slow_after(1, [["skiing", "lost_luggage"], [*ATARI_57]]), ids=len
+)
 def test_one_policy_of_18_actions(titles):
     rng = np.random.default_rng(0)
     result = fastale.evaluate(
         lambda _, games: rng.integers(18, size=len(games)), titles, 1, "machado", max_steps=40
     )
-    assert result.games == titles
+    assert result.games == tuple(titles)
 
 
 def test_skiings_actions():

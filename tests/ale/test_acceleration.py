@@ -14,7 +14,7 @@ from fastale import games
 from fastale._ale import bridge
 from fastale._ale.lockstep import Lockstep
 
-from support import assert_agree, assert_same, run_python
+from support import assert_agree, assert_same, run_python, slow_after
 
 SETTERS = {bool: "setBool", int: "setInt", float: "setFloat", str: "setString"}
 GETTERS = ("getScreenRGB", "getScreenGrayscale", "getAudio", "lives", "game_over", "game_truncated")
@@ -52,17 +52,20 @@ def assert_on_the_engine(ale, frames):
 
 @pytest.mark.parametrize(
     ("game", "settings"),
-    [
-        ("seaquest", {"repeat_action_probability": 0.7}),
-        ("seaquest", {"random_seed": 2}),
-        ("asteroids", {"color_averaging": True}),
-        ("yars_revenge", {"color_averaging": True, "frame_skip": 3}),
-        ("ms_pacman", {"sound_obs": True}),
-        ("breakout", {"paddle_min": 100_000, "paddle_max": 400_000}),
-        ("breakout", {"frame_skip": 4, "truncate_on_loss_of_life": True}),
-        ("skiing", {"frame_skip": 2, "reward_min": -1, "reward_max": 1}),
-        ("pong", {"max_num_frames_per_episode": 150}),
-    ],
+    slow_after(
+        3,
+        [
+            ("seaquest", {"repeat_action_probability": 0.7}),
+            ("seaquest", {"random_seed": 2}),
+            ("asteroids", {"color_averaging": True}),
+            ("yars_revenge", {"color_averaging": True, "frame_skip": 3}),
+            ("ms_pacman", {"sound_obs": True}),
+            ("breakout", {"paddle_min": 100_000, "paddle_max": 400_000}),
+            ("breakout", {"frame_skip": 4, "truncate_on_loss_of_life": True}),
+            ("skiing", {"frame_skip": 2, "reward_min": -1, "reward_max": 1}),
+            ("pong", {"max_num_frames_per_episode": 150}),
+        ],
+    ),
     ids=str,
 )
 def test_ales_settings(game, settings):

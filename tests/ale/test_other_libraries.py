@@ -62,7 +62,7 @@ def resumed_here(folder):
     return fastale.explore("montezuma_revenge", 400, out=folder, resume=True)
 
 
-@pytest.mark.parametrize("with_root", [True, False])
+@pytest.mark.parametrize("with_root", slow_after(1, [True, False]))
 def test_an_archive_from_libcxx_goes_on_here(tmp_path, with_root):
     on_libcxx(explore_until, 100, tmp_path)
     if not with_root:
@@ -70,7 +70,7 @@ def test_an_archive_from_libcxx_goes_on_here(tmp_path, with_root):
     assert resumed_here(tmp_path) == fastale.explore("montezuma_revenge", 400, **SMALL)
 
 
-@pytest.mark.parametrize("version", [1, 2])
+@pytest.mark.parametrize("version", slow_after(1, [1, 2]))
 def test_an_archive_from_here_goes_there_and_back(tmp_path, version):
     shutil.copy(FIXTURES / f"archive-v{version}.fastale", tmp_path / "archive.fastale")
     on_libcxx(explore_until, 250, tmp_path)

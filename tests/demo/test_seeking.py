@@ -14,6 +14,7 @@ from support import (
     plain,
     play,
     random_actions,
+    slow_after,
     started,
     tampered,
 )
@@ -21,15 +22,18 @@ from support import (
 
 @pytest.mark.parametrize(
     "options",
-    [
-        {},
-        {"preset": "go_explore"},
-        {"preset": "dreamer", "pool_size": 9, "full_action_space": False},
-        {"preset": "rainbow", "life_loss": "ignore"},
-        {"stack_size": 11, "padding": "zero"},
-        {"preset": "sb3", "life_loss": "ignore"},
-        {"preset": "sb3", "life_loss": "ignore", "frame_skip": 2, "pool_size": 4},
-    ],
+    slow_after(
+        3,
+        [
+            {},
+            {"preset": "go_explore"},
+            {"preset": "dreamer", "pool_size": 9, "full_action_space": False},
+            {"preset": "rainbow", "life_loss": "ignore"},
+            {"stack_size": 11, "padding": "zero"},
+            {"preset": "sb3", "life_loss": "ignore"},
+            {"preset": "sb3", "life_loss": "ignore", "frame_skip": 2, "pool_size": 4},
+        ],
+    ),
 )
 def test_seek_equals_playing_there(options, calls):
     options = options | PLAIN
@@ -57,7 +61,7 @@ def test_seek_in_a_demo_of_single_frames():
     ]
 
 
-@pytest.mark.parametrize("final_frame", ["gymnasium", "last"])
+@pytest.mark.parametrize("final_frame", slow_after(1, ["gymnasium", "last"]))
 def test_seek_to_a_game_over_in_the_middle_of_a_step(final_frame):
     played_frames = set()
     for seed in range(8):

@@ -5,10 +5,10 @@ import pytest
 import fastale
 
 from references import gymnasium_stack
-from support import assert_agree, assert_same
+from support import assert_agree, assert_same, slow_after
 
 
-@pytest.mark.parametrize("game", ["breakout", "air_raid", "qbert"])
+@pytest.mark.parametrize("game", slow_after(2, ["breakout", "air_raid", "qbert"]))
 def test_whole_games_and_reseeding(game, backend, calls):
     ours, theirs = fastale.Env(game), gymnasium_stack(game)
     assert_agree(ours, theirs, 500, seed=0)
@@ -45,22 +45,25 @@ def test_stepping_past_the_end():
 
 @pytest.mark.parametrize(
     ("game", "options"),
-    [
-        ("breakout", {"mode": 8, "difficulty": 1}),
-        ("space_invaders", {"mode": 3, "difficulty": 1, "full_action_space": True}),
-        ("skiing", {"full_action_space": True}),
-        ("seaquest", {"repeat_action_probability": 0}),
-        ("seaquest", {"repeat_action_probability": 1}),
-        ("seaquest", {"repeat_action_probability": 0.123456789}),
-        # These resets draw random numbers.
-        ("berzerk", {"mode": 3}),
-        ("double_dunk", {}),
-        ("double_dunk", {"mode": 15, "repeat_action_probability": 0.6}),
-        ("double_dunk", {"mode": 5, "repeat_action_probability": 0}),
-        ("adventure", {"mode": 1}),
-        ("adventure", {"mode": 2, "repeat_action_probability": 0}),
-        ("video_cube", {"mode": 300}),
-    ],
+    slow_after(
+        5,
+        [
+            ("breakout", {"mode": 8, "difficulty": 1}),
+            ("space_invaders", {"mode": 3, "difficulty": 1, "full_action_space": True}),
+            ("skiing", {"full_action_space": True}),
+            ("seaquest", {"repeat_action_probability": 0}),
+            ("seaquest", {"repeat_action_probability": 1}),
+            ("seaquest", {"repeat_action_probability": 0.123456789}),
+            # These resets draw random numbers.
+            ("berzerk", {"mode": 3}),
+            ("double_dunk", {}),
+            ("double_dunk", {"mode": 15, "repeat_action_probability": 0.6}),
+            ("double_dunk", {"mode": 5, "repeat_action_probability": 0}),
+            ("adventure", {"mode": 1}),
+            ("adventure", {"mode": 2, "repeat_action_probability": 0}),
+            ("video_cube", {"mode": 300}),
+        ],
+    ),
 )
 def test_ales_options(game, options, calls):
     options = options | {"max_num_frames_per_episode": 700}
@@ -71,22 +74,25 @@ def test_ales_options(game, options, calls):
 
 @pytest.mark.parametrize(
     ("options", "preprocessing"),
-    [
-        ({"frame_skip": 1}, {"frame_skip": 1}),
-        ({"frame_skip": 2}, {"frame_skip": 2}),
-        ({"frame_skip": 7, "noop_max": 5}, {"frame_skip": 7, "noop_max": 5}),
-        ({"noop_max": 1}, {"noop_max": 1}),
-        ({"size": (105, 80)}, {"screen_size": (80, 105)}),
-        ({"size": (9, 12)}, {"screen_size": (12, 9)}),
-        ({"size": (256, 256)}, {"screen_size": 256}),
-        ({"grayscale": False}, {"grayscale_obs": False}),
-        ({"scale": True}, {"scale_obs": True}),
-        ({"life_loss": "restart"}, {"terminal_on_life_loss": True}),
-        (
-            {"life_loss": "restart", "frame_skip": 2},
-            {"terminal_on_life_loss": True, "frame_skip": 2},
-        ),
-    ],
+    slow_after(
+        4,
+        [
+            ({"frame_skip": 1}, {"frame_skip": 1}),
+            ({"frame_skip": 2}, {"frame_skip": 2}),
+            ({"frame_skip": 7, "noop_max": 5}, {"frame_skip": 7, "noop_max": 5}),
+            ({"noop_max": 1}, {"noop_max": 1}),
+            ({"size": (105, 80)}, {"screen_size": (80, 105)}),
+            ({"size": (9, 12)}, {"screen_size": (12, 9)}),
+            ({"size": (256, 256)}, {"screen_size": 256}),
+            ({"grayscale": False}, {"grayscale_obs": False}),
+            ({"scale": True}, {"scale_obs": True}),
+            ({"life_loss": "restart"}, {"terminal_on_life_loss": True}),
+            (
+                {"life_loss": "restart", "frame_skip": 2},
+                {"terminal_on_life_loss": True, "frame_skip": 2},
+            ),
+        ],
+    ),
 )
 def test_the_wrappers_options(options, preprocessing):
     ours, theirs = fastale.Env("breakout", **options), gymnasium_stack("breakout", preprocessing)

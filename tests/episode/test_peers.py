@@ -37,14 +37,13 @@ def follow_ale(ours, theirs, steps):
     assert endings
 
 
-@pytest.mark.parametrize("played", slow_after(1, PLAYED), ids=lambda played: played[0])
-def test_ale(played):
-    game, steps = played
+@pytest.mark.parametrize(("game", "steps"), slow_after(1, PLAYED))
+def test_ale(game, steps):
     follow_ale(fastale.Env(game, "ale"), AtariVectorEnv(game, 1), steps)
 
 
 @pytest.mark.parametrize(
-    "case",
+    ("options", "keywords"),
     slow_after(
         2,
         [
@@ -60,12 +59,12 @@ def test_ale(played):
             ),
         ],
     ),
-    ids=lambda case: ",".join(case[1]),
+    ids=",".join,
 )
-def test_ales_keywords(case):
+def test_ales_keywords(options, keywords):
     ours, theirs = (
-        fastale.Env("breakout", "ale", **case[0]),
-        AtariVectorEnv("breakout", 1, **case[1]),
+        fastale.Env("breakout", "ale", **options),
+        AtariVectorEnv("breakout", 1, **keywords),
     )
     follow_ale(ours, theirs, 400)
 
@@ -105,11 +104,8 @@ def test_envpool(game, steps, episodic_life):
     assert games_over
 
 
-@pytest.mark.parametrize(
-    "played", slow_after(1, [*PLAYED, ("double_dunk", 300)]), ids=lambda played: played[0]
-)
-def test_ram_seed_for_seed(played):
-    game, steps = played
+@pytest.mark.parametrize(("game", "steps"), slow_after(1, [*PLAYED, ("double_dunk", 300)]))
+def test_ram_seed_for_seed(game, steps):
     ours, theirs = fastale.Env(game, "ram"), references.ram_env(game)
     assert ours.observation_space == theirs.observation_space
     assert_agree(ours, theirs, steps)

@@ -16,32 +16,34 @@ def preset_env(game, preset, **options):
     return fastale.Env(game, preset, **options)
 
 
-@pytest.mark.parametrize("played", slow_after(2, GAMES), ids=lambda played: played[0])
+@pytest.mark.parametrize(("game", "steps"), slow_after(2, GAMES))
 @pytest.mark.parametrize("preset", references.SHORT)
-def test_against_the_short_references(preset, played, backend):
-    game, steps = played
+def test_against_the_short_references(preset, game, steps, backend):
     steps = steps * 4 // fastale.PRESETS[preset].frame_skip // (4 if backend == "portable" else 1)
     assert_agree(preset_env(game, preset), references.SHORT[preset](game), steps)
 
 
 @pytest.mark.parametrize(
     ("options", "upstream"),
-    [
-        ({"noop_max": 30}, {"noops": (0, 30)}),
-        ({"fire_reset": "frames"}, {"autostart": True}),
-        ({"interpolation": "area"}, {"resize": "area"}),
-        ({"pool": "mean"}, {"mean": True}),
-        ({"pool": "mean", "pool_size": 3}, {"mean": True, "pooling": 3}),
-        ({"pool_size": 7}, {"pooling": 7}),
-        ({"frame_skip": 1, "pool_size": 2}, {"skip": 1}),
-        ({"grayscale": False, "size": (64, 64)}, {"gray": False, "size": (64, 64)}),
-        ({"clip_reward": True}, {"bound": 1}),
-        ({"life_loss": "flag"}, {"lives": "discount"}),
-        ({"life_loss": "restart"}, {"lives": "reset"}),
-        ({"full_action_space": False}, {"all_actions": False}),
-        ({"repeat_action_probability": 0}, {"stickiness": 0.0}),
-        ({"max_num_frames_per_episode": 22, "noop_max": 30}, {"length": 22, "noops": (0, 30)}),
-    ],
+    slow_after(
+        5,
+        [
+            ({"noop_max": 30}, {"noops": (0, 30)}),
+            ({"fire_reset": "frames"}, {"autostart": True}),
+            ({"interpolation": "area"}, {"resize": "area"}),
+            ({"pool": "mean"}, {"mean": True}),
+            ({"pool": "mean", "pool_size": 3}, {"mean": True, "pooling": 3}),
+            ({"pool_size": 7}, {"pooling": 7}),
+            ({"frame_skip": 1, "pool_size": 2}, {"skip": 1}),
+            ({"grayscale": False, "size": (64, 64)}, {"gray": False, "size": (64, 64)}),
+            ({"clip_reward": True}, {"bound": 1}),
+            ({"life_loss": "flag"}, {"lives": "discount"}),
+            ({"life_loss": "restart"}, {"lives": "reset"}),
+            ({"full_action_space": False}, {"all_actions": False}),
+            ({"repeat_action_probability": 0}, {"stickiness": 0.0}),
+            ({"max_num_frames_per_episode": 22, "noop_max": 30}, {"length": 22, "noops": (0, 30)}),
+        ],
+    ),
 )
 def test_dreamers_options(options, upstream):
     ours, theirs = (
@@ -65,7 +67,7 @@ def assert_steps_agree(ours, theirs, steps):
 SB3_GAMES = [*GAMES, ("ms_pacman", 600), ("qbert", 500), ("space_invaders", 500)]
 
 
-@pytest.mark.parametrize(("game", "steps"), SB3_GAMES)
+@pytest.mark.parametrize(("game", "steps"), slow_after(2, SB3_GAMES))
 def test_cleanrl_against_the_real_wrappers(game, steps):
     pytest.importorskip("stable_baselines3")
     assert_steps_agree(fastale.Env(game, "cleanrl"), references.cleanrl_chain(game), steps)
@@ -77,7 +79,7 @@ def test_cleanrl_ported_to_gymnasium_1():
     assert_steps_agree(ours, references.cleanrl_chain("seaquest", gray="gymnasium"), 200)
 
 
-@pytest.mark.parametrize(("game", "steps"), SB3_GAMES)
+@pytest.mark.parametrize(("game", "steps"), slow_after(2, SB3_GAMES))
 def test_sb3_against_the_real_wrappers(game, steps):
     pytest.importorskip("stable_baselines3")
     limit = {"max_num_frames_per_episode": 501 if steps < 200 else 108_000}

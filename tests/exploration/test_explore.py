@@ -85,15 +85,18 @@ def test_it_equals_a_plain_python_loop(game, stop):
 
 @pytest.mark.parametrize(
     ("game", "settings"),
-    [
-        ("seaquest", {}),
-        (
-            "demon_attack",
-            {"cell_size": (16, 12), "cell_depth": 20, "frame_skip": 3, "difficulty": 1},
-        ),
-        ("tic_tac_toe_3d", {"cell_size": (30, 30), "cell_depth": 255, "mode": 3}),
-        ("montezuma_revenge", {"ram_cell": tuple(MONTEZUMA_RAM.items())}),
-    ],
+    slow_after(
+        2,
+        [
+            ("seaquest", {}),
+            (
+                "demon_attack",
+                {"cell_size": (16, 12), "cell_depth": 20, "frame_skip": 3, "difficulty": 1},
+            ),
+            ("tic_tac_toe_3d", {"cell_size": (30, 30), "cell_depth": 255, "mode": 3}),
+            ("montezuma_revenge", {"ram_cell": tuple(MONTEZUMA_RAM.items())}),
+        ],
+    ),
 )
 def test_every_path_replays_to_its_score_and_cell(game, settings):
     archive = small_run(game, **settings)

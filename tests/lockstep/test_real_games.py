@@ -7,7 +7,7 @@ import fastale
 from fastale import games
 from fastale._ale import bridge, lockstep
 
-from support import started
+from support import slow_after, started
 
 # pitfall2's coprocessor is ALE's, and the board games leave frames open while they think.
 SHARES = {"pitfall2": 0, "tic_tac_toe_3d": 0.5, "video_checkers": 0.5}
@@ -22,7 +22,7 @@ def test_every_rom(game, thorough):
     assert tally.by_engine + tally.by_ale >= 0.99 * frames
 
 
-@pytest.mark.parametrize("game", ["breakout", "space_invaders", "air_raid", "qbert"])
+@pytest.mark.parametrize("game", slow_after(2, ["breakout", "space_invaders", "air_raid", "qbert"]))
 def test_whole_games(game):
     tally = lockstep.play(lockstep.lockstep_of(games.find(game), 1), 8000, seed=1)
     assert tally.finished_games > 0 and tally.share > 0.99

@@ -16,7 +16,7 @@ from fastale import Demo, ReplayResetEnv
 from fastale._episode import scripted
 from fastale.replay._episode import lowest_ahead
 
-from support import assert_same, breakout_demo, freeway_demo, random_actions, started
+from support import assert_same, breakout_demo, freeway_demo, random_actions, slow_after, started
 
 EXACT = {"repeat_action_probability": 0, "noop_max": 0, "frac_sample": 0}
 
@@ -47,7 +47,9 @@ def following(demo):
     return lambda step: demo.actions[step] if step < len(demo) else 0
 
 
-@pytest.mark.parametrize("make_demo", [breakout_demo, freeway_demo, pong_demo, freeway_demo])
+@pytest.mark.parametrize(
+    "make_demo", slow_after(2, [breakout_demo, freeway_demo, pong_demo, freeway_demo])
+)
 def test_the_demos_own_actions_succeed_from_every_start(make_demo):
     demo = make_demo()
     env = ReplayResetEnv(demo, allowed_lag=0, max_steps=len(demo), **EXACT)

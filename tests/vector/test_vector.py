@@ -64,7 +64,7 @@ def test_chosen_envs_step_alone_and_results_keep_their_order():
         envs.step([0], [1])
 
 
-@pytest.mark.parametrize("mode", MODES)
+@pytest.mark.parametrize("mode", slow_after(1, MODES))
 def test_any_thread_count_at_a_16_frame_limit(mode):
     expected = history(oracle(["pong"] * 5, mode, max_num_frames_per_episode=16), 12)
     for threads in (1, 2, 5):

@@ -21,6 +21,7 @@ from support import (
     assert_same,
     history,
     run_python,
+    slow_after,
 )
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and fork")
@@ -152,7 +153,7 @@ WHILE_EXITING = {
 }
 
 
-@pytest.mark.parametrize("case", WHILE_EXITING)
+@pytest.mark.parametrize("case", slow_after(2, WHILE_EXITING))
 def test_while_python_is_exiting(case):
     code = f"""
 import atexit, numpy, fastale
