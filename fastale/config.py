@@ -85,8 +85,9 @@ def _action_set(name: str, value: Any) -> bool | str:
 def _obs_type(name: str, value: Any) -> Any:
     if isinstance(value, str) and value in ("rgb", "grayscale"):  # ALE's
         raise ValueError(
-            f"{name} must be 'pixels' or 'ram'; for ALE's {value!r} screens, pass "
-            f"grayscale={value != 'rgb'}, size=None, stack_size=None, pool_size=1"
+            f"{name} must be 'pixels' or 'ram'; for ALE's own env with {value!r} screens, pass "
+            f"preset='ram', obs_type='pixels', grayscale={value != 'rgb'}, size=None, pool_size=1, "
+            "final_frame='last'"
         )
     return checks.choice(name, value, ("pixels", "ram"))
 

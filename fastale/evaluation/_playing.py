@@ -84,9 +84,8 @@ class _Tournament:
             except (TypeError, ValueError) as error:
                 counts = {envs.games[env]: int(envs._action_counts[env]) for env in ids}
                 hint = f" (the games have {counts} actions; full_action_space=True gives each 18)"
-                raise type(error)(
-                    f"the policy's {error}{'' if envs.config.action_set else hint}"
-                ) from None
+                helps = "from 0 to" in str(error) and not envs.config.action_set
+                raise type(error)(f"the policy's {error}{hint if helps else ''}") from None
             ended = terminated | truncated
             after_step(len(ids))
         self.end_episodes(ids, ended, info)

@@ -23,6 +23,20 @@ def new_handle() -> Any:
     return jax_module("jax.numpy").zeros(*_HANDLE)
 
 
+def integers(name: str, values: Any) -> Any:
+    """As a JAX array. JAX itself would wrap those that do not fit in 32 bits."""
+    jnp = jax_module("jax.numpy")
+    array = jnp.asarray(values)
+    if not jnp.issubdtype(array.dtype, jnp.integer):
+        raise TypeError(f"{name} must be integers, not {array.dtype}")
+    if (
+        isinstance(values, (np.ndarray, np.generic))
+        and (values != values.astype(array.dtype)).any()
+    ):
+        raise ValueError(f"{name} must fit in JAX's {array.dtype}, and {values} does not")
+    return array
+
+
 def host_call(fill: Callable[..., Any], layout: Layout) -> Callable[..., tuple[Any, Any]]:
     """Makes fill(results, *arguments) a JAX function: (handle, *arguments) -> handle, results."""
     jax = jax_module()

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastale import _checks as checks
-from fastale.vector._host_calls import host_call, jax_module, new_handle
+from fastale.vector._host_calls import host_call, integers, jax_module, new_handle
 from fastale.vector._narrow import FINAL, Arrays, NarrowResults
 
 _NO_SEED = -1
@@ -61,17 +61,18 @@ def in_ales_form(envs: Any) -> tuple[Any, Callable[..., Any], Callable[..., Any]
     def reset(handle: Any, seed: Any = None, reset_mask: Any = None) -> tuple[Any, Any]:
         if isinstance(seed, numbers.Integral):
             seed = checks.integer("seed", seed, 0, 2**31 - 1)
-        seed = jnp.asarray(_NO_SEED if seed is None else seed)
+        seed = integers("seed", _NO_SEED if seed is None else seed)
         mask = jnp.asarray(np.ones(envs.num_envs, bool) if reset_mask is None else reset_mask)
-        if seed.dtype.kind not in "iu":
-            raise TypeError(f"seed must be integers, not {seed.dtype}")
+        if (seed.dtype, seed.shape) == (np.uint32, (2,)):
+            raise TypeError("seed looks like a PRNGKey; pass int32, as jax.random.randint gives")
         if mask.dtype != bool or mask.shape != (envs.num_envs,):
             raise ValueError(f"reset_mask must be {envs.num_envs} bools")
         handle, info = host_reset(handle, seed, mask)
         return handle, (info.pop("obs"), info)
 
     def step(handle: Any, actions: Any) -> tuple[Any, Any]:
-        if (actions := jnp.asarray(actions)).shape != action_shape:
+        actions = jnp.asarray(actions) if envs.config.continuous else integers("actions", actions)
+        if actions.shape != action_shape:
             raise ValueError(f"actions must have shape {action_shape}, not {actions.shape}")
         handle, info = host_step(handle, actions)
         first = [info.pop(name) for name in ("obs", "reward", "terminated", "truncated")]

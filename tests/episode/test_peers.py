@@ -1,5 +1,9 @@
 """The presets of EnvPool and of ALE's own envs, against those packages, over whole games."""
 
+import ast
+import re
+
+import gymnasium
 import numpy as np
 import pytest
 from ale_py.vector_env import AtariVectorEnv
@@ -109,6 +113,18 @@ def test_ram_seed_for_seed(game, steps):
     ours, theirs = fastale.Env(game, "ram"), references.ram_env(game)
     assert ours.observation_space == theirs.observation_space
     assert_agree(ours, theirs, steps)
+
+
+@pytest.mark.parametrize("obs_type", ["rgb", "grayscale"])
+def test_the_advice_for_ales_screens_gives_its_env(obs_type):
+    with pytest.raises(ValueError, match="obs_type must be") as error:
+        fastale.Env("breakout", obs_type=obs_type)
+    advice = {
+        key: ast.literal_eval(text) for key, text in re.findall(r"(\w+)=([\w']+)", str(error.value))
+    }
+    limit = {"max_num_frames_per_episode": 101}
+    theirs = gymnasium.make("ALE/Breakout-v5", obs_type=obs_type, **limit)
+    assert_agree(fastale.Env("breakout", **advice | limit), theirs, 80)
 
 
 def test_ram_goes_on_drawing_sticky_actions_after_a_games_end():

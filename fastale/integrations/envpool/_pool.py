@@ -16,7 +16,7 @@ from fastale._episode.outcome import Field
 from fastale._window import Window
 from fastale.integrations.envpool._spec import EnvSpec
 from fastale.vector import VectorEnv
-from fastale.vector._host_calls import host_call, jax_module, new_handle
+from fastale.vector._host_calls import host_call, integers, new_handle
 from fastale.vector._narrow import Arrays, NarrowResults
 
 _FIELDS = ("raw_reward", "lives", "steps", "over", "from_reset", "lives_changed", "ram")
@@ -100,15 +100,15 @@ class EnvPool(abc.ABC):
 
     def xla(self) -> tuple[Any, Callable[..., Any], Callable[..., Any], Callable[..., Any]]:
         """`handle, recv, send, step` for JAX. Each call takes and gives `batch_size` envs."""
-        jnp, count = jax_module("jax.numpy"), self.spec.config.batch_size
+        count = self.spec.config.batch_size
         layout = self._results.layout(count)
         host_recv, host_step = host_call(self._results.recv, layout), host_call(self._step, layout)
         host_send = host_call(lambda _, action, env_id: self.send(action, env_id), {})
 
         def arguments(action: Any, env_id: Any) -> tuple[Any, Any]:
             action, env_id = _split(action, env_id)
-            action = jnp.asarray(action)
-            env_id = jnp.asarray(self.all_env_ids if env_id is None else env_id)
+            action = integers("action", action)
+            env_id = integers("env_id", self.all_env_ids if env_id is None else env_id)
             if not action.shape == env_id.shape == (count,):
                 raise ValueError(
                     f"action and env_id must have shape ({count},), not {action.shape} and "
