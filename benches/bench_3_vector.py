@@ -158,8 +158,10 @@ def players(jax, envs, plain, storing):
         (_, last), (every, rewards) = jax.lax.scan(body, (handle, first), rows)
         return every if storing else last, rewards
 
+    every = np.ones((SCAN_STEPS * storing, *shape), np.uint8)  # a trainer keeps its buffer
+
     def loop(rows):
-        every, rewards = np.empty((len(rows) * storing, *shape), np.uint8), np.empty(rows.shape)
+        rewards = np.empty(rows.shape)
         for index, actions in enumerate(rows):
             obs, rewards[index], *_ = plain.step(actions)
             if storing:
