@@ -3,13 +3,17 @@
 from __future__ import annotations
 
 import dataclasses
-from typing import Any, Protocol
+from typing import Any, ClassVar, Protocol
 
 import numpy as np
+from numpy.typing import NDArray
 
+from fastale import games
 from fastale._ale import snapshots
+from fastale._ale.exact import stored_ram
 from fastale._episode.episode import Episode
 from fastale._episode.moment import Moment
+from fastale._episode.stored import StoredMoment
 from fastale._storage import files
 from fastale._storage.container import Format
 from fastale.config import PIXEL_OPTIONS, Config, stored_config
@@ -26,11 +30,35 @@ class Checkpoint:
     game: str
     rom_md5: str
     config: Config
-    _moment: Moment
+    _moment: Moment | StoredMoment  # the second if it is from a file
     _generator: dict[str, Any] | None  # None if the env is to keep its own randomness
+    # What an env has made of a StoredMoment, so that it is checked and unpacked only once.
+    _taken_in: ClassVar[Moment | None] = None
+
+    @property
+    def ram(self) -> NDArray[np.uint8]:
+        moment = self._moment
+        ram = moment.ram if isinstance(moment, Moment) else stored_ram(moment.state)
+        return np.frombuffer(ram, np.uint8).copy()
+
+    @property
+    def score(self) -> float:
+        return self._moment.score
+
+    @property
+    def lives(self) -> int:
+        if self._moment.lives is not None:
+            return self._moment.lives
+        # An earlier release wrote it, and only the game's rules know.
+        episode = Episode(games.named(self.game), self.config)
+        episode.load(check(episode, self), False)
+        return episode.save().lives
+
+    def _stored(self) -> StoredMoment:
+        return self._moment.stored() if isinstance(self._moment, Moment) else self._moment
 
     def to_bytes(self) -> bytes:
-        counters, parts = self._moment.flattened()
+        counters, parts = self._stored().flattened()
         fields = {
             "game": self.game,
             "rom_md5": self.rom_md5,
@@ -49,7 +77,7 @@ class Checkpoint:
                 str(fields["game"]),
                 str(fields["rom_md5"]),
                 stored_config(fields["config"]),
-                Moment.from_flattened(fields["counters"], parts),
+                StoredMoment.from_flattened(fields["counters"], parts),
                 None if fields["generator"] is None else _checked(fields["generator"]),
             )
 
@@ -74,12 +102,13 @@ def _checked(generator_state: Any) -> dict[str, Any]:
     return dict(bits.state)
 
 
+def of(moment: Moment, generator: dict[str, Any] | None) -> Checkpoint:
+    game = moment.rom.game
+    return Checkpoint(game.name, game.md5, moment.config, moment, generator)
+
+
 def take(episode: Episode, include_rng: bool = True) -> Checkpoint:
-    bits = episode.randomness.generator.bit_generator
-    if include_rng and type(bits) is not np.random.PCG64:
-        raise TypeError(f"a checkpoint needs np_random to be a PCG64, not {type(bits).__name__}")
-    game, generator = episode.rom.game, dict(bits.state) if include_rng else None
-    return Checkpoint(game.name, game.md5, episode.config, episode.save(), generator)
+    return of(episode.save(), episode.randomness.state if include_rng else None)
 
 
 class _Settings(Protocol):
@@ -101,31 +130,42 @@ def check_same_game(episode: Episode, kind: str, game: str, md5: str, played: _S
             raise ValueError(f"this {kind} has {name}={saved}, and the env has {name}={own}")
 
 
-def check(episode: Episode, checkpoint: Checkpoint) -> None:
-    """Raises unless the checkpoint can be restored here. Nothing changes."""
-    if not isinstance(checkpoint, Checkpoint):
-        raise TypeError(f"expected a Checkpoint from clone_state, not {type(checkpoint).__name__}")
-    check_same_game(episode, "checkpoint", checkpoint.game, checkpoint.rom_md5, checkpoint.config)
-    if checkpoint.config is not episode.config:
-        differences = [
+def _check_suits(episode: Episode, game: str, md5: str, config: Config) -> None:
+    check_same_game(episode, "checkpoint", game, md5, config)
+    if config != episode.config and (
+        differences := [
             f"{name}={saved!r} where the env has {own!r}"
             for name in _SHAPING_OPTIONS
-            if (saved := getattr(checkpoint.config, name)) != (own := getattr(episode.config, name))
+            if (saved := getattr(config, name)) != (own := getattr(episode.config, name))
         ]
-        if differences:
-            raise ValueError(
-                f"this checkpoint is from an incompatible Config: {'; '.join(differences)}"
-            )
-    episode.check(checkpoint._moment)
+    ):
+        raise ValueError(
+            f"this checkpoint is from an incompatible Config: {'; '.join(differences)}"
+        )
 
 
-def restore(episode: Episode, checkpoint: Checkpoint, seed: int | None) -> None:
-    """Restores a checkpoint that check() has passed."""
-    episode.load(checkpoint._moment, checkpoint._generator is not None)
+def check(episode: Episode, checkpoint: Checkpoint) -> Moment:
+    """The Moment to load, or an error if the checkpoint does not suit. Nothing changes."""
+    if not isinstance(checkpoint, Checkpoint):
+        raise TypeError(f"expected a Checkpoint from clone_state, not {type(checkpoint).__name__}")
+    moment = checkpoint._taken_in or checkpoint._moment
+    if not isinstance(moment, Moment):
+        _check_suits(episode, checkpoint.game, checkpoint.rom_md5, checkpoint.config)
+        moment = episode.take_in(moment)
+        object.__setattr__(checkpoint, "_taken_in", moment)
+    elif moment.config is not episode.config or moment.rom is not episode.rom:
+        _check_suits(episode, moment.rom.game.name, moment.rom.game.md5, moment.config)
+    return moment
+
+
+def restore_randomness(episode: Episode, checkpoint: Checkpoint, seed: int | None) -> None:
+    """What is left to do once the checkpoint's Moment is loaded."""
     if seed is not None:
         episode.reseed(seed)
     elif checkpoint._generator is not None:
-        randomness = episode.randomness
-        if type(randomness.generator.bit_generator) is not np.random.PCG64:
-            randomness.generator = np.random.default_rng(0)
-        randomness.generator.bit_generator.state = checkpoint._generator
+        episode.randomness.state = checkpoint._generator
+
+
+def restore(episode: Episode, checkpoint: Checkpoint, seed: int | None) -> None:
+    episode.load(check(episode, checkpoint), checkpoint._generator is not None)
+    restore_randomness(episode, checkpoint, seed)

@@ -188,7 +188,6 @@ class Env(BaseEnv):
         """Returns to a checkpoint. What follows is the same again, unless `seed` is given."""
         seed = checks.seed_or_none(seed)
         with self._guarded as episode:
-            checkpoints.check(episode, checkpoint)
             checkpoints.restore(episode, checkpoint, seed)
             result = self._guarded.observe()
         return self._arrived(result)

@@ -111,7 +111,7 @@ def _screen(env: BaseEnv) -> Picture:
         moment = episode.save()
     if env not in _twins:
         _twins[env] = Episode(episode.rom.game, episode.config)
-    scripted.play_from(_twins[env], (moment.state, moment.screens))
+    scripted.play_from(_twins[env], moment.snapshot)
     return _without_flicker(_twins[env], np.full(_FRAMES_AHEAD, moment.held, np.uint8))
 
 

@@ -15,6 +15,7 @@ from ale_py.env import AtariEnv
 
 from fastale._ale import catalog, first_use
 from fastale._ale.calls import ACTION_CODES
+from fastale._ale.loading import unused_tables_skipped
 
 AnyEnv = TypeVar("AnyEnv", bound=gymnasium.Env[Any, Any])
 _ALES = ale_py.ALEInterface
@@ -33,7 +34,8 @@ class ALEInterface(ale_py.ALEInterface):
             raise ValueError("the ROM's path is empty")
         catalog.check_loadable(Path(path))
         first_use.engine_fault()  # a bad FASTALE_ENGINE is refused before anything changes
-        super().loadROM(path)
+        with unused_tables_skipped(self):
+            super().loadROM(path)
         first_use.start_engine(self)
 
     def act(self, action: ale_py.Action | int, paddle_strength: float = 1.0) -> int:
@@ -62,7 +64,8 @@ for _name in vars(_ALES):
 class _OnTheEngine(AtariEnv):
     def load_game(self) -> None:
         """A seeded reset comes here, and gets a new console."""
-        super().load_game()
+        with unused_tables_skipped(self.ale):
+            super().load_game()
         first_use.start_engine(self.ale)
 
     def __reduce_ex__(self, _: SupportsIndex) -> tuple[Any, ...]:

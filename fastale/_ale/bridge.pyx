@@ -9,7 +9,7 @@ from fastale._core import backend
 
 cimport cython
 from cpython.ref cimport Py_DECREF, Py_INCREF
-from libc.stdint cimport uint8_t, uint64_t
+from libc.stdint cimport uint64_t
 from libc.stdlib cimport free, malloc
 
 from fastale._ale.nanobind cimport inner_object
@@ -29,8 +29,15 @@ cdef extern from "_ale/csrc/bridge.h" nogil:
     ctypedef struct fa_raster:
         const char *name
 
+    ctypedef struct ale_system:
+        void *generator
+
     ctypedef struct ale_chips:
+        ale_system *system
         const uint8_t *image
+
+    ctypedef struct fa_frame_buffer:
+        uint8_t *pixels
 
     ctypedef struct fa_bridge:
         uint64_t frames_run, frames_declined, frames_drawn
@@ -48,6 +55,13 @@ cdef extern from "_ale/csrc/bridge.h" nogil:
     void fa_bridge_attach(
         fa_bridge *, const fa_rom *, const fa_raster *, void *owner, void (*release)(void *)
     )
+    fa_frame_buffer *fa_bridge_buffer(fa_bridge *, bint behind)
+    void fa_bridge_draw(fa_bridge *, fa_frame_buffer *)
+    size_t fa_bridge_save(fa_bridge *, uint8_t *out)
+    void fa_bridge_load(fa_bridge *, const uint8_t *saved)
+    void fa_buffer_forget(fa_frame_buffer *)
+    void fa_complete_video(const ale_chips *)
+    void fa_touch_cartridge(const ale_chips *, uint16_t address)
 
 
 cdef object decoded_roms = weakref.WeakValueDictionary()
@@ -72,44 +86,75 @@ cdef DecodedRom decoded(fa_cartridge_kind kind, const uint8_t *image):
     return shared
 
 
+cdef inline fa_bridge *bridge_of(Engine engine) noexcept nogil:
+    return <fa_bridge *>engine._bridge  # C++ modules read the .pxd, and the header is C
+
+
 @cython.final
 cdef class Engine:
     """The engine under one loaded ROM, which keeps it alive. It counts its frames."""
 
-    cdef fa_bridge *bridge
-    cdef DecodedRom rom
-    cdef object __weakref__
-
     def __cinit__(self):
-        self.bridge = <fa_bridge *>malloc(sizeof(fa_bridge))  # most of it is never touched
-        if self.bridge == NULL:
+        self._bridge = malloc(sizeof(fa_bridge))  # most of it is never touched
+        if self._bridge == NULL:
             raise MemoryError("no memory for the frame engine")
 
     def __init__(self):
         raise TypeError("attach() makes an Engine")
 
     def __dealloc__(self):
-        free(self.bridge)
+        free(self._bridge)
+
+    cdef bint attached(self) noexcept nogil:
+        return self.system() != NULL
+
+    cdef size_t save(self, uint8_t *out) noexcept nogil:
+        return fa_bridge_save(bridge_of(self), out)
+
+    cdef void load(self, const uint8_t *saved) noexcept nogil:
+        fa_bridge_load(bridge_of(self), saved)
+
+    cdef const uint8_t *pixels(self, bint behind) noexcept nogil:
+        cdef fa_frame_buffer *buffer = fa_bridge_buffer(bridge_of(self), behind)
+        fa_bridge_draw(bridge_of(self), buffer)
+        return buffer.pixels
+
+    cdef uint8_t *blank_pixels(self, bint behind) noexcept nogil:
+        cdef fa_frame_buffer *buffer = fa_bridge_buffer(bridge_of(self), behind)
+        fa_buffer_forget(buffer)
+        return buffer.pixels
+
+    cdef void complete_video(self) noexcept nogil:
+        fa_complete_video(&bridge_of(self).chips)
+
+    cdef void touch_cartridge(self, uint16_t address) noexcept nogil:
+        fa_touch_cartridge(&bridge_of(self).chips, address)
+
+    cdef void *system(self) noexcept nogil:
+        return bridge_of(self).chips.system
+
+    cdef void *generator(self) noexcept nogil:
+        return bridge_of(self).chips.system.generator
 
     @property
     def frames_run(self):
-        return self.bridge.frames_run
+        return bridge_of(self).frames_run
 
     @property
     def frames_declined(self):
-        return self.bridge.frames_declined
+        return bridge_of(self).frames_declined
 
     @property
     def frames_drawn(self):
-        return self.bridge.frames_drawn
+        return bridge_of(self).frames_drawn
 
     @property
     def cartridge(self):
-        return fa_cartridge_specs[<int>self.bridge.kind].name.decode()
+        return fa_cartridge_specs[<int>bridge_of(self).kind].name.decode()
 
     @property
     def backend(self):
-        return self.bridge.raster.name.decode()
+        return bridge_of(self).raster.name.decode()
 
 
 cdef void release(void *engine) noexcept with gil:
@@ -138,12 +183,12 @@ def attach(ale):
     if not found_ale or not isinstance(ale, ale_py.ALEInterface):
         return None
     cdef Engine engine = Engine.__new__(Engine)
-    if not fa_bridge_survey(engine.bridge, inner_object(ale)):
+    cdef fa_bridge *bridge = bridge_of(engine)
+    if not fa_bridge_survey(bridge, inner_object(ale)):
         return engine_of(ale)
-    engine.rom = decoded(engine.bridge.kind, engine.bridge.chips.image)
+    cdef DecodedRom rom = decoded(bridge.kind, bridge.chips.image)
+    engine._rom = rom
     raster = backend().encode()
     Py_INCREF(engine)
-    fa_bridge_attach(
-        engine.bridge, &engine.rom.rom, fa_raster_named(raster), <void *>engine, release
-    )
+    fa_bridge_attach(bridge, &rom.rom, fa_raster_named(raster), <void *>engine, release)
     return engine

@@ -24,6 +24,8 @@ cdef class AleCalls:
     cdef int act(self, int code, float strength) except? RAISED nogil
     # Brings the screen of `ale` up to the last frame, for those who call it themselves.
     cdef int show(self) noexcept nogil
+    # For whoever changes the frame buffers behind ALE's back.
+    cdef void outdate_screen(self) noexcept nogil
     # Starts a new game, as ale.reset_game() does. Its screen may stay undrawn too.
     cdef int reset(self) except -1 nogil
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from fastale._ale.owned import unwarned
 
+cimport cython
 from libcpp cimport bool
 
 from fastale._core cimport FA_MAX_SCREEN_HEIGHT, FA_SCREEN_WIDTH
@@ -36,12 +37,43 @@ cdef extern from "_ale/csrc/native_calls.hpp" namespace "fastale" nogil:
         void restore(void *, const string &) except +
 
 
+cdef extern from "_ale/csrc/load_shortcuts.hpp" namespace "fastale::loading" nogil:
+    bool skips_tables, skips_reset
+    void prepare_shortcuts "fastale::loading::prepare"(const char *library)
+    void set_tv(void *ale, const string &format) except +
+
+
 cdef NativeCalls calls
 
 
 def find_native_calls():
     """Whether ale-py's library exports them. Nothing below may be native until this is true."""
-    return calls.find(os.fsencode(ale_py._ale_py.__file__))
+    library = os.fsencode(ale_py._ale_py.__file__)
+    if not calls.find(library):
+        return False
+    prepare_shortcuts(library)
+    return True
+
+
+@cython.final
+cdef class Shortcuts:
+    """Shortcuts(tables, reset)
+
+    Inside `with`, this thread's loadROM may leave out its colour-averaging tables and its reset.
+    """
+
+    cdef bint tables, reset
+
+    def __init__(self, tables, reset):
+        self.tables, self.reset = tables, reset
+
+    def __enter__(self):
+        global skips_tables, skips_reset
+        skips_tables, skips_reset = self.tables, self.reset
+
+    def __exit__(self, *_exception):
+        global skips_tables, skips_reset
+        skips_tables = skips_reset = False
 
 
 def native_frame_limit(ale):
@@ -50,12 +82,14 @@ def native_frame_limit(ale):
     return calls.frame_limit(native) if native else None
 
 
-def load_rom_natively(ale, path):
-    """Unlike loadROM, this lets several threads load at once."""
+def load_rom_natively(ale, path, str tv):
+    """Unlike loadROM, this lets several threads load at once. An empty `tv` is detected."""
     cdef string encoded = copied(os.fsencode(path))
     cdef void *native = inner_object(ale)
+    set_tv(native, copied(tv.encode()))
     with nogil:
         calls.load_rom(native, encoded)
+    set_tv(native, string())
 
 
 def configured_ale(stickiness, seed, kind):
@@ -66,10 +100,10 @@ def configured_ale(stickiness, seed, kind):
     return ale
 
 
-def readings(AleCalls ale not None):
+def readings(AleCalls ale not None, bint with_generator=True):
     """What each getter gives. The state comes last."""
     cdef string state
-    ale.clone(state, True)
+    ale.clone(state, with_generator)
     return (
         ale.game_over(), ale.lives(), ale.frame_number(), ale.episode_frame_number(),
         <bytes>ale.screen()[:ale.screen_bytes], <bytes>ale.ram()[:RAM_BYTES], <bytes>state,
@@ -144,6 +178,9 @@ cdef class AleCalls:
             calls.show(self.native)
             self._unshown = False
         return 0
+
+    cdef void outdate_screen(self) noexcept nogil:
+        self._unshown = True
 
     cdef int reset(self) except -1 nogil:
         if not self.native:

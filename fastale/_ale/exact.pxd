@@ -6,27 +6,27 @@ from libcpp.vector cimport vector
 
 from fastale._ale.calls cimport AleCalls
 from fastale._ale.golf cimport GolfCard
+from fastale._ale.plain cimport EmulatorState, PlainAccess
 from fastale._storage.strings cimport copied
 
 cdef enum:
-    EMULATOR_BYTES = 680 << 10  # measured; most of it is ALE's colour-averaging tables
+    EMULATOR_BYTES = 128 << 10  # measured, without ALE's colour-averaging tables
 
 
-cdef extern from "_ale/csrc/snapshot.hpp" namespace "fastale" nogil:
-    cdef cppclass Snapshot:
-        Snapshot()
-        string state, screens
+cdef inline tuple to_python(const EmulatorState &stored):
+    """Python code has the stored form as (state, screens)."""
+    return <bytes>stored.state, <bytes>stored.screens
 
 
-cdef inline tuple to_python(const Snapshot &snapshot):
-    """Python code has a snapshot as (state, screens)."""
-    return <bytes>snapshot.state, <bytes>snapshot.screens
-
-
-cdef inline int from_python(pair, Snapshot &snapshot) except -1:
+cdef inline int from_python(pair, EmulatorState &stored) except -1:
     state, screens = pair
-    snapshot.state, snapshot.screens = copied(state), copied(screens)
+    stored.clear()
+    stored.state, stored.screens = copied(state), copied(screens)
     return 0
+
+
+# Any state of that game in the stored form, without an emulator of the caller's.
+cdef int as_stored(game, const EmulatorState &saved, EmulatorState &stored) except -1 with gil
 
 
 # A state's size depends on the C++ library that printed it. These make it equal to another's.
@@ -37,20 +37,36 @@ cdef int reprint_to_size(string &state, size_t size) except -1
 cdef int reprint_like(string &state, const string &other) except -1 nogil
 
 
-cdef class ExactEmulator(AleCalls):
-    cdef readonly object rom
+cdef class Snapshot:
+    cdef EmulatorState saved
+    cdef object _its_game
 
-    # Fills the snapshot. What follows is as if this had not been called.
-    cdef int save(self, Snapshot &snapshot) except -1 nogil
-    # Every later frame is as it was after save(), in any emulator of that ROM and mode, on any
-    # machine. The snapshot is not checked. It may lack its screens if reset() comes next.
-    cdef int load(self, const Snapshot &snapshot) except -1 nogil
+
+cdef Snapshot snapshot_of(game, const EmulatorState &saved)
+
+
+cdef class ExactEmulator(AleCalls):
+    cdef readonly object rom, game
+
+    # After either, what follows is as if it had not been called. save() takes the cheapest form.
+    cdef int save(self, EmulatorState &out) except -1 nogil
+    cdef int store(self, EmulatorState &out) except -1 nogil
+    # Every later frame is as it was after those, in any emulator of that ROM and mode, and for the
+    # stored form on any machine. Nothing is checked. It may lack its screens if reset() comes next.
+    cdef int load(self, const EmulatorState &saved) except -1 nogil
+    # Turns a state into the form that loads fastest. The emulator stays where it is.
+    cdef int cheapen(self, EmulatorState &saved) except -1 nogil
     # Raises ValueError unless load() can take these screens.
     cdef int check_screens(self, const string &screens) except -1
 
+    cdef PlainAccess _access
+    cdef EmulatorState _as_loaded
     cdef string _model
     cdef vector[uint8_t] _underlay
     cdef bint _marked, _marked_anywhere, _is_golf, _on_libstdcxx
     cdef GolfCard _golf
+    cdef bint _is_plain(self) noexcept nogil
     cdef int _run_primer(self, const string &primer) except -1 nogil
+    cdef int _read_buffers_by_primers(self, const string &state, uint8_t *both) except -1 nogil
+    cdef int _restore_by_primers(self, const string &state, uint8_t *both) except -1 nogil
     cdef _learn_palette(self)

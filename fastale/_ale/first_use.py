@@ -13,7 +13,7 @@ from typing import Any
 
 import ale_py
 
-from fastale._ale import Interface, bridge, calls, catalog
+from fastale._ale import Interface, bridge, calls, catalog, plain
 from fastale._ale.calls import AleCalls
 from fastale._ale.owned import OwnedInterface
 from fastale._checks import choice
@@ -31,7 +31,8 @@ class _Trial:
     def __init__(self) -> None:
         self.ale = calls.configured_ale(0.0, 0, Interface)
         self.ale.setInt("max_num_frames_per_episode", _TRIAL_FRAME_LIMIT)
-        self.ale.loadROM(catalog.first_at_hand(_TRIAL_GAMES).path)
+        with calls.Shortcuts(True, False):
+            self.ale.loadROM(catalog.first_at_hand(_TRIAL_GAMES).path)
         self.python = AleCalls(self.ale)
         self._start = calls.readings(self.python)[-1]
         self._expected = self._play(self.python, self.python)
@@ -75,6 +76,8 @@ def _layout_fault() -> str | None:
         return "it disagrees with ALE in a trial game"
     if not engine or engine.frames_run < len(_TRIAL_ACTIONS):
         return "ALE's chips are not laid out as expected"
+    if not plain.copies_whole(AleCalls(trial.ale, True), engine):
+        return "a copy of ALE's memory does not restore it"
     return None
 
 

@@ -47,8 +47,12 @@ class Rom:
         )
 
     @property
+    def tv(self) -> str:
+        return "PAL" if self.height == 250 else "NTSC"  # only PAL screens are that tall
+
+    @property
     def frames_per_second(self) -> int:
-        return 50 if self.height == 250 else 60  # only PAL screens are that tall
+        return 50 if self.tv == "PAL" else 60
 
     def actions(self, full_action_space: bool | str) -> tuple[int, ...]:
         """ALE's code for each action index."""

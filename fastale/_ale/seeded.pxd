@@ -3,7 +3,8 @@
 from libc.stdint cimport uint32_t
 from libcpp.string cimport string
 
-from fastale._ale.exact cimport ExactEmulator, Snapshot
+from fastale._ale.exact cimport ExactEmulator
+from fastale._ale.plain cimport EmulatorState
 
 
 # The header says what each of these promises.
@@ -24,7 +25,7 @@ cdef class SeededGame:
     cdef readonly ExactEmulator emulator
     cdef readonly tuple settings  # the mode and the difficulty
     cdef readonly int reset_frames  # how many frames ALE has counted when reset() returns
-    # With a snapshot of the emulator, these are the game's whole state.
+    # With the emulator's, these are the game's whole state.
     cdef Twister twister
     cdef int held  # the action code that a sticky frame repeats
     cdef float held_strength  # and the paddle's strength with it
@@ -35,10 +36,10 @@ cdef class SeededGame:
     cdef int reload(self, uint32_t seed) except -1 nogil
     # Equals ale.reset_game() under this stickiness, any random draws included.
     cdef int reset(self) except -1 nogil
-    # Raises ValueError unless the snapshot is of this game and settings, and safe to load.
-    cdef int check(self, const Snapshot &snapshot) except -1
+    # Raises ValueError unless a stored state is of this game and settings, and safe to load.
+    cdef int check(self, const EmulatorState &stored) except -1
 
     cdef ExactEmulator _resetter  # only where a reset draws random numbers
-    cdef Snapshot _loaded, _chosen  # after loading the ROM; the same with the settings chosen
+    cdef EmulatorState _loaded, _chosen  # after loading the ROM; the same with the settings
     cdef double _stickiness
     cdef tuple _try_reset(self)

@@ -5,8 +5,6 @@ ALE's held action is in no saved state, so ALE runs without stickiness and it is
 
 import numpy as np
 
-from fastale._ale.exact import load_ale
-
 cimport cython
 
 from fastale._ale cimport state_layout as states
@@ -46,7 +44,7 @@ cdef class SeededGame:
             )
         if draws:
             sticks = game.name in STICKY_MENUS and 0 < stickiness <= MOST_MENU_STICKINESS
-            self._resetter = ExactEmulator(game, load_ale(game, stickiness)) if sticks else emulator
+            self._resetter = ExactEmulator(game, None, stickiness) if sticks else emulator
             self._loaded.state = copied(rom.loaded_state)
             states.put(self._loaded.state, states.FRAME, 0)
 
@@ -69,7 +67,7 @@ cdef class SeededGame:
         self.twister.draw()  # the second player's
 
     cdef int reload(self, uint32_t seed) except -1 nogil:
-        cdef Snapshot chosen
+        cdef EmulatorState chosen
         chosen.state.assign(self._chosen.state)
         self.twister.seed(seed)
         if self._resetter is not None:  # loading includes a reset, whose draws and frames count
@@ -79,25 +77,26 @@ cdef class SeededGame:
         return self.emulator.load(chosen)
 
     cdef int reset(self) except -1 nogil:
-        cdef Snapshot snapshot
-        cdef string with_generator
+        cdef EmulatorState moved
+        cdef string without, with_generator
         self.held, self.held_strength = NOOP, 1
         if self._resetter is None:
             return self.emulator.reset()
 
         # This reset draws random numbers, so ALE borrows the generator.
-        self.emulator.clone(snapshot.state, False)
-        snapshot.state = states.with_generator(snapshot.state, self.twister.text())
-        self._resetter.load(snapshot)
+        self.emulator.clone(without, False)
+        moved.state = states.with_generator(without, self.twister.text())
+        self._resetter.load(moved)
         self._resetter.reset()
         self._resetter.clone(with_generator, True)
-        self._resetter.save(snapshot)
-        if not self.twister.catch_up(states.generator_text(with_generator, snapshot.state)):
+        self._resetter.clone(without, False)
+        if not self.twister.catch_up(states.generator_text(with_generator, without)):
             raise RuntimeError("ALE's random generator did not take the state that it was given")
         if self._resetter is not self.emulator:
-            self.emulator.load(snapshot)
+            self._resetter.save(moved)
+            self.emulator.load(moved)
         return 0
 
-    cdef int check(self, const Snapshot &snapshot) except -1:
-        states.check(snapshot.state, self._chosen.state, self.emulator.rom.size)
-        return self.emulator.check_screens(snapshot.screens)
+    cdef int check(self, const EmulatorState &stored) except -1:
+        states.check(stored.state, self._chosen.state, self.emulator.rom.size)
+        return self.emulator.check_screens(stored.screens)

@@ -2,10 +2,8 @@
 
 from typing import Any
 
-import ale_py
-
 # ALE's state, and the two frame buffers, packed.
-Snapshot = tuple[bytes, bytes]
+StoredSnapshot = tuple[bytes, bytes]
 
 # ALE's states carry no version of their own, so files that hold them name their layout.
 LAYOUT = "ale-0.12"
@@ -22,7 +20,3 @@ def check_layout(kind: str, layout: Any) -> None:
 
 def rom_md5(state: bytes) -> str:
     return state[_ROM_HASH].decode()
-
-
-def episode_frame_number(state: bytes) -> int:
-    return ale_py.ALEState(state).getEpisodeFrameNumber()

@@ -2,6 +2,7 @@
 
 from libc.stdint cimport int32_t, uint8_t
 from libcpp.string cimport string
+from libcpp.vector cimport vector
 
 
 cdef extern from "_ale/csrc/primers.hpp" namespace "fastale::state" nogil:
@@ -15,6 +16,9 @@ cdef extern from "_ale/csrc/primers.hpp" namespace "fastale::state" nogil:
     void put(string &state, size_t at, int32_t value) except +
     # Whether the game had not finished drawing when the frame's time ran out.
     bint is_mid_frame(const string &state) except +
+    string ram(const string &state) except +
+    # The cartridge's addresses to read after a restore, for the slices that it forgets.
+    vector[int] slice_switches(const string &state) except +
     # The sticky-action generator, as the text that std::mt19937 prints.
     string with_generator(const string &state, const string &text) except +
     string generator_text(const string &with_it, const string &without_it) except +

@@ -4,13 +4,15 @@ Callers check actions and keep other threads out. Names with an underscore are t
 for subclasses too.
 """
 
-from libc.stdint cimport uint8_t
+from libc.stdint cimport uint8_t, uint32_t
 from libcpp.string cimport string
 from libcpp.vector cimport vector
 
 from fastale._ale.calls cimport RAISED
-from fastale._ale.exact cimport ExactEmulator, Snapshot
+from fastale._ale.exact cimport ExactEmulator
+from fastale._ale.plain cimport EmulatorState
 from fastale._ale.seeded cimport SeededGame
+from fastale._episode.moment cimport Moment, Progress
 from fastale._episode.outcome cimport Outcome, OutcomeSpec
 from fastale._episode.randomness cimport Randomness
 from fastale._episode.rules cimport Presses, Rules
@@ -18,12 +20,6 @@ from fastale._observe.observer cimport Observer
 
 cdef enum:
     FRAMES_BETWEEN_SIGNALS = 256  # how long a loop over steps may ignore Ctrl-C
-
-# How far the game has come. Each field is stored, so Moment must have it too.
-cdef struct Progress:
-    int steps, episode_steps, first_frame, frame_origin, lives_seen
-    bint life_lost, ended
-    double raw_reward, score, opening_score
 
 # An action on its way through the frames of one step. Whoever plays it keeps it.
 cdef struct Move:
@@ -74,6 +70,8 @@ cdef class Episode:
     cdef int play_unwatched(self, Move *move) except -1 nogil
     # Makes a moment that was just loaded the start of an episode, in place of reset().
     cdef int start_here(self, bint with_noops) except -1 nogil
+    # Restarts the generator of the sticky actions alone.
+    cdef void seed_stickiness(self, uint32_t seed) noexcept nogil
     # Ends the game for good, as after an interruption: `started` is false until reset() or load().
     cdef void abandon(self) noexcept nogil
 
@@ -104,14 +102,19 @@ cdef class Episode:
     # Plays those frames, and begins the observer as a reset would.
     cdef int finish_opening(self, const uint8_t *codes, int count) except -1 nogil
 
-    # Saving. save(), check() and load() are Python methods, for a whole Moment. These are the
-    # emulator's part of them, which suits any Config.
+    # Saving. What follows is as if nothing had been saved.
 
-    # Fills the snapshot. What follows is as if this had not been called.
-    cdef int save_snapshot(self, Snapshot &snapshot) except -1 nogil
+    # Fills a blank Moment of this ROM and Config.
+    cdef int fill(self, Moment moment) except -1 nogil
+    # Goes to a Moment with the same observations, held to these rules. The NumPy generator stays.
+    cdef int go_to(self, Moment moment, bint with_twister) except -1 nogil
+
+    # The emulator's part of that, which suits any Config: in the cheapest form, and as stored.
+    cdef int save_snapshot(self, EmulatorState &out) except -1 nogil
+    cdef int store_snapshot(self, EmulatorState &out) except -1 nogil
     # Goes to a checked snapshot with that progress, held to these rules, and with no action
     # held. The randomness stays, and so does the observer, which is stale until it has watched.
-    cdef int load_snapshot(self, const Snapshot &snapshot, Progress progress) except -1 nogil
+    cdef int load_snapshot(self, const EmulatorState &saved, Progress progress) except -1 nogil
 
     cdef SeededGame _game
     cdef ExactEmulator _emulator

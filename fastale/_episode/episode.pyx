@@ -1,29 +1,21 @@
 """The rules of reset and step. episode.pxd has the contract."""
 
 from fastale._buttons import presses_in
-from fastale._episode.moment import Moment
 from fastale._observe.cells import ScreenCell
 from fastale._observe.choosing import observer_for
 
-from libc.math cimport isfinite
 from libc.stdint cimport INT32_MAX, int64_t
 from libc.string cimport memcpy
 
-from fastale._ale.calls cimport ACTION_CODES, NOOP, RAM_BYTES
-from fastale._ale.exact cimport EMULATOR_BYTES, from_python, to_python
-from fastale._ale.seeded cimport Twister
+from fastale._ale.calls cimport NOOP, RAM_BYTES
+from fastale._ale.exact cimport EMULATOR_BYTES, snapshot_of
+from fastale._episode.moment cimport blank_moment, check_twister, from_stored, read_snapshot
 from fastale._episode.outcome cimport OUTCOME
 from fastale._episode.rules cimport (
     BY_FRAME, BY_START, BY_STEP, CONTINUE, FLAG, IGNORE, RESTART, rules_of
 )
 from fastale._observe.observer cimport Watching
 from fastale._storage.strings cimport copied
-
-
-cdef int check_twister(stored) except -1:
-    if type(stored) is not bytes or not Twister.can_read(copied(stored)):
-        raise ValueError("the saved sticky-action generator is damaged")
-    return 0
 
 
 cdef class Episode:
@@ -40,7 +32,6 @@ cdef class Episode:
         self.config, self.rom = config, self._emulator.rom
         self.spec = OUTCOME.with_keys(*config.optional_info_keys)
         self.observer = observer or observer_for(self.rom, config)
-        self.shows = not self.observer.blind
         if config.cell_size:
             self.cell = ScreenCell(self.rom, config.cell_size, config.cell_depth)
         codes = self.rom.actions(config.action_set)
@@ -65,7 +56,7 @@ cdef class Episode:
         self._rules.max_episode_steps = steps
 
     def keep_showing(self):
-        """Draws every step's last frame from now on, even if the observer is blind."""
+        """Draws the frame after every step and load from now on, even if no observer looks."""
         self.shows = True
         self._emulator.show()
 
@@ -177,7 +168,10 @@ cdef class Episode:
     def reseed(self, seed):
         """Restarts both generators as Gymnasium's AtariEnv would, and leaves the game alone."""
         self.randomness.seed(seed)
-        self._game.twister.seed(self.randomness.ale_seed)
+        self.seed_stickiness(self.randomness.ale_seed)
+
+    cdef void seed_stickiness(self, uint32_t seed) noexcept nogil:
+        self._game.twister.seed(seed)
 
     def prepare_reset(self, seed, noops):
         """Gives the next reset its arguments."""
@@ -373,47 +367,39 @@ cdef class Episode:
 
     # Saving
 
-    def save(self):
-        """The Moment. What follows is as if this had not been called."""
-        state, screens = self.snapshot()
-        return Moment(
-            state, screens, <bytes>self._game.twister.stored(), self.observer.save(),
-            self._game.held, held_strength=self._game.held_strength, **self._progress,
-        )
+    cdef int fill(self, Moment moment) except -1 nogil:
+        self._emulator.save(moment.emulator)
+        self.observer.save(moment.observed)
+        moment.progress, moment.twister = self._progress, self._game.twister
+        moment.held, moment.held_strength = self._game.held, self._game.held_strength
+        moment.lives = self._emulator.lives()
+        memcpy(moment.memory, self._emulator.ram(), RAM_BYTES)
+        return 0
 
-    def check(self, moment):
-        """Raises ValueError for a Moment that load() could not take safely. Nothing changes."""
-        cdef Progress progress
-        cdef int held
-        cdef float strength
-        try:
-            progress, held, strength = moment._asdict(), moment.held, moment.held_strength
-        except (OverflowError, TypeError) as error:
-            raise ValueError(f"the saved counters are damaged: {error}") from None
-        if not (
-            0 <= held < ACTION_CODES
-            and isfinite(strength)
-            and min(progress.steps, progress.episode_steps) >= 0
-        ):
-            raise ValueError("the saved counters are out of range")
-        check_twister(moment.twister)
-        self.check_snapshot((moment.state, moment.screens))
-        self.observer.check(moment.observed)
-
-    def load(self, moment, bint with_twister):
-        """Goes to a Moment that save() gave or check() passed, under this episode's rules."""
-        cdef Progress progress = moment._asdict()
-        cdef Snapshot snapshot
-        from_python((moment.state, moment.screens), snapshot)
-        with nogil:
-            self.load_snapshot(snapshot, progress)
+    cdef int go_to(self, Moment moment, bint with_twister) except -1 nogil:
+        self.load_snapshot(moment.emulator, moment.progress)
         self.observer.load(moment.observed, self._emulator)
         self._game.held, self._game.held_strength = moment.held, moment.held_strength
         if with_twister:
-            self._game.twister.read(copied(moment.twister))
+            self._game.twister = moment.twister
         elif not self.started:
-            self._game.twister.seed(self.randomness.ale_seed)
+            self.seed_stickiness(self.randomness.ale_seed)
         self.started, self._logging = True, False
+        return 0
+
+    def save(self):
+        cdef Moment moment = blank_moment(self.rom, self.config)
+        with nogil:
+            self.fill(moment)
+        return moment
+
+    def load(self, Moment moment not None, bint with_twister):
+        with nogil:
+            self.go_to(moment, with_twister)
+
+    def take_in(self, stored):
+        """The Moment for a StoredMoment, or ValueError if it is damaged. Nothing changes."""
+        return from_stored(stored, self._game, self.config)
 
     def save_randomness(self):
         """A copy of all that decides later draws, with or without a game in progress."""
@@ -424,11 +410,14 @@ cdef class Episode:
         self.randomness.load(saved)
         self._game.twister.read(copied(saved["twister"]))
 
-    cdef int save_snapshot(self, Snapshot &snapshot) except -1 nogil:
-        return self._emulator.save(snapshot)
+    cdef int save_snapshot(self, EmulatorState &out) except -1 nogil:
+        return self._emulator.save(out)
 
-    cdef int load_snapshot(self, const Snapshot &snapshot, Progress progress) except -1 nogil:
-        self._emulator.load(snapshot)
+    cdef int store_snapshot(self, EmulatorState &out) except -1 nogil:
+        return self._emulator.store(out)
+
+    cdef int load_snapshot(self, const EmulatorState &saved, Progress progress) except -1 nogil:
+        self._emulator.load(saved)
         self._game.held, self._game.held_strength = NOOP, 1
         self._progress = progress
         # It may have been made under other rules.
@@ -440,18 +429,15 @@ cdef class Episode:
         return 0
 
     def snapshot(self):
-        cdef Snapshot snapshot
+        cdef EmulatorState saved
         with nogil:
-            self.save_snapshot(snapshot)
-        return to_python(snapshot)
+            self.save_snapshot(saved)
+        return snapshot_of(self.rom.game, saved)
 
     def check_snapshot(self, pair):
         """Raises ValueError for a snapshot from a file that could not be loaded safely."""
-        cdef Snapshot snapshot
-        if not type(pair[0]) is type(pair[1]) is bytes:
-            raise ValueError("the saved emulator is damaged")
-        from_python(pair, snapshot)
-        self._game.check(snapshot)
+        cdef EmulatorState stored
+        read_snapshot(pair, self._game, stored)
 
     # Reading
 
@@ -495,6 +481,10 @@ cdef class Episode:
     def reset_frames(self):
         """How many frames ALE's own reset counts."""
         return self._game.reset_frames
+
+    @property
+    def episode_frame_number(self):
+        return self._emulator.episode_frame_number()
 
     @property
     def ale(self):

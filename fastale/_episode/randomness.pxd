@@ -18,4 +18,8 @@ cdef class Randomness:
     cdef double uniform(self) noexcept nogil
 
     cdef object _generator, _seeded_state
+    # Reading or setting the state takes NumPy a microsecond, so it is remembered until a draw.
+    cdef object _known_state
+    cdef bint _drawn, _lent  # once others have the generator, they may draw at any time
     cdef bitgen_t *_bits
+    cdef int _use(self, generator, bint lent) except -1

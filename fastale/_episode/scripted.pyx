@@ -8,18 +8,16 @@ from libc.stdint cimport uint8_t
 from libc.string cimport memcpy
 
 from fastale._ale.calls cimport RAM_BYTES
-from fastale._ale.exact cimport Snapshot, from_python
+from fastale._ale.exact cimport Snapshot
 from fastale._core cimport FA_SCREEN_WIDTH
 from fastale._episode.episode cimport FRAMES_BETWEEN_SIGNALS, Episode, progress_at
 from fastale._threads.pool cimport check_interrupt
 
 
-def play_from(Episode episode not None, pair):
+def play_from(Episode episode not None, Snapshot snapshot not None):
     """Goes to a snapshot, for the functions below to play on from."""
-    cdef Snapshot snapshot
-    from_python(pair, snapshot)
     with nogil:
-        episode.load_snapshot(snapshot, progress_at(0, 0))
+        episode.load_snapshot(snapshot.saved, progress_at(0, 0))
 
 
 def abandon(Episode episode not None):

@@ -9,6 +9,8 @@ defines watch_alone() and write(), and inherits the rest.
 
 cimport numpy as cnp
 from libc.stdint cimport uint8_t
+from libcpp.string cimport string
+from libcpp.vector cimport vector
 
 from fastale._ale.calls cimport AleCalls
 from fastale._core cimport FA_LARGEST_SCREEN
@@ -44,13 +46,15 @@ cdef class Observer:
     cdef cnp.ndarray as_array(self)
     cdef bytes as_bytes(self)
 
-    # What the emulator's own state does not hold, as named bytes and integers. Files keep the
-    # names, so a new one needs a default in check() and load().
-    cdef dict save(self)
-    # Raises ValueError unless load() can take these. Nothing changes.
-    cdef int check(self, dict saved) except -1
-    # Goes back to what save() gave. The emulator is at that moment already.
-    cdef int load(self, dict saved, AleCalls emulator) except -1
+    # What the emulator's own state does not hold, for observers of the same Config in this process.
+    cdef int save(self, vector[string] &parts) except -1 nogil
+    # Goes back to what save() gave. The emulator is at that moment already, if there is one.
+    cdef int load(self, const vector[string] &parts, AleCalls emulator) except -1 nogil
+
+    # The same as named bytes and integers. Files keep the names, so a new one needs a default.
+    cdef dict to_stored(self)
+    # Raises ValueError if they are damaged, and may then be left in any state.
+    cdef int from_stored(self, dict stored) except -1
 
     cdef int _ndim, _type
     cdef cnp.npy_intp _dims[4]

@@ -46,11 +46,14 @@ cdef class Observer:
         self.write(<uint8_t *>PyBytes_AS_STRING(written))
         return written
 
-    cdef dict save(self):
-        return {}
-
-    cdef int check(self, dict saved) except -1:
+    cdef int save(self, vector[string] &parts) except -1 nogil:
         return 0
 
-    cdef int load(self, dict saved, AleCalls emulator) except -1:
+    cdef int load(self, const vector[string] &parts, AleCalls emulator) except -1 nogil:
         return self.watch_alone(emulator)
+
+    cdef dict to_stored(self):
+        return {}
+
+    cdef int from_stored(self, dict stored) except -1:
+        return 0

@@ -2,8 +2,6 @@
 
 from functools import lru_cache
 
-import numpy as np
-
 from fastale._core import backend
 
 cimport cython
@@ -19,6 +17,13 @@ from fastale._observe.stacked cimport StackedObserver
 from fastale._storage.delta cimport pack_screens, unpack_screens
 from fastale._storage.strings cimport copied
 
+
+cdef extern from "csrc/rows.h" nogil:
+    enum: FA_MOST_PACKED_BYTES
+    uint8_t *fa_pack_rows(const uint8_t *rows, const uint8_t *other, int count, uint8_t *out)
+    void fa_unpack_rows(const uint8_t *packed, const uint8_t *other, int count, uint8_t *rows)
+
+
 cdef enum Ending:
     LAST, GYMNASIUM, ENVPOOL, DOPAMINE
 
@@ -31,10 +36,6 @@ def _shared_recipe(rom, config, _backend):
         rom.palette.rgb, rom.palette.gray, config.rows_read(rom.height), config.size,
         config.interpolation, config.pool_size, config.pool, config.order, config.gray_in_use,
     )
-
-
-cdef tuple saved_parts(dict saved):
-    return saved.get("pooled", b""), saved.get("next_slot", 0)
 
 
 @cython.final
@@ -136,26 +137,49 @@ cdef class PixelObserver(StackedObserver):
         self.recipe.render(&self.screens, displaced, self.repeat())
         self.invalidate()
 
-    # The saved form
+    # The saved forms
 
-    cdef dict save(self):
+    cdef const uint8_t *slot_before(self, int index) noexcept nogil:
+        return self.slot(index - 1) if index else NULL
+
+    cdef int save(self, vector[string] &parts) except -1 nogil:
+        """After the stack come the next slot with the flags of the rows, and then each screen."""
+        cdef uint8_t packed[FA_MOST_PACKED_BYTES]
+        cdef uint8_t *end
+        cdef int index, rows = self.recipe.fused.screen_height
+        parts.reserve(2 + self.span)
+        StackedObserver.save(self, parts)
+        parts.resize(2 + self.span)
+        parts[1].assign(<char *>self.screens.changed, rows).push_back(self.next_slot)
+        for index in range(self.span):
+            end = fa_pack_rows(self.slot(index), self.slot_before(index), rows, packed)
+            parts[2 + index].assign(<char *>packed, <size_t>(end - packed))
+        return 0
+
+    cdef int load(self, const vector[string] &parts, AleCalls emulator) except -1 nogil:
+        cdef int index, rows = self.recipe.fused.screen_height
+        memcpy(self.screens.changed, parts[1].data(), rows)
+        self.next_slot = <uint8_t>parts[1][rows]
+        for index in range(self.span):
+            fa_unpack_rows(
+                <uint8_t *>parts[2 + index].data(), self.slot_before(index), rows, self.slot(index)
+            )
+        return StackedObserver.load(self, parts, emulator)
+
+    cdef dict to_stored(self):
         cdef string pooled
         pack_screens(self.slot(0), self.span, self.screen_bytes, pooled)
-        return {"pooled": <bytes>pooled, **StackedObserver.save(self), "next_slot": self.next_slot}
+        stack = StackedObserver.to_stored(self)
+        return {"pooled": <bytes>pooled, **stack, "next_slot": self.next_slot}
 
-    cdef int check(self, dict saved) except -1:
-        cdef uint8_t[::1] trial = np.empty(self.span * self.screen_bytes, np.uint8)
-        pooled, next_slot = saved_parts(saved)
+    cdef int from_stored(self, dict stored) except -1:
+        pooled, next_slot = stored.get("pooled", b""), stored.get("next_slot", 0)
         if not (
             (type(pooled), type(next_slot)) == (bytes, int)
             and 0 <= next_slot < self.span
-            and unpack_screens(copied(pooled), self.span, self.screen_bytes, &trial[0])
+            and unpack_screens(copied(pooled), self.span, self.screen_bytes, self.slot(0))
         ):
             raise ValueError("the saved frames are damaged")
-        return StackedObserver.check(self, saved)
-
-    cdef int load(self, dict saved, AleCalls emulator) except -1:
-        pooled, self.next_slot = saved_parts(saved)
-        unpack_screens(copied(pooled), self.span, self.screen_bytes, self.slot(0))
+        self.next_slot = next_slot
         self.invalidate()
-        return StackedObserver.load(self, saved, emulator)
+        return StackedObserver.from_stored(self, stored)

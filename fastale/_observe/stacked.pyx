@@ -3,6 +3,7 @@
 import numpy as np
 
 from libc.string cimport memcpy, memset
+from libcpp.string cimport string
 
 from fastale._ale.calls cimport AleCalls
 from fastale._core cimport kernels_in_use
@@ -71,16 +72,24 @@ cdef class StackedObserver(Observer):
             for index in range(self.stack.capacity):
                 self._kernels.copy(self.stack.frame(index), dst + index * size, size)
 
-    cdef dict save(self):
-        return {"stack": self.stack.__array__().tobytes()}
-
-    cdef int check(self, dict saved) except -1:
-        stack, size = saved.get("stack"), self.stack.capacity * self.stack.frame_bytes
-        if type(stack) is not bytes or <size_t>len(stack) != size:
-            raise ValueError("the saved frames are damaged")
+    cdef int save(self, vector[string] &parts) except -1 nogil:
+        cdef Py_ssize_t index
+        parts.resize(1)
+        parts[0].reserve(self.stack.capacity * self.stack.frame_bytes)
+        for index in range(self.stack.capacity):
+            parts[0].append(<char *>self.stack.frame(index), self.stack.frame_bytes)
         return 0
 
-    cdef int load(self, dict saved, AleCalls emulator) except -1:
-        stack = saved["stack"]
+    cdef int load(self, const vector[string] &parts, AleCalls emulator) except -1 nogil:
+        self.stack.load(<const uint8_t *>parts[0].data())
+        return 0
+
+    cdef dict to_stored(self):
+        return {"stack": self.stack.__array__().tobytes()}
+
+    cdef int from_stored(self, dict stored) except -1:
+        stack, size = stored.get("stack"), self.stack.capacity * self.stack.frame_bytes
+        if type(stack) is not bytes or <size_t>len(stack) != size:
+            raise ValueError("the saved frames are damaged")
         self.stack.load(<const uint8_t *>stack)
         return 0

@@ -26,6 +26,17 @@ cdef extern from "_threads/scheduler.hpp" namespace "fastale" nogil:
 
 # Raises after Ctrl-C, or within a job that has been cancelled. Long loops call it, on any thread.
 cdef int check_interrupt() except -1
+# Whether this thread is doing a job that has been cancelled.
+cdef bint is_cancelled() noexcept nogil
+
+
+cdef class Chore:
+    """Numbered jobs of another kind than a pool's own, for its do()."""
+
+    cdef int jobs
+
+    # For subclasses to define, as ThreadPool.work().
+    cdef int work(self, int job, int rank) except -1 nogil
 
 
 cdef class ThreadPool:
@@ -52,10 +63,12 @@ cdef class ThreadPool:
     cdef int raise_errors(self) except -1
 
     cdef Scheduler *_scheduler
+    cdef Chore _chore
     cdef list _threads
     cdef object _error
     cdef long _owner
     cdef bint _has_threads, _stopped, _closed
+    cdef int _work(self, int job, int rank) except -1 nogil
     cdef int _serve(self, int rank, bint stay) except -1
     cdef void _fail(self, int job, error, bint in_caller) noexcept
     cdef void _end_cancellation(self) noexcept

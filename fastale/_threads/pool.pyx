@@ -24,10 +24,24 @@ def thread_count(num_threads):
     return integer("num_threads", num_threads, 1, MAX_THREADS)
 
 
+cdef bint is_cancelled() noexcept nogil:
+    return serving != NULL and serving.is_cancelled()
+
+
 cdef int check_interrupt() except -1:
-    if serving != NULL and serving.is_cancelled():
+    if is_cancelled():
         raise RuntimeError("the call was cancelled")
     return PyErr_CheckSignals()
+
+
+cdef class Chore:
+    cdef int work(self, int job, int rank) except -1 nogil:
+        return 0
+
+    def do_alone(self):
+        """Does all the jobs on this thread."""
+        for job in range(self.jobs):
+            self.work(job, 0)
 
 
 cdef class ThreadPool:
@@ -50,6 +64,9 @@ cdef class ThreadPool:
     cdef int work(self, int job, int rank) except -1 nogil:
         return 0
 
+    cdef int _work(self, int job, int rank) except -1 nogil:
+        return self.work(job, rank) if self._chore is None else self._chore.work(job, rank)
+
     cdef bint cancelled(self) noexcept nogil:
         return self._scheduler.is_cancelled()
 
@@ -66,7 +83,7 @@ cdef class ThreadPool:
                         job = self._scheduler.take(rank) if stay else self._scheduler.try_take(rank)
                         if job < 0:
                             break
-                        while self.work(job, rank):
+                        while self._work(job, rank):
                             job = self._scheduler.exchange(job, rank)
                         self._scheduler.finish(job)
             except BaseException as error:
@@ -155,6 +172,18 @@ cdef class ThreadPool:
         for number in numbers:
             jobs.push_back(number)
         return self.run(jobs, False)
+
+    def do(self, Chore chore not None, bint short):
+        """As run(), for a chore's jobs. No other job may be under way."""
+        cdef vector[int] jobs
+        for job in range(chore.jobs):
+            jobs.push_back(job)
+        self._chore = chore
+        try:
+            if chore.jobs:
+                self.run(jobs, short)
+        finally:
+            self._chore = None
 
     @property
     def forked(self):

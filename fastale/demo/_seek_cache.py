@@ -6,18 +6,24 @@ import os
 import threading
 from collections import OrderedDict
 from collections.abc import Hashable
+from typing import NamedTuple
 
-from fastale._ale.snapshots import Snapshot
+from fastale._ale.exact import Snapshot
 from fastale._episode.moment import Moment
 
 MOST_MOMENT_BYTES = 96 << 20
 MOST_SNAPSHOTS = 2048
 
 
+class Origin(NamedTuple):
+    snapshot: Snapshot
+    first_frame: int  # how many frames ALE's reset has counted
+
+
 class SeekCache:
     def __init__(self) -> None:
         # The emulator alone: before the opening, and at evenly spaced steps.
-        self.origin: Snapshot | None = None
+        self.origin: Origin | None = None
         self.snapshots: dict[int, Snapshot] = {}
         # Whole moments around the places that were sought last, least recently used first.
         self._moments: OrderedDict[Hashable, Moment] = OrderedDict()

@@ -7,13 +7,12 @@ import contextlib
 import numpy as np
 from numpy.typing import NDArray
 
-from fastale._ale.snapshots import Snapshot, episode_frame_number
 from fastale._checks import integer
 from fastale._episode import scripted
 from fastale._episode.episode import Episode
 from fastale._episode.moment import Moment
 from fastale.checkpoint import check_same_game
-from fastale.demo._seek_cache import MOST_SNAPSHOTS
+from fastale.demo._seek_cache import MOST_SNAPSHOTS, Origin
 from fastale.demo.demo import Demo, as_demo
 
 BLOCK_STEPS = 16  # a miss fills the cache for this many steps around it
@@ -70,15 +69,16 @@ def _codes(demo: Demo, start: int, stop: int) -> NDArray[np.uint8]:
     return demo._codes[start * demo.frame_skip : stop * demo.frame_skip]
 
 
-def _origin(demo: Demo) -> Snapshot:
-    if demo._cache.origin is None:
-        with demo._cache.replaying:
-            demo._cache.origin = demo._cache.origin or demo.protocol.begin().snapshot()
+def _origin(demo: Demo) -> Origin:
+    with contextlib.nullcontext() if demo._cache.origin else demo._cache.replaying:
+        if demo._cache.origin is None:
+            episode = demo.protocol.begin()
+            demo._cache.origin = Origin(episode.snapshot(), episode.episode_frame_number)
     return demo._cache.origin
 
 
 def _open(episode: Episode, demo: Demo) -> None:
-    scripted.play_from(episode, _origin(demo))
+    scripted.play_from(episode, _origin(demo).snapshot)
     scripted.play_opening(episode, np.array(demo.protocol.opening, np.uint8))
 
 
@@ -114,7 +114,7 @@ def _replay_block(episode: Episode, demo: Demo, step: int) -> Moment:
     else:
         _open(episode, demo)
 
-    first_frame = episode_frame_number(_origin(demo)[0])
+    first_frame = _origin(demo).first_frame
     block = {}
     for stop in range(first, min(first + BLOCK_STEPS * stride, len(demo) + 1), stride):
         scripted.play_watched(episode, _codes(demo, at, stop))
@@ -131,7 +131,8 @@ def _replay_block(episode: Episode, demo: Demo, step: int) -> Moment:
             steps, previous = steps + 1, steps * stride
             _replay_cut_step(episode, demo, previous, at)
         score, reward = float(demo._scores[at]), float(demo._scores[at] - demo._scores[previous])
-        block[at] = episode.save()._replace(
+        block[at] = episode.save()
+        block[at].stamp(
             steps=steps,
             first_frame=first_frame,
             frame_origin=first_frame + len(demo.protocol.opening),

@@ -8,7 +8,10 @@ from libc.stdint cimport int64_t, uint8_t
 from libcpp.string cimport string
 from libcpp.vector cimport vector
 
-from fastale._ale.exact cimport Snapshot, from_python, reprint_like, reprint_to_size, to_python
+from fastale._ale.exact cimport (
+    Snapshot, from_python, reprint_like, reprint_to_size, snapshot_of, to_python
+)
+from fastale._ale.plain cimport EmulatorState
 from fastale._episode.episode cimport Episode, progress_at
 from fastale._storage.delta cimport pack, unpack, unpacked_size
 from fastale._storage.strings cimport copied
@@ -31,10 +34,11 @@ cdef extern from "exploration/records.hpp" namespace "fastale" nogil:
 cdef cppclass Visit:
     string cell
     Record record
-    Snapshot kept  # empty if a way to the cell that is as good is known already
+    bint is_kept  # false if a way to the cell that is as good is known already
+    EmulatorState kept
 
 cdef cppclass Job:
-    Snapshot start
+    EmulatorState start
     Record record  # at the start, and once played, at the end
     string actions
     vector[Visit] visits  # the best one to each cell
@@ -53,8 +57,8 @@ def beats(double score, int64_t length, double old_score, int64_t old_length):
 cdef class Explorer(ThreadPool):
     """Explorer(episodes, root_state=b"")
 
-    One episode for each thread, whose observations are the cells. The states that it takes and
-    gives are packed against `root_state`, by default the one after a reset.
+    One episode for each thread, whose observations are the cells. A state that it takes or
+    gives is a Snapshot, or stored and packed against `root_state`, by default that after a reset.
     """
 
     cdef list episodes
@@ -62,7 +66,10 @@ cdef class Explorer(ThreadPool):
     cdef readonly string root_state
     cdef readonly int action_count
     cdef bytes first_cell
-    cdef Snapshot first
+    cdef EmulatorState first
+    cdef object game
+    cdef public bint stores  # it gives stored states, as they are bound for a file or a pickle
+    cdef bint converting
     cdef Records records
     cdef int64_t turns  # rollouts so far
     cdef vector[Job] jobs
@@ -75,14 +82,15 @@ cdef class Explorer(ThreadPool):
             self.slots.push_back(<PyObject *>episode)
             GuardedEpisode(episode).reset(0, 0)
         self.action_count, self.first_cell = episode.action_count, episode.observer.as_bytes()
-        episode.save_snapshot(self.first)
+        self.game = episode.rom.game
+        episode.store_snapshot(self.first)
         self.root_state = copied(root_state or <bytes>self.first.state)
         episode.check_snapshot((self.root_state, self.first.screens))
 
     @property
     def root(self):
         """The cell and the state after the reset, with which a new archive begins."""
-        cdef Snapshot kept
+        cdef EmulatorState kept
         from_python(to_python(self.first), kept)
         self.shrink(kept)
         return self.first_cell, to_python(kept)
@@ -91,7 +99,7 @@ cdef class Explorer(ThreadPool):
         """Takes the root as it was where this state was packed, for an archive that lacks it."""
         reprint_to_size(self.root_state, unpacked_size(copied(kept[0])))
 
-    cdef int shrink(self, Snapshot &kept) except -1 nogil:
+    cdef int shrink(self, EmulatorState &kept) except -1 nogil:
         cdef string state
         state.swap(kept.state)
         reprint_like(state, self.root_state)
@@ -100,7 +108,7 @@ cdef class Explorer(ThreadPool):
         pack(<uint8_t *>state.data(), <uint8_t *>self.root_state.data(), state.size(), kept.state)
         return 0
 
-    cdef int expand(self, Snapshot &kept) except -1 nogil:
+    cdef int expand(self, EmulatorState &kept) except -1 nogil:
         cdef string state
         cdef size_t at = 0
         state.resize(self.root_state.size())
@@ -112,7 +120,21 @@ cdef class Explorer(ThreadPool):
         return 0
 
     cdef int work(self, int job, int rank) except -1 nogil:
+        if self.converting:
+            return self.convert(<Episode>self.slots[rank], self.jobs[job].start)
         return self.explore(<Episode>self.slots[rank], &self.jobs[job])
+
+    cdef int convert(self, Episode episode, EmulatorState &state) except -1 nogil:
+        episode.load_snapshot(state, progress_at(0, 0))
+        episode.store_snapshot(state)
+        return self.shrink(state)
+
+    cdef int keep(self, Episode episode, EmulatorState &kept) except -1 nogil:
+        if self.stores:
+            episode.store_snapshot(kept)
+        else:
+            episode.save_snapshot(kept)
+        return 0 if kept.is_plain() else self.shrink(kept)
 
     cdef int explore(self, Episode episode, Job *job) except -1 nogil:
         cdef Numbering visited
@@ -120,7 +142,8 @@ cdef class Explorer(ThreadPool):
         cdef string cell
         cdef size_t step, number
         cell.resize(episode.observer.nbytes)
-        self.expand(job.start)
+        if not job.start.is_plain():
+            self.expand(job.start)
         episode.load_snapshot(job.start, progress_at(job.record.length, job.record.score))
 
         for step in range(job.actions.size()):
@@ -141,10 +164,9 @@ cdef class Explorer(ThreadPool):
                 continue
             visit = &job.visits[number]
             visit.record = job.record
-            visit.kept.state.clear()
-            if self.records.offer(cell, job.record, job.turn):
-                episode.save_snapshot(visit.kept)
-                self.shrink(visit.kept)
+            visit.is_kept = self.records.offer(cell, job.record, job.turn)
+            if visit.is_kept:
+                self.keep(episode, visit.kept)
         return 0
 
     def learn(self, records):
@@ -155,7 +177,7 @@ cdef class Explorer(ThreadPool):
 
     def check(self, kept):
         """Raises ValueError for a state from a file that play() could not take safely."""
-        cdef Snapshot snapshot
+        cdef EmulatorState snapshot
         from_python(kept, snapshot)
         self.expand(snapshot)
         self.episodes[0].check_snapshot(to_python(snapshot))
@@ -173,18 +195,36 @@ cdef class Explorer(ThreadPool):
         finally:
             self.jobs.clear()  # if memory has run out, saving the archive needs some back
 
+    def store(self, snapshots):
+        """Each Snapshot in the stored form, packed."""
+        cdef size_t number
+        try:
+            self.converting = True
+            self.queue([(snapshot, 0, 0, b"") for snapshot in snapshots])
+            self.run_long(range(len(snapshots)))
+            return [to_python(self.jobs[number].start) for number in range(self.jobs.size())]
+        finally:
+            self.converting = False
+            self.jobs.clear()
+
     cdef int queue(self, tasks) except -1:
         cdef size_t number
         cdef Job *job
         self.jobs.resize(len(tasks))
         for number, (state, score, length, actions) in enumerate(tasks):
             job = &self.jobs[number]
-            from_python(state, job.start)
+            if isinstance(state, Snapshot):
+                job.start.assign((<Snapshot>state).saved)
+            else:
+                from_python(state, job.start)
             job.actions, job.finished = copied(actions), False
             job.record.score, job.record.length = score, length
             self.turns += 1
             job.turn = self.turns
         return 0
+
+    cdef given(self, const EmulatorState &kept):
+        return snapshot_of(self.game, kept) if kept.is_plain() else to_python(kept)
 
     cdef list results(self):
         cdef size_t number, i
@@ -196,7 +236,7 @@ cdef class Explorer(ThreadPool):
             visits = []
             for i in range(job.visits.size()):
                 visit = &job.visits[i]
-                state = None if visit.kept.state.empty() else to_python(visit.kept)
+                state = self.given(visit.kept) if visit.is_kept else None
                 visits.append((visit.cell, visit.record.score, visit.record.length, state))
             results.append((job.record.score, job.record.length, job.finished, visits))
         return results

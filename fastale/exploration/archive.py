@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
+from fastale._ale.exact import Snapshot
 from fastale._storage import files
+from fastale._threads.pool import thread_count
 from fastale.demo import Demo
 from fastale.exploration import storage
 from fastale.exploration._tasks import Record, Result, Task, Visit
@@ -15,6 +18,8 @@ from fastale.exploration.entry import Entry, Milestone
 from fastale.exploration.settings import Settings
 
 __all__ = ["Archive", "Record", "Result", "Task", "Visit"]
+
+_STATES_AT_ONCE = 256  # for each thread
 
 
 class Archive(Mapping[bytes, Entry]):
@@ -81,7 +86,21 @@ class Archive(Mapping[bytes, Entry]):
         best = max(entries, key=lambda entry: (entry.length > 0, entry.score, sign * entry.length))
         return self.demo(self.finished if self.finished and best.score < 0 else best)
 
+    def _store_states(self) -> None:
+        """Turns the states that are plain copies into the stored form, on all cores."""
+        waiting = [(e, e._state) for e in self._entries if isinstance(e._state, Snapshot)]
+        if not waiting:
+            return
+        threads = min(thread_count(None), len(waiting) // _STATES_AT_ONCE + 1)
+        with contextlib.closing(self.settings.rollouts(threads, self._root_state)) as rollouts:
+            while some := waiting[-threads * _STATES_AT_ONCE :]:
+                del waiting[-len(some) :]
+                stored = rollouts.store([snapshot for _, snapshot in some])
+                for (entry, _), state in zip(some, stored, strict=True):
+                    object.__setattr__(entry, "_state", state)
+
     def _contents(self) -> storage.Contents:
+        self._store_states()
         cells = [(cell, entry, self.times_seen(cell)) for cell, entry in self.items()]
         return storage.Contents(self.settings, cells, self.finished, self.history, self._root_state)
 

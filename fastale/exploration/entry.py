@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fastale._ale.snapshots import Snapshot
 from fastale.exploration._explorer import beats
+from fastale.exploration._tasks import State
 
 # Paths share their beginnings: each is an earlier path, or None, and the actions since.
 Path = tuple[Any, bytes] | None
@@ -22,7 +22,7 @@ class Entry:
     score: float
     length: int
     _path: Path = dataclasses.field(repr=False)
-    _state: Snapshot = dataclasses.field(repr=False, default=(b"", b""))
+    _state: State = dataclasses.field(repr=False, default=(b"", b""))
 
     @property
     def actions(self) -> NDArray[np.int64]:

@@ -107,7 +107,7 @@ def explore(
             archive = Archive(chosen := Settings(**settings))
 
         local_threads = 1 if ray or native_fault() else min(threads, chosen.batch_size)
-        local = Worker(chosen, local_threads, archive._root_state)
+        local = Worker(chosen, local_threads, archive._root_state, stores=folder is not None)
         stack.callback(local.close)
         if archive and not archive._root_state:
             local.rollouts.fit_root(next(iter(archive.values()))._state)

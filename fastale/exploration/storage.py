@@ -5,13 +5,14 @@ from __future__ import annotations
 import dataclasses
 import io
 from collections.abc import Iterator
-from typing import Any, BinaryIO, NamedTuple
+from typing import Any, BinaryIO, NamedTuple, cast
 
 import numpy as np
 
 from fastale import _checks as checks
 from fastale import games
 from fastale._ale import snapshots
+from fastale._ale.snapshots import StoredSnapshot
 from fastale._storage.container import Format
 from fastale._storage.pieces import Pieces, split
 from fastale.exploration._version_1 import upgrade
@@ -112,7 +113,7 @@ def unpack(data: bytes) -> Contents:
 def write(file: BinaryIO, archive: Contents) -> None:
     paths, finished = _PathTable(), archive.finished
     entries = [
-        (cell, entry.score, paths.number(entry._path), seen, *entry._state)
+        (cell, entry.score, paths.number(entry._path), seen, *cast(StoredSnapshot, entry._state))
         for cell, entry, seen in archive.cells
     ]
     fields = {

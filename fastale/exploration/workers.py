@@ -15,8 +15,11 @@ SECONDS_FOR_ANOTHER_ACTOR = 10.0
 
 
 class Worker:
-    def __init__(self, settings: Settings, num_threads: int, root_state: bytes = b"") -> None:
+    def __init__(
+        self, settings: Settings, num_threads: int, root_state: bytes = b"", stores: bool = True
+    ) -> None:
         self.rollouts = settings.rollouts(num_threads, root_state)
+        self.rollouts.stores = stores
         self._stop_threads = weakref.finalize(self, self.rollouts.close)
         self._knows_archive = False
 

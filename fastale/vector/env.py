@@ -36,7 +36,9 @@ from fastale.replay.env import replay_episode
 from fastale.vector import _columns as columns
 from fastale.vector import _xla
 from fastale.vector._batch import RESET, Batch
+from fastale.vector._chores import Loading, Saving
 from fastale.vector._members import Members
+from fastale.vector._planning import Expander, Expansion
 
 Ids = NDArray[np.int64]
 Strengths = NDArray[np.float32] | None
@@ -75,6 +77,10 @@ def _exclusive(
             return method(self, *args, **kwargs)
 
     return guarded
+
+
+def _is_many(checkpoint: object) -> bool:
+    return isinstance(checkpoint, (list, tuple)) or getattr(checkpoint, "ndim", 0) == 1
 
 
 def _episode_maker(
@@ -144,9 +150,13 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
             _warn_of_one_thread(fault)
             self.num_threads = 1
 
-        self._episodes = build_all(make, count, self.num_threads, Episode.nbytes)
-        for episode in self._episodes if limit else ():
-            episode.limit_episodes(limit)
+        def make_limited(index: int) -> Episode:
+            episode = make(index)
+            if limit:
+                episode.limit_episodes(limit)
+            return episode
+
+        self._episodes = build_all(make_limited, count, self.num_threads, Episode.nbytes)
         self._members = Members(self._episodes, render_mode, curriculum)
         self._describe_spaces()
         self._all: Ids = np.arange(count, dtype=np.int64)
@@ -154,6 +164,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
         self._last_ids = self._all
         self._lock, self._user = threading.Lock(), 0
         self._batch = Batch(self._episodes, self.num_threads, self.autoreset_mode.value)
+        self._expander = Expander(self._episodes[:per_round], make_limited, self._batch)
         self._stop_threads = weakref.finalize(self, self._batch.close)
         self.closed = False
 
@@ -219,6 +230,18 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
         array = np.empty(shape, observer.dtype)
         return array, array
 
+    def _optional_output(
+        self, observations: bool, out: Any, rows: int, width: int
+    ) -> tuple[Any, NDArray[Any] | None]:
+        if not checks.flag("observations", observations):
+            if out is not None:
+                raise ValueError("observations=False leaves nothing to put in out")
+            return None, None
+        if out is None:
+            needed = rows * width * self._episodes[0].observer.nbytes
+            require_memory(needed, f"the observations of {rows:,} steps")
+        return self._output(out, rows, width)
+
     @staticmethod
     def _seeds(seed: Seeds, count: int) -> list[int | None]:
         if seed is None:
@@ -277,14 +300,18 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
             info["final_info"], info["_final_info"] = final, ended
         return observations, rewards, terminated, truncated, info
 
+    def _shown(
+        self, observations: Any, array: NDArray[Any], mask: NDArray[np.bool_] | None
+    ) -> tuple[Observation, Info]:
+        self._last_ids = self._all
+        self._batch.write(self._all, array)
+        return observations, self._info(self._all, mask)
+
     @_exclusive
     def _present(self, out: Any = None) -> tuple[Observation, Info]:
         """Every env's latest observation and info, again."""
         self._require_idle(self._all)
-        observations, array = self._output(out, self.num_envs)
-        self._last_ids = self._all
-        self._batch.write(self._all, array)
-        return observations, self._info(self._all)
+        return self._shown(*self._output(out, self.num_envs), None)
 
     # Gymnasium's interface
 
@@ -316,11 +343,9 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
         """A single seed gives env i `seed + i`. The options are `reset_mask` and `noops`."""
         observations, array = self._output(out, self.num_envs)
         mask, seeds = self._prepare_reset(seed, options, others_may_step=False)
-        self._last_ids = self._all
         ids = self._all[mask]
         self._batch.play_all(ids, np.full_like(ids, RESET)[None], None, None)
-        self._batch.write(self._all, array)
-        info = self._info(self._all, mask)
+        observations, info = self._shown(observations, array, mask)
         if (seeded := mask & [each is not None for each in seeds]).any():
             words = [self._episodes[env].randomness.seeds for env in self._all[seeded]]
             columns.add_objects(info, "seeds", words, seeded)
@@ -379,6 +404,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
             self._batch.close()
             self._batch.release()
             self._members.clear()
+            self._expander.clear()
             self._episodes.clear()
 
     def __enter__(self) -> VectorEnv:
@@ -396,12 +422,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
     def rollout(self, actions: ArrayLike, observations: bool = True, *, out: Any = None) -> Rollout:
         """Plays a (steps, envs) array as that many `step` calls would, but gives no infos."""
         checked, strengths = self._actions(actions, self._all, axes=2)
-        if not checks.flag("observations", observations) and out is not None:
-            raise ValueError("observations=False leaves nothing to put in out")
-        if observations and out is None:
-            needed = checked.size * self._episodes[0].observer.nbytes
-            require_memory(needed, f"the observations of {len(checked):,} steps")
-        frames, array = self._output(out, *checked.shape) if observations else (None, None)
+        frames, array = self._optional_output(observations, out, *checked.shape)
         self._last_ids = self._all
         results = self._batch.play_all(self._all, checked, strengths, array)
         return Rollout(frames, *columns.scored(self._heard(results)))
@@ -460,7 +481,13 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
         self._require_idle(ids := self._ids(env_ids))
         include_rng = checks.flag("include_rng", include_rng)
         playing = [GuardedEpisode(self._episodes[env]).playing().episode for env in ids]
-        taken = [checkpoints.take(episode, include_rng) for episode in playing]
+        generators = [episode.randomness.state if include_rng else None for episode in playing]
+        saving = Saving(playing)
+        if self._batch.pending:  # the threads have other work
+            saving.do_alone()
+        else:
+            self._batch.do(saving, True)
+        taken = list(map(checkpoints.of, saving.moments, generators))
         return taken[0] if env_ids is not None and np.ndim(env_ids) == 0 else taken
 
     @_exclusive
@@ -476,17 +503,35 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
         self._refuse_replay()
         self._require_idle(self._all)
         ids = self._ids(env_ids)
-        saved: Any = (
-            checkpoint if isinstance(checkpoint, (list, tuple)) else [checkpoint] * len(ids)
-        )
+        saved: Any = checkpoint if _is_many(checkpoint) else [checkpoint] * len(ids)
         if len(saved) != len(ids):
             raise ValueError(f"{len(ids)} envs need one checkpoint or {len(ids)}, not {len(saved)}")
         seeds = self._seeds(seed, len(ids))
         observations, array = self._output(out, self.num_envs)
-        for env, each in zip(ids, saved, strict=True):
-            checkpoints.check(self._episodes[env], each)
-        for env, each, fresh in zip(ids, saved, seeds, strict=True):
-            checkpoints.restore(self._episodes[env], each, fresh)
-        self._last_ids = self._all
-        self._batch.write(self._all, array)
-        return observations, self._info(self._all, np.isin(self._all, ids))
+        episodes = [self._episodes[env] for env in ids.tolist()]
+        moments = list(map(checkpoints.check, episodes, saved))
+        with_rng = bytes(each._generator is not None for each in saved)
+        try:
+            self._batch.do(Loading(episodes, moments, with_rng), True)
+        finally:  # Ctrl-C is heard only once all are loaded
+            for episode, each, fresh in zip(episodes, saved, seeds, strict=True):
+                checkpoints.restore_randomness(episode, each, fresh)
+        mask = np.zeros(self.num_envs, bool)
+        mask[ids] = True
+        return self._shown(observations, array, mask)
+
+    @_exclusive
+    def expand(
+        self,
+        checkpoint: Checkpoint | Sequence[Checkpoint],
+        actions: ArrayLike | None = None,
+        observations: bool = True,
+        *,
+        out: Any = None,
+    ) -> Expansion:
+        """Plays each action, by default all, from each checkpoint. The envs stay where they are."""
+        self._refuse_replay()
+        self._require_idle(self._all)
+        parents: Any = checkpoint if _is_many(checkpoint) else [checkpoint]
+        output = functools.partial(self._optional_output, observations, out)
+        return self._expander.expand(parents, actions, output, self.np_random)

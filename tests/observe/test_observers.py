@@ -35,6 +35,5 @@ def test_a_moment_without_pixels_is_saved_and_loaded():
     ram, actions = observing_ram("gymnasium"), np.ones(30, int)
     ram.reset(0, None), ram.rollout(actions, False)
     moment, shown, future = ram.episode.save(), ram.observe(), ram.rollout(actions, True)
-    assert moment.observed == {}
-    ram.episode.check(moment), ram.episode.load(moment, True)
+    ram.episode.load(moment, True)
     assert_same((ram.observe(), ram.rollout(actions, True)), (shown, future))

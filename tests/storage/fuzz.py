@@ -94,7 +94,6 @@ def reader(kind, folder):
 
     def read_checkpoint(data):
         loaded = fastale.Checkpoint.from_bytes(data)
-        checkpoint.check(episode, loaded)
         checkpoint.restore(episode, loaded, None)
         episode.save()
 

@@ -55,7 +55,7 @@ def test_an_archive_of_each_version(tmp_path, version, saved_again):
 
 def test_an_archive_is_read_against_its_own_root_state(tmp_path, monkeypatch):
     """As if an earlier release, or another machine, had come to another state after the reset."""
-    other_root = started("space_invaders", steps=200).clone_state()._moment.state
+    other_root = started("space_invaders", steps=200).clone_state()._stored().state
     rollouts, settings = Settings.rollouts, {"batch_size": 4, "rollout_steps": 50}
     with monkeypatch.context() as patch:
         patch.setattr(Settings, "rollouts", lambda self, n, _: rollouts(self, n, other_root))
@@ -69,7 +69,7 @@ def test_an_archive_is_read_against_its_own_root_state(tmp_path, monkeypatch):
     ("damage", "message"),
     [
         (lambda root: root[:100], "emulator state has a bad"),
-        (lambda root: started("pong").clone_state()._moment.state, "ROM hash"),
+        (lambda root: started("pong").clone_state()._stored().state, "ROM hash"),
     ],
 )
 def test_a_damaged_root_state(tmp_path, damage, message):
@@ -208,9 +208,9 @@ def test_a_file_that_compresses_too_well_still_opens():
 def test_a_forged_state_that_would_crash_ale(block, field, value, message):
     env, untouched = started("montezuma_revenge"), started("montezuma_revenge")
     genuine = env.clone_state()
-    state = bytearray(genuine._moment.state)
+    state = bytearray(genuine._stored().state)
     struct.pack_into("<i", state, state.index(block) + len(block) + 4 * field, value)
-    forged = dataclasses.replace(genuine, _moment=genuine._moment._replace(state=bytes(state)))
+    forged = dataclasses.replace(genuine, _moment=genuine._stored()._replace(state=bytes(state)))
     with pytest.raises(ValueError, match=message):
         env.restore_state(Checkpoint.from_bytes(forged.to_bytes()))
     assert_same(play(env, [3] * 5), play(untouched, [3] * 5))

@@ -30,37 +30,41 @@ static fa_frame_buffer *buffer_at(fa_bridge *bridge, const uint8_t *pixels) {
     return &bridge->buffers[pixels != bridge->buffers[0].pixels];
 }
 
-static void draw(fa_bridge *bridge, fa_frame_buffer *buffer) {
-    if (!buffer->undrawn) return;
-    bridge->raster->draw(buffer->undrawn, buffer->pixels);
-    bridge->frames_drawn++;
-    buffer->undrawn = NULL;
+fa_frame_buffer *fa_bridge_buffer(fa_bridge *bridge, bool behind) {
+    const ale_video *video = bridge->chips.system->video;
+    return buffer_at(bridge, behind ? video->previous_buffer : video->current_buffer);
+}
+
+void fa_bridge_draw(fa_bridge *bridge, fa_frame_buffer *buffer) {
+    bridge->frames_drawn += fa_buffer_draw(buffer, bridge->raster);
 }
 
 static void run_frame(void *media) {
     fa_bridge *bridge = bridge_of(media, MEDIA);
-    const ale_video *video = bridge->chips.system->video;
-    fa_frame_buffer *buffer = buffer_at(bridge, video->open_frame ? video->current_buffer : video->previous_buffer);
-    fa_picture *picture = bridge->pictures;
-    while (picture == bridge->buffers[0].undrawn || picture == bridge->buffers[1].undrawn) picture++;
+    fa_frame_buffer *buffer = fa_bridge_buffer(bridge, !bridge->chips.system->video->open_frame);
+    fa_picture *picture = &bridge->picture;
+    bridge->buffers[0].picture = bridge->buffers[1].picture = NULL;
 
     fa_log log;
-    if (!fa_read_chips(&bridge->chips, &bridge->console) || !fa_run_frame(&bridge->console, bridge->raster, &log, picture)) {
+    bool fits = fa_read_chips(&bridge->chips, &bridge->console);
+    fa_console console = bridge->console;
+    if (!fits || !fa_run_frame(&console, bridge->raster, &log, picture)) {
         bridge->frames_declined++;
-        draw(bridge, buffer);
+        fa_bridge_draw(bridge, buffer);
+        fa_buffer_forget(buffer);
         call_ales_own(media, MEDIA + ALE_MEDIA_UPDATE);
         return;
     }
     bridge->frames_run++;
-    fa_write_chips(&bridge->chips, &bridge->console);
+    fa_write_chips(&bridge->chips, &console);
     /* Below a frame that stops short, the buffer's older pixels show. */
-    if (buffer->undrawn && buffer->undrawn->rows > picture->rows) draw(bridge, buffer);
-    buffer->undrawn = picture;
+    if (buffer->rows > picture->rows) fa_bridge_draw(bridge, buffer);
+    *buffer = (fa_frame_buffer){buffer->pixels, picture->rows, true, picture, bridge->console};
 }
 
 /* ALE asks for a buffer after every frame. While its screen has no rows, nobody will look. */
 static uint8_t *look_at(fa_bridge *bridge, uint8_t *pixels) {
-    if (*bridge->screen_rows) draw(bridge, buffer_at(bridge, pixels));
+    if (*bridge->screen_rows) fa_bridge_draw(bridge, buffer_at(bridge, pixels));
     return pixels;
 }
 
@@ -76,14 +80,31 @@ static uint8_t *previous_buffer(void *media) {
 
 static void reset(void *device) {
     fa_bridge *bridge = bridge_of(device, DEVICE);
-    bridge->buffers[0].undrawn = bridge->buffers[1].undrawn = NULL; /* ALE clears both */
+    for (int i = 0; i < 2; i++) fa_buffer_forget(&bridge->buffers[i]); /* ALE clears both */
     call_ales_own(device, DEVICE + ALE_DEVICE_RESET);
 }
 
 static void delete_video(void *device) {
     fa_bridge *bridge = bridge_of(device, DEVICE);
     call_ales_own(device, DEVICE + ALE_DELETE);
+    bridge->chips.system = NULL;
     bridge->release(bridge->owner);
+}
+
+/* Copies */
+
+size_t fa_bridge_save(fa_bridge *bridge, uint8_t *out) {
+    uint8_t *end = fa_save_chips(&bridge->chips, bridge->console.cartridge.rom, out);
+    for (int behind = 0; behind < 2; behind++)
+        end = fa_buffer_save(fa_bridge_buffer(bridge, behind), (int)bridge->chips.system->video->height, end);
+    return (size_t)(end - out);
+}
+
+void fa_bridge_load(fa_bridge *bridge, const uint8_t *in) {
+    const fa_rom *rom = bridge->console.cartridge.rom;
+    in = fa_load_chips(&bridge->chips, rom, in);
+    for (int behind = 0; behind < 2; behind++)
+        in = fa_buffer_load(fa_bridge_buffer(bridge, behind), (int)bridge->chips.system->video->height, rom, in);
 }
 
 /* Finding ALE */
@@ -173,8 +194,8 @@ void fa_bridge_attach(fa_bridge *bridge, const fa_rom *rom, const fa_raster *ras
     bridge->raster = raster;
     bridge->owner = owner;
     bridge->release = release;
-    bridge->buffers[0] = (fa_frame_buffer){video->current_buffer, NULL};
-    bridge->buffers[1] = (fa_frame_buffer){video->previous_buffer, NULL};
+    bridge->buffers[0] = (fa_frame_buffer){.pixels = video->current_buffer};
+    bridge->buffers[1] = (fa_frame_buffer){.pixels = video->previous_buffer};
     memset(&bridge->console, 0, sizeof bridge->console);
     fa_cartridge_insert(&bridge->console.cartridge, rom);
 

@@ -5,24 +5,20 @@
 #ifndef FASTALE_BRIDGE_H
 #define FASTALE_BRIDGE_H
 
+#include "buffers.h"
 #include "chips.h"
-
-typedef struct {
-    uint8_t *pixels;
-    fa_picture *undrawn; /* its last frame, if nobody has looked since */
-} fa_frame_buffer;
 
 typedef struct {
     ale_method methods[ALE_VIDEO_TABLE_WORDS];
     uint64_t frames_run, frames_declined, frames_drawn;
     fa_cartridge_kind kind;
-    ale_chips chips;
+    ale_chips chips; /* its `system` is NULL once ALE has destroyed them */
     const int *screen_rows;
     const fa_raster *raster;
     void *owner, (*release)(void *owner);
     fa_frame_buffer buffers[2];
     fa_console console;
-    fa_picture pictures[3]; /* one for each buffer, and the frame in progress */
+    fa_picture picture; /* of the last frame. The one before is seldom looked at afterwards. */
 } fa_bridge;
 
 /* Finds ALE in a library that is loaded already. Gives the symbol that is missing or wrong, or NULL. */
@@ -36,5 +32,13 @@ bool fa_bridge_survey(fa_bridge *, void *interface);
 
 /* Takes over the frames until ALE destroys the console, as loading a ROM does, and then calls `release`. */
 void fa_bridge_attach(fa_bridge *, const fa_rom *, const fa_raster *, void *owner, void (*release)(void *));
+
+/* The buffer on show, or with `behind` the other. */
+fa_frame_buffer *fa_bridge_buffer(fa_bridge *, bool behind);
+void fa_bridge_draw(fa_bridge *, fa_frame_buffer *);
+
+/* Copy the chips and both buffers out and in, within one process and one ROM. Saving gives the size. */
+size_t fa_bridge_save(fa_bridge *, uint8_t *out);
+void fa_bridge_load(fa_bridge *, const uint8_t *in);
 
 #endif

@@ -169,11 +169,13 @@ static void read_cartridge(const ale_chips *chips, fa_cartridge *ours) {
     if (spec->has_ram) memcpy(ours->ram, page_at(chips, CARTRIDGE)->write_base, sizeof ours->ram);
 }
 
+void fa_touch_cartridge(const ale_chips *chips, uint16_t address) { peek(chips->cartridge, address); }
+
 static void write_cartridge(const ale_chips *chips, const fa_cartridge *ours) {
     unsigned previous = 0;
     for (unsigned slot = 0; slot < FA_SLOTS; slot++) {
         unsigned address = fa_switch_address(ours->rom, slot, fa_rom_offset(ours, CARTRIDGE + slot * FA_SLICE));
-        if (ours->switched >> slot & 1 && address != previous) peek(chips->cartridge, (uint16_t)(previous = address));
+        if (ours->switched >> slot & 1 && address && address != previous) fa_touch_cartridge(chips, (uint16_t)(previous = address));
     }
     if (fa_cartridge_specs[ours->rom->kind].has_ram)
         memcpy(page_at(chips, CARTRIDGE)->write_base, ours->ram, sizeof ours->ram);
@@ -218,4 +220,58 @@ void fa_write_chips(const ale_chips *chips, const fa_console *console) {
     write_cpu(chips->system->cpu, &console->cpu);
     write_timer(chips->timer, &console->timer);
     write_video(chips->shapes, chips->system->video, &console->video);
+}
+
+/* What a copy holds beside the runs of fields below. */
+typedef struct {
+    fa_cartridge cartridge;
+    ptrdiff_t drawn_pixels;
+} loose_parts;
+
+/* The fields that play can change, from `first` to `last`. They point only into ALE's shared tables. */
+#define CHANGING_FIELDS(X)                                                                      \
+    X(chips->system, cycles, cycles) X(chips->system->cpu, a, status)                           \
+    X(chips->timer, ram, port_directions) X(video, open_frame, frame_count)                     \
+    X(video, frame_start, colours) X(video, ctrlpf, grayed)
+#define RUN_BYTES(chip, first, last) (size_t)((char *)(&(chip)->last + 1) - (char *)&(chip)->first)
+#define RUN_AT(chip, first) ((char *)(chip) + ((char *)&(chip)->first - (char *)(chip)))
+#define SAVE_RUN(chip, first, last) \
+    memcpy(out, RUN_AT(chip, first), RUN_BYTES(chip, first, last)), out += RUN_BYTES(chip, first, last);
+#define LOAD_RUN(chip, first, last) \
+    memcpy(RUN_AT(chip, first), in, RUN_BYTES(chip, first, last)), in += RUN_BYTES(chip, first, last);
+
+uint8_t *fa_save_chips(const ale_chips *chips, const fa_rom *rom, uint8_t *out) {
+    const ale_video *video = chips->system->video;
+    loose_parts loose = {.drawn_pixels = video->open_frame ? video->drawing_at - video->current_buffer : 0};
+    fa_cartridge_insert(&loose.cartridge, rom); /* which counts every slot as switched */
+    read_cartridge(chips, &loose.cartridge);
+    CHANGING_FIELDS(SAVE_RUN)
+    memcpy(out, &loose, sizeof loose);
+    return out + sizeof loose;
+}
+
+const uint8_t *fa_load_chips(const ale_chips *chips, const fa_rom *rom, const uint8_t *in) {
+    ale_video *video = chips->system->video;
+    loose_parts loose;
+    CHANGING_FIELDS(LOAD_RUN)
+    memcpy(&loose, in, sizeof loose);
+    loose.cartridge.rom = rom;
+    write_cartridge(chips, &loose.cartridge);
+    video->drawing_at = video->current_buffer + loose.drawn_pixels;
+    return in + sizeof loose;
+}
+
+void fa_complete_video(const ale_chips *chips) {
+    ale_video *video = chips->system->video;
+    int32_t clocks = video->drawn - video->window_start, in_row = clocks % FA_LINE_CLOCKS - FA_BLANK_CLOCKS;
+    video->open_frame = video->grayed = !(chips->system->cpu->status & 1);
+    video->drawing_at = video->current_buffer + clocks / FA_LINE_CLOCKS * FA_ROW_PIXELS + (in_row > 0 ? in_row : 0);
+
+    /* The shapes are latched apart from their registers, but by a frame's end they have caught up. */
+    video->playfield_shape = chips->shapes->playfields + (video->ctrlpf & FA_MIRRORED) * ALE_PLAYFIELD_ROW;
+    for (int object = 0; object < FA_MOVABLES; object++) {
+        unsigned sizes = object == FA_BALL ? video->ctrlpf & 0x30 : video->nusiz[object % 2];
+        unsigned form = (object < FA_M0 ? FA_PLAYER_FORMS : FA_MISSILE_FORMS + (sizes >> 4 & 3) * 8) + (sizes & 7);
+        *shape_field(video, object) = shape_pointer(chips->shapes, object, fa_shape_of(form, video->positions[object]));
+    }
 }

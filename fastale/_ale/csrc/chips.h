@@ -25,4 +25,13 @@ bool fa_read_chips(const ale_chips *, fa_console *console);
 /* Leaves ALE as if it had run the frame that the engine just ran, but for the pixels. */
 void fa_write_chips(const ale_chips *, const fa_console *console);
 
+/* Copy ALE's own fields out and in, whatever they hold. Both give the end of the bytes. */
+uint8_t *fa_save_chips(const ale_chips *, const fa_rom *, uint8_t *out);
+const uint8_t *fa_load_chips(const ale_chips *, const fa_rom *, const uint8_t *in);
+
+/* After ALE's restoreState, works out the video chip's fields that its states leave out. */
+void fa_complete_video(const ale_chips *);
+/* Reads an address of the cartridge, for the switch that this causes. */
+void fa_touch_cartridge(const ale_chips *, uint16_t address);
+
 #endif

@@ -18,7 +18,9 @@ namespace fastale {
 
 // These mirror the layouts of ale::ALEInterface, ale::ALEScreen and ale::ALEState.
 struct NativeInterface {
-    void *system, *settings, *rom_settings, *environment;
+    void *system, *settings;
+    struct NativeRules *rules;
+    void *environment;
     int max_num_frames;
 };
 
@@ -33,6 +35,18 @@ struct NativeState {
     unsigned mode, difficulty;
 };
 
+// A library that is loaded already, and a function in it. Both are null if missing.
+#ifdef _WIN32
+inline void *loaded_library(const char *) { return nullptr; }
+template <class Function> Function bind(void *, Function &, const char *) { return nullptr; }
+#else
+inline void *loaded_library(const char *path) { return dlopen(path, RTLD_LAZY | RTLD_NOLOAD); }
+
+template <class Function> Function bind(void *library, Function &function, const char *name) {
+    return function = reinterpret_cast<Function>(dlsym(library, name));
+}
+#endif
+
 class NativeCalls {
 public:
     bool (*game_over)(void *, bool);
@@ -45,13 +59,11 @@ public:
     // False if the library lacks a symbol. loadROM's name spells out the standard library's ABI,
     // so finding it also shows that our strings and paths are laid out like ALE's.
     bool find(const char *library) {
-#if defined(_WIN32) || !(defined(_LIBCPP_VERSION) || _GLIBCXX_USE_CXX11_ABI)
+#if !(defined(_LIBCPP_VERSION) || _GLIBCXX_USE_CXX11_ABI)
         return false;
 #else
-        void *handle = dlopen(library, RTLD_LAZY | RTLD_NOLOAD);
-        auto bind = [handle](auto &function, const char *name) {
-            return (function = reinterpret_cast<std::remove_reference_t<decltype(function)>>(dlsym(handle, name)));
-        };
+        void *handle = loaded_library(library);
+        auto bind = [handle](auto &function, const char *name) { return fastale::bind(handle, function, name); };
         return handle &&
 #ifdef _LIBCPP_VERSION
                bind(load_rom_, "_ZN3ale12ALEInterface7loadROMENSt3__14__fs10filesystem4pathE") &&

@@ -1,5 +1,5 @@
 // Primers: states whose RAM holds a few 6502 instructions. Restoring one and playing a frame
-// reaches the parts of the emulator that ALE's states leave out (see docs/internals.md).
+// reaches the parts of the emulator that ALE's states leave out, where no bridge does (see docs/internals.md).
 //
 // `model` is any state of the ROM whose game is not over, since ALE would refuse the frame.
 // `target` is the state that the emulator is being prepared for.
@@ -68,8 +68,7 @@ inline std::string paint(const std::string &model, const std::string &target, ui
     p.set_background(colour);
     p.emit({LDA, p.wanted(NUSIZ0), STA, NUSIZ0_PORT, LDA, p.wanted(NUSIZ1), STA, NUSIZ1_PORT});
     p.emit({LDA, p.wanted(CTRLPF), STA, CTRLPF_PORT});
-    for (int i = 0; p.from.has_slices() && i < 3; i++)
-        p.emit({LDA_ABSOLUTE, 0xE0 + 8 * i + get(target, p.from.cart + 4 + 4 * i), 0x1F});
+    for (int address : slice_switches(target)) p.emit({LDA_ABSOLUTE, address & 0xFF, address >> 8});
     return p.repeat({STA, WSYNC_PORT});  // until ALE ends the overlong frame
 }
 

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <stdexcept>
 #include <string>
+#include <vector>
 
 #include "words.hpp"
 
@@ -85,6 +86,21 @@ struct Blocks {
 
 // The processor ran out of its instruction budget before the game finished drawing.
 inline bool is_mid_frame(const std::string &s) { return !(get(s, Blocks(s).of(EXECUTION_STATUS)) & 1); }
+
+// The addresses to read so that an E0 cartridge shows the state's slices, which ALE's restore forgets.
+inline std::vector<int> slice_switches(const std::string &s) {
+    Blocks at(s);
+    std::vector<int> addresses;
+    for (int i = 0; at.has_slices() && i < 3; i++) addresses.push_back(0x1FE0 + 8 * i + get(s, at.cart + 4 + 4 * i));
+    return addresses;
+}
+
+inline std::string ram(const std::string &s) {
+    Blocks at(s);
+    std::string bytes;
+    for (int i = 0; i < 128; i++) bytes += char(get(s, at.of(RAM, i)));
+    return bytes;
+}
 
 inline void splice(std::string &s, size_t at, size_t length, const std::string &with) {
     s.replace(at, length, with);

@@ -1,4 +1,4 @@
-"""An episode's saved form. Files keep these names, so a new field needs a default."""
+"""An episode's stored form. Files keep these names, so a new field needs a default."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 
-class Moment(NamedTuple):
+class StoredMoment(NamedTuple):
     """All of an episode but its NumPy generator."""
 
     state: bytes  # with `screens`, the emulator's snapshot
@@ -25,6 +25,7 @@ class Moment(NamedTuple):
     first_frame: int = 0  # ALE's count of this game's frames before the opening
     episode_steps: int = 0  # since the last reset, even one that went on after a lost life
     held_strength: float = 1.0  # the paddle's, under continuous actions
+    lives: int | None = None  # only to be read off; a restore takes the game's own
 
     def flattened(self) -> tuple[dict[str, Any], dict[str, bytes]]:
         """The numbers and the bytes, each by name."""
@@ -34,12 +35,8 @@ class Moment(NamedTuple):
         return {name: value for name, value in named.items() if name not in parts}, parts
 
     @classmethod
-    def from_flattened(cls, numbers: Mapping[str, Any], parts: Mapping[str, bytes]) -> Moment:
-        """The values are unchecked until Episode.check() has seen them."""
+    def from_flattened(cls, numbers: Mapping[str, Any], parts: Mapping[str, bytes]) -> StoredMoment:
+        """The values are unchecked until Episode.take_in() has seen them."""
         others = {**numbers, **parts}
         own = {name: others.pop(name) for name in cls._fields if name in others}
         return cls(observed=others, **own)
-
-    @property
-    def nbytes(self) -> int:
-        return sum(map(len, self.flattened()[1].values()))

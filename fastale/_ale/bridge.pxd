@@ -1,0 +1,32 @@
+"""The engine under one loaded ROM, and its way into ALE's chips. Only an attached one may be used."""
+
+from libc.stdint cimport uint8_t, uint16_t
+
+cdef enum:
+    MOST_CONSOLE_BYTES = 96 << 10  # two screens of rows that all differ, and the chips
+
+
+cdef class Engine:
+    # False once ALE has loaded another ROM.
+    cdef bint attached(self) noexcept nogil
+
+    # Copy the chips and both frame buffers out and in, within one process and one ROM.
+    cdef size_t save(self, uint8_t *out) noexcept nogil
+    cdef void load(self, const uint8_t *saved) noexcept nogil
+
+    # The pixels of the frame buffer on show, or of the one behind it.
+    cdef const uint8_t *pixels(self, bint behind) noexcept nogil
+    # The same memory, to be overwritten.
+    cdef uint8_t *blank_pixels(self, bint behind) noexcept nogil
+    # After ALE's restoreState, works out the video chip's fields that its states leave out.
+    cdef void complete_video(self) noexcept nogil
+    # Reads an address of the cartridge, for the switch that this causes.
+    cdef void touch_cartridge(self, uint16_t address) noexcept nogil
+
+    # ALE's System, and its random generator.
+    cdef void *system(self) noexcept nogil
+    cdef void *generator(self) noexcept nogil
+
+    cdef void *_bridge
+    cdef object _rom
+    cdef object __weakref__

@@ -1,0 +1,32 @@
+"""Loads ROMs without the work that is of no use. csrc/load_shortcuts.hpp says which, and how."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+
+from fastale._ale import Interface, calls, first_use
+from fastale._ale.catalog import Game
+from fastale._ale.owned import OwnedInterface, unwarned
+
+
+def unused_tables_skipped(ale: Interface) -> contextlib.AbstractContextManager[None]:
+    """For around a loadROM of anyone's ALEInterface."""
+    return calls.Shortcuts(not ale.getBool("color_averaging"), False)
+
+
+def load_ale(game: Game, stickiness: float = 0.0, tv: str = "") -> Interface:
+    """A new ALEInterface with the game loaded, on the engine if it can be.
+
+    Given the game's `tv`, it plays no frame, and is unusable until it has had a plain state.
+    """
+    ale = calls.configured_ale(stickiness, 0, OwnedInterface)
+    if not os.path.isfile(game.path):  # ALE would exit
+        raise FileNotFoundError(f"the ROM {game.path} is gone")
+    if first_use.is_native(ale):
+        with calls.Shortcuts(True, bool(tv)):
+            calls.load_rom_natively(ale, game.path, tv)
+    else:
+        unwarned(ale).loadROM(game.path)
+    first_use.start_engine(ale)
+    return ale
