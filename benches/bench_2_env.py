@@ -1,9 +1,8 @@
-"""Env.step against the wrappers and against the bare emulator, and checkpoints against a step."""
+"""Env.step against the wrappers and against the bare emulator, and replay resets."""
 
 import time
 
 import gymnasium
-import numpy as np
 import pytest
 
 import fastale
@@ -12,7 +11,7 @@ from fastale._ale import bridge
 
 import references
 from harness import GAMES, TWELVE_GAMES, Series, duration, in_total, note, race, report, timed
-from support import assert_same, bare_ale, random_actions, started
+from support import assert_same, bare_ale, random_actions
 
 HEADING = "One env"
 STEPS, ROUNDS = 20, 40
@@ -130,41 +129,6 @@ def test_accelerate(benchmark, game):
     assert_same(seen, expected)
     if races := series.add("accelerate", in_total(times), len(TWELVE_GAMES)):
         report('accelerate(gym.make("ALE/..."))', races, rival, 2.2)
-
-
-@pytest.mark.parametrize("game", GAMES)
-def test_clone_and_restore(benchmark, game):
-    env, stepped = started(game, steps=50), fastale.Env(game)
-    actions = iter(random_actions(env, ROUNDS * STEPS))
-
-    def ours():
-        seconds = 0
-        for _ in range(STEPS):
-            observation, _, terminated, *_ = env.step(next(actions))
-            began = time.perf_counter()
-            restored, _ = env.restore_state(env.clone_state())
-            seconds += time.perf_counter() - began
-            assert np.array_equal(restored, observation)
-            if terminated:
-                env.reset()
-        return seconds / STEPS
-
-    times = race(
-        benchmark,
-        ours,
-        {"one Env.step": stepper(stepped, random_actions(env, ROUNDS * STEPS))[0]},
-        ROUNDS // 2,
-    )
-    times["bytes"] = len(env.clone_state().to_bytes())
-    if races := series.add("checkpoint", times, len(GAMES)):
-        report("a clone and a restore", races, "one Env.step", 1)
-        largest = max(each["bytes"] for each in races)
-        note(
-            "a saved checkpoint, the largest of the games",
-            f"{largest / 1000:.1f} KB",
-            target="< 16 KB",
-            met=largest < 16_000,
-        )
 
 
 @pytest.mark.filterwarnings("ignore:the demo never scores")

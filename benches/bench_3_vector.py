@@ -209,12 +209,12 @@ def test_a_scan_against_a_loop(benchmark, form, storing, game):
 
 def test_building(benchmark):
     ours = functools.partial(
-        timed, lambda: seeded(fastale.VectorEnv("pong", 64, num_threads=THREADS))
+        timed, lambda: seeded(fastale.VectorEnv("pong", 128, num_threads=THREADS))
     )
     times = race(
-        benchmark, ours, {ALE: functools.partial(timed, lambda: seeded(ales("pong", 64)))}, 1
+        benchmark, ours, {ALE: functools.partial(timed, lambda: seeded(ales("pong", 128)))}, 2
     )
-    report("building and seeding 64 envs", times, ALE, 2)
+    report("building and seeding 128 envs", times, ALE, 20)
 
 
 MEMORY = """
@@ -231,22 +231,23 @@ def used(count):
         envs.step(np.zeros(count, int))
     return envs
 first, before = used(2), resident_kb()
-second = used(64)
-print((resident_kb() - before) / 64)
+second = used(1024)
+print((resident_kb() - before) / 1024)
 """
 
 
 def test_memory(request):
     ours, theirs = (
-        float(run_python(MEMORY, request.path.parent, name)) for name in ("fastale", "ale")
+        float(run_python(MEMORY, request.path.parent, name, timeout=900))
+        for name in ("fastale", "ale")
     )
     note(
-        "memory for each of 64 envs",
+        "memory for each of 1,024 envs",
         f"{ours:.0f} KiB",
         ALE,
         f"{theirs:.0f} KiB",
-        "no more",
-        ours <= theirs,
+        "a fifth or less",
+        ours <= theirs / 5,
     )
 
 

@@ -104,7 +104,7 @@ def test_speed(benchmark, monkeypatch, seed):
         for name, seconds in totals.items()
     }
     if races := series.add("speed", times, len(SEEDS)):
-        report("an exploration step, one thread", races, rival)
+        report("an exploration step, one thread", races, rival, 4)
         report("an exploration step, one thread", races, bare)
 
 

@@ -161,7 +161,7 @@ def test_every_flag_reads_values_alike(monkeypatch):
 
 def test_running_out_of_memory(run, monkeypatch):
     monkeypatch.setattr("fastale._resources.free_memory", lambda: 0)
-    assert "out of memory: 200 envs" in run("explore pong --threads 200 --batch-size 200", 1).err
+    assert "out of memory: 500 envs" in run("explore pong --threads 500 --batch-size 500", 1).err
 
 
 def test_as_a_module():

@@ -117,3 +117,10 @@ def test_the_ppo_example():
     assert (
         example("ppo.py", "--total-steps=256", "--num-envs=4", "--horizon=32").count("steps/s") == 2
     )
+
+
+@pytest.mark.slow
+def test_the_planner_example_scores():
+    """Random play makes about 200 points in a whole game."""
+    output = example("planner.py", "--frames=1000", "--budget=200")
+    assert float(re.match(r"score (\d+)", output)[1]) >= 400

@@ -1,7 +1,8 @@
-"""Parity and exact restores on each of the ROMs. Loading one is slow, so its checks share that."""
+"""Parity and exact restores on each of the ROMs."""
 
 import multiprocessing
 import os
+import pickle
 from concurrent.futures import ProcessPoolExecutor
 
 import numpy as np
@@ -106,6 +107,8 @@ def test_every_rom(game, elsewhere, thorough):
     _, usual = plays[0][-1][0]
     assert len(usual.to_bytes()) < (24_000 if game in BUSY_SCREENS else 16_000)
     restored_here = [futures(emulator, *each) for each in plays]
+    unplayed = ExactEmulator(games.named(game))
+    from_files = [futures(unplayed, *pickle.loads(pickle.dumps(each))) for each in plays]
 
     restored, undisturbed = answer.result()
     assert undisturbed == [digests for _, digests, _ in played], "cloning changed the game"
@@ -113,5 +116,5 @@ def test_every_rom(game, elsewhere, thorough):
         [(shown, digests[step:][:STEPS_AHEAD]) for step, _, shown in saved]
         for _, digests, saved in played
     ]
-    assert restored == expected and restored_here == expected
+    assert restored == expected and restored_here == expected and from_files == expected
     assert_parity(emulator, thorough)  # last, because it is skipped off x86-64

@@ -53,7 +53,7 @@ def test_a_cpu_quota_counts(container, memberships, files, cores):
 def test_what_cannot_fit_is_refused_with_its_size(container, monkeypatch):
     container("0::/", {"memory.max": 4 << 30})
     monkeypatch.setattr(_resources.psutil, "swap_memory", lambda: type("Swap", (), {"free": 0}))
-    with pytest.raises(MemoryError, match=r"65,536 envs would need about [45]\d\.\d GiB.* is free"):
+    with pytest.raises(MemoryError, match=r"65,536 envs would need about 1[789]\.\d GiB.* is free"):
         VectorEnv("pong", 65536, num_threads=1)
     envs = VectorEnv("pong", 2)
     envs.reset()
@@ -103,13 +103,19 @@ import contextlib, ctypes, itertools, fastale, support
 fail_after = ctypes.CDLL(sys.argv[1]).fail_after
 env, demo = support.started("freeway"), support.freeway_demo()
 envs = fastale.VectorEnv("pong", 3, num_threads=2, max_steps=1, autoreset_mode="SameStep")
-saved = env.clone_state()
+saved, parent = env.clone_state(), support.started("pong").clone_state()
+envs.expand(parent)
 explorer = fastale.exploration.Settings("pong").rollouts(2)
-tasks = [(explorer.root[1], 0, 0, bytes(3))] * 2
+tasks, data = [(explorer.root[1], 0, 0, bytes(3))] * 2, saved.to_bytes()
+first = explorer.play([(explorer.root[1], 0, 0, bytes(1))])[0][-1][0][-1]
 for work in (
-    lambda: (env.restore_state(saved), env.clone_state(), env.seek(demo, 5), env.reset(seed=1)),
+    lambda: (
+        env.restore_state(saved), env.clone_state(), env.seek(demo, 5), env.reset(seed=1),
+        env.restore_state(fastale.Checkpoint.from_bytes(data)),
+    ),
     lambda: (envs.reset(seed=0), envs.step([0] * 3), envs.send([0] * 3), envs.recv()),
-    lambda: (explorer.learn([(bytes(88), 0, 0)]), explorer.play(tasks)),
+    lambda: (explorer.learn([(bytes(88), 0, 0)]), explorer.play(tasks), explorer.store([first])),
+    lambda: (envs.restore_state(envs.clone_state()), envs.expand(parent), parent.to_bytes()),
 ):
     for allocations in itertools.count():
         fail_after(allocations)
@@ -121,7 +127,7 @@ for work in (
     print(allocations)
 """
     output = run_python(code, library, env=os.environ | {"LD_PRELOAD": str(library)})
-    assert [int(count) > 50 for count in output.split()] == [True] * 3
+    assert [int(count) > 50 for count in output.split()] == [True] * 4
 
 
 @pytest.mark.slow

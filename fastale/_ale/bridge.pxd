@@ -1,4 +1,4 @@
-"""The engine under one loaded ROM, and its way into ALE's chips. Only an attached one may be used."""
+"""The engine under one loaded ROM, and its way into ALE's chips. Use it only while attached."""
 
 from libc.stdint cimport uint8_t, uint16_t
 

@@ -1,6 +1,6 @@
 """A game as ALE would run it from a seed: its mode and difficulty, resets, and sticky actions."""
 
-from libc.stdint cimport uint32_t
+from libc.stdint cimport uint8_t, uint32_t
 from libcpp.string cimport string
 
 from fastale._ale.exact cimport ExactEmulator
@@ -40,6 +40,8 @@ cdef class SeededGame:
     cdef int check(self, const EmulatorState &stored) except -1
 
     cdef ExactEmulator _resetter  # only where a reset draws random numbers
-    cdef EmulatorState _loaded, _chosen  # after loading the ROM; the same with the settings
+    cdef const uint8_t[::1] _loaded  # the state after loading the ROM, which all envs share
+    cdef int _mode, _difficulty
     cdef double _stickiness
+    cdef int _as_loaded(self, EmulatorState &out, bint with_settings) except -1 nogil
     cdef tuple _try_reset(self)

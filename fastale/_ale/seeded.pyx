@@ -9,7 +9,6 @@ cimport cython
 
 from fastale._ale cimport state_layout as states
 from fastale._ale.calls cimport NOOP
-from fastale._storage.strings cimport copied
 
 # These ROMs work their menus through the sticky filter during a reset.
 STICKY_MENUS = ("double_dunk", "video_cube")
@@ -29,9 +28,8 @@ cdef class SeededGame:
         self.settings = rom.settings(mode, difficulty)
         # ALE passes the probability through a float32 and six digits of text.
         self._stickiness = np.float32(f"{float(np.float32(stickiness)):g}")
-        self._chosen.state = copied(rom.loaded_state)
-        states.put(self._chosen.state, states.MODE, self.settings[0])
-        states.put(self._chosen.state, states.DIFFICULTY, self.settings[1])
+        self._mode, self._difficulty = self.settings
+        self._loaded = rom.loaded_state
 
         # A reset in another mode also sets flags that no state holds, so each emulator needs one.
         key = (game, self.settings)
@@ -45,13 +43,20 @@ cdef class SeededGame:
         if draws:
             sticks = game.name in STICKY_MENUS and 0 < stickiness <= MOST_MENU_STICKINESS
             self._resetter = ExactEmulator(game, None, stickiness) if sticks else emulator
-            self._loaded.state = copied(rom.loaded_state)
-            states.put(self._loaded.state, states.FRAME, 0)
+
+    cdef int _as_loaded(self, EmulatorState &out, bint with_settings) except -1 nogil:
+        out.state.assign(<const char *>&self._loaded[0], <size_t>self._loaded.shape[0])
+        if with_settings:
+            states.put(out.state, states.MODE, self._mode)
+            states.put(out.state, states.DIFFICULTY, self._difficulty)
+        return 0
 
     cdef tuple _try_reset(self):
         """How many frames a reset counts, whether it draws, and whether it ends the game."""
         cdef string plain, before, after
-        self.emulator.load(self._chosen)
+        cdef EmulatorState chosen
+        self._as_loaded(chosen, True)
+        self.emulator.load(chosen)
         self.emulator.clone(plain, False)
         self.emulator.clone(before, True)
         before = states.generator_text(before, plain)
@@ -67,11 +72,13 @@ cdef class SeededGame:
         self.twister.draw()  # the second player's
 
     cdef int reload(self, uint32_t seed) except -1 nogil:
-        cdef EmulatorState chosen
-        chosen.state.assign(self._chosen.state)
+        cdef EmulatorState chosen, unplayed
+        self._as_loaded(chosen, True)
         self.twister.seed(seed)
         if self._resetter is not None:  # loading includes a reset, whose draws and frames count
-            self.emulator.load(self._loaded)
+            self._as_loaded(unplayed, False)
+            states.put(unplayed.state, states.FRAME, 0)
+            self.emulator.load(unplayed)
             self.reset()
             states.put(chosen.state, states.FRAME, self.emulator.frame_number())
         return self.emulator.load(chosen)
@@ -98,5 +105,7 @@ cdef class SeededGame:
         return 0
 
     cdef int check(self, const EmulatorState &stored) except -1:
-        states.check(stored.state, self._chosen.state, self.emulator.rom.size)
+        cdef EmulatorState model
+        self._as_loaded(model, True)
+        states.check(stored.state, model.state, self.emulator.rom.size)
         return self.emulator.check_screens(stored.screens)

@@ -1,4 +1,4 @@
-"""All of an episode but its NumPy generator, as it is kept in memory. Once filled, it is constant."""
+"""All of an episode but its NumPy generator, as memory keeps it. Once filled, it is constant."""
 
 from libc.stdint cimport uint8_t
 from libcpp.string cimport string

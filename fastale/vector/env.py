@@ -80,7 +80,9 @@ def _exclusive(
 
 
 def _is_many(checkpoint: object) -> bool:
-    return isinstance(checkpoint, (list, tuple)) or getattr(checkpoint, "ndim", 0) == 1
+    if isinstance(checkpoint, np.ndarray) and checkpoint.ndim != 1:
+        raise ValueError(f"an array of checkpoints needs one axis, not shape {checkpoint.shape}")
+    return isinstance(checkpoint, (list, tuple, np.ndarray))
 
 
 def _episode_maker(

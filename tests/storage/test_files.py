@@ -85,7 +85,7 @@ def test_a_checkpoint_that_lacks_a_field_gets_its_default():
     """So does a file from before a field was added."""
     env, twin = (started("pong", **PLAIN) for _ in range(2))
     with checkpoint.FORMAT.unpack(twin.clone_state().to_bytes()) as (fields, parts):
-        assert len(fields["counters"]) == 13
+        assert len(fields["counters"]) == 14
         data = checkpoint.FORMAT.pack(fields | {"counters": {}, "config": PLAIN}, parts)
     play(env, [3] * 90)
     env.restore_state(Checkpoint.from_bytes(data))
