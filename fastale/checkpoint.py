@@ -103,8 +103,11 @@ def _checked(generator_state: Any) -> dict[str, Any]:
 
 
 def of(moment: Moment, generator: dict[str, Any] | None) -> Checkpoint:
-    game = moment.rom.game
-    return Checkpoint(game.name, game.md5, moment.config, moment, generator)
+    made, game = object.__new__(Checkpoint), moment.rom.game
+    made.__dict__.update(  # a frozen class's __init__ would take as long as the copying
+        game=game.name, rom_md5=game.md5, config=moment.config, _moment=moment, _generator=generator
+    )
+    return made
 
 
 def take(episode: Episode, include_rng: bool = True) -> Checkpoint:
@@ -158,14 +161,6 @@ def check(episode: Episode, checkpoint: Checkpoint) -> Moment:
     return moment
 
 
-def restore_randomness(episode: Episode, checkpoint: Checkpoint, seed: int | None) -> None:
-    """What is left to do once the checkpoint's Moment is loaded."""
-    if seed is not None:
-        episode.reseed(seed)
-    elif checkpoint._generator is not None:
-        episode.randomness.state = checkpoint._generator
-
-
 def restore(episode: Episode, checkpoint: Checkpoint, seed: int | None) -> None:
     episode.load(check(episode, checkpoint), checkpoint._generator is not None)
-    restore_randomness(episode, checkpoint, seed)
+    episode.load_generator(checkpoint._generator, seed)

@@ -179,8 +179,7 @@ class Env(BaseEnv):
 
     def clone_state(self, include_rng: bool = True) -> Checkpoint:
         """With `include_rng=False`, a restore leaves the env's randomness as it then is."""
-        with self._guarded.playing() as episode:
-            return checkpoints.take(episode, checks.flag("include_rng", include_rng))
+        return checkpoints.of(*self._guarded.save(include_rng))
 
     def restore_state(
         self, checkpoint: Checkpoint, *, seed: int | None = None

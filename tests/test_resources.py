@@ -53,7 +53,7 @@ def test_a_cpu_quota_counts(container, memberships, files, cores):
 def test_what_cannot_fit_is_refused_with_its_size(container, monkeypatch):
     container("0::/", {"memory.max": 4 << 30})
     monkeypatch.setattr(_resources.psutil, "swap_memory", lambda: type("Swap", (), {"free": 0}))
-    with pytest.raises(MemoryError, match=r"65,536 envs would need about 1[789]\.\d GiB.* is free"):
+    with pytest.raises(MemoryError, match=r"65,536 envs would need about 1[5-7]\.\d GiB.* is free"):
         VectorEnv("pong", 65536, num_threads=1)
     envs = VectorEnv("pong", 2)
     envs.reset()

@@ -23,7 +23,8 @@ cdef class Engine:
     # Reads an address of the cartridge, for the switch that this causes.
     cdef void touch_cartridge(self, uint16_t address) noexcept nogil
 
-    # ALE's System, and its random generator.
+    # The console's own RAM, ALE's System, and its random generator.
+    cdef const uint8_t *ram(self) noexcept nogil
     cdef void *system(self) noexcept nogil
     cdef void *generator(self) noexcept nogil
 

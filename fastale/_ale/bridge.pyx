@@ -32,8 +32,12 @@ cdef extern from "_ale/csrc/bridge.h" nogil:
     ctypedef struct ale_system:
         void *generator
 
+    ctypedef struct ale_timer:
+        uint8_t *ram
+
     ctypedef struct ale_chips:
         ale_system *system
+        ale_timer *timer
         const uint8_t *image
 
     ctypedef struct fa_frame_buffer:
@@ -129,6 +133,9 @@ cdef class Engine:
 
     cdef void touch_cartridge(self, uint16_t address) noexcept nogil:
         fa_touch_cartridge(&bridge_of(self).chips, address)
+
+    cdef const uint8_t *ram(self) noexcept nogil:
+        return bridge_of(self).chips.timer.ram
 
     cdef void *system(self) noexcept nogil:
         return bridge_of(self).chips.system

@@ -40,6 +40,7 @@ cdef extern from "_ale/csrc/native_calls.hpp" namespace "fastale" nogil:
 cdef extern from "_ale/csrc/load_shortcuts.hpp" namespace "fastale::loading" nogil:
     bool skips_tables, skips_reset
     void prepare_shortcuts "fastale::loading::prepare"(const char *library)
+    void release(void *memory, size_t size)
     void set_tv(void *ale, const string &format) except +
 
 
@@ -90,6 +91,8 @@ def load_rom_natively(ale, path, str tv):
     with nogil:
         calls.load_rom(native, encoded)
     set_tv(native, string())
+    if tv:  # on the engine, ALE's copy of the screen is only for those who read `env.ale`
+        release(calls.screen(native).pixels, calls.screen(native).rows * FA_SCREEN_WIDTH)
 
 
 def configured_ale(stickiness, seed, kind):

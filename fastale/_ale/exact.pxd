@@ -10,7 +10,7 @@ from fastale._ale.plain cimport EmulatorState, PlainAccess
 from fastale._storage.strings cimport copied
 
 cdef enum:
-    EMULATOR_BYTES = 170 << 10  # measured, without ALE's colour-averaging tables
+    EMULATOR_BYTES = 140 << 10  # measured, without ALE's colour-averaging tables
 
 
 cdef inline tuple to_python(const EmulatorState &stored):

@@ -176,6 +176,8 @@ cdef class ExactEmulator(AleCalls):
         return 0
 
     cdef uint8_t *screen(self) except NULL nogil:
+        if self._is_plain():
+            return <uint8_t *>self._access.screen()
         cdef uint8_t *pixels = AleCalls.screen(self)
         cdef uint8_t *run
         cdef size_t size = self.screen_bytes, length, which

@@ -40,6 +40,8 @@ cdef class PlainAccess:
     cdef int save(self, AleCalls emulator, EmulatorState &out) except -1 nogil
     cdef int load(self, AleCalls emulator, const EmulatorState &saved) except -1 nogil
 
+    # The frame buffer on show, which ALE's own screen is a copy of.
+    cdef const uint8_t *screen(self) noexcept nogil
     # Copies out the frame buffer on show, and then the one behind it.
     cdef void read_buffers(self, AleCalls emulator, uint8_t *both) noexcept nogil
     # Restores one of ALE's states exactly. `both` is as above, or NULL to leave the buffers.

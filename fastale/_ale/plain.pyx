@@ -12,7 +12,7 @@ from libcpp.vector cimport vector
 
 from fastale._ale cimport state_layout as states
 from fastale._ale.bridge cimport MOST_CONSOLE_BYTES
-from fastale._ale.calls cimport NOOP
+from fastale._ale.calls cimport NOOP, RAM_BYTES
 
 
 @cython.final
@@ -37,8 +37,12 @@ cdef class PlainAccess:
     cdef int load(self, AleCalls emulator, const EmulatorState &saved) except -1 nogil:
         self._engine.load(saved.console())
         self._copier.load(emulator.native, self._engine.generator(), saved)
+        memcpy(<uint8_t *>emulator.ram(), self._engine.ram(), RAM_BYTES)  # ALE's getter has a copy
         emulator.outdate_screen()
         return 0
+
+    cdef const uint8_t *screen(self) noexcept nogil:
+        return self._engine.pixels(False)
 
     cdef void read_buffers(self, AleCalls emulator, uint8_t *both) noexcept nogil:
         cdef size_t behind, size = emulator.screen_bytes

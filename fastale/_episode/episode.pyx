@@ -397,6 +397,13 @@ cdef class Episode:
         with nogil:
             self.go_to(moment, with_twister)
 
+    def load_generator(self, state, seed):
+        """After a load: starts afresh from the seed, or else takes the state. Both may be None."""
+        if seed is not None:
+            self.reseed(seed)
+        elif state is not None:
+            self.randomness.state = state
+
     def take_in(self, stored):
         """The Moment for a StoredMoment, or ValueError if it is damaged. Nothing changes."""
         return from_stored(stored, self._game, self.config)

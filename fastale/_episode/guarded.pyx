@@ -3,7 +3,7 @@
 import numpy as np
 
 from fastale import config as configs
-from fastale._checks import indices
+from fastale._checks import flag, indices
 from fastale._episode import continuous
 from fastale._observe.cells import ScreenCell
 from fastale.errors import ResetNeeded, in_use
@@ -82,6 +82,15 @@ cdef class GuardedEpisode:
 
     def __exit__(self, *_exception):
         self.busy = False
+
+    def save(self, include_rng):
+        """The Moment, and the NumPy generator's state or None."""
+        cdef bint with_generator = include_rng is True or flag("include_rng", include_rng)
+        self.playing().enter()
+        try:
+            return self.episode.save(), self.episode.randomness.state if with_generator else None
+        finally:
+            self.busy = False
 
     def observe(self):
         """The current observation and info. Call it inside `with`."""

@@ -517,7 +517,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
             self._batch.do(Loading(episodes, moments, with_rng), True)
         finally:  # Ctrl-C is heard only once all are loaded
             for episode, each, fresh in zip(episodes, saved, seeds, strict=True):
-                checkpoints.restore_randomness(episode, each, fresh)
+                episode.load_generator(each._generator, fresh)
         mask = np.zeros(self.num_envs, bool)
         mask[ids] = True
         return self._shown(observations, array, mask)

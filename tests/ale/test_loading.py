@@ -12,7 +12,7 @@ from fastale import games
 from fastale._ale import calls
 from fastale._ale.exact import ExactEmulator
 
-from support import assert_same, bare_ale, run_python
+from support import assert_same, bare_ale, env_on, run_python
 
 
 def averaged_screen(kind):
@@ -34,9 +34,10 @@ def test_other_emulators_get_their_tables_and_their_reset():
 
 @pytest.mark.parametrize("game", ["pong", "air_raid", "qbert", "pitfall2"])
 def test_a_new_emulator_is_as_if_it_had_loaded_the_rom(game):
+    fastale.Env(game)  # the first plays a reset, to learn about it
     ours, theirs = ExactEmulator(games.named(game)), calls.AleCalls(bare_ale(game))
     assert_same(calls.readings(ours, False), calls.readings(theirs, False))
-    assert_same(ours.ale.getScreenRGB(), theirs.ale.getScreenRGB())
+    assert_same(env_on(ours).ale.getScreenRGB(), theirs.ale.getScreenRGB())
 
 
 @pytest.mark.filterwarnings("ignore:env.ale.loadROM")

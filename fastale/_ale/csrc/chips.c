@@ -240,11 +240,17 @@ typedef struct {
 #define LOAD_RUN(chip, first, last) \
     memcpy(RUN_AT(chip, first), in, RUN_BYTES(chip, first, last)), in += RUN_BYTES(chip, first, last);
 
+static fa_cartridge cartridge_as_it_is(const ale_chips *chips, const fa_rom *rom) {
+    fa_cartridge cartridge = {0};
+    fa_cartridge_insert(&cartridge, rom); /* which counts every slot as switched */
+    read_cartridge(chips, &cartridge);
+    return cartridge;
+}
+
 uint8_t *fa_save_chips(const ale_chips *chips, const fa_rom *rom, uint8_t *out) {
     const ale_video *video = chips->system->video;
     loose_parts loose = {.drawn_pixels = video->open_frame ? video->drawing_at - video->current_buffer : 0};
-    fa_cartridge_insert(&loose.cartridge, rom); /* which counts every slot as switched */
-    read_cartridge(chips, &loose.cartridge);
+    loose.cartridge = cartridge_as_it_is(chips, rom);
     CHANGING_FIELDS(SAVE_RUN)
     memcpy(out, &loose, sizeof loose);
     return out + sizeof loose;
@@ -255,6 +261,8 @@ const uint8_t *fa_load_chips(const ale_chips *chips, const fa_rom *rom, const ui
     loose_parts loose;
     CHANGING_FIELDS(LOAD_RUN)
     memcpy(&loose, in, sizeof loose);
+    fa_cartridge present = cartridge_as_it_is(chips, rom);
+    if (!memcmp(present.offsets, loose.cartridge.offsets, sizeof present.offsets)) loose.cartridge.switched = 0;
     loose.cartridge.rom = rom;
     write_cartridge(chips, &loose.cartridge);
     video->drawing_at = video->current_buffer + loose.drawn_pixels;

@@ -16,6 +16,8 @@
 
 #ifdef __GLIBC__
 #include <link.h>
+#include <sys/mman.h>
+#include <unistd.h>
 #endif
 
 namespace fastale::loading {
@@ -64,8 +66,16 @@ inline void prepare(const char *library) {
          "_ZN3ale6stella8Settings11setExternalERKNSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEEES9_ib");
 }
 
+// Gives the whole pages within some memory back to the system, until they are used. They become zeros.
+inline void release(void *memory, size_t size) {
+    uintptr_t page = uintptr_t(sysconf(_SC_PAGESIZE)), start = (uintptr_t(memory) + page - 1) / page * page;
+    uintptr_t end = (uintptr_t(memory) + size) / page * page;
+    if (start < end) madvise(reinterpret_cast<void *>(start), end - start, MADV_DONTNEED);
+}
+
 #else
 inline void prepare(const char *) {}
+inline void release(void *, size_t) {}
 #endif
 
 // "NTSC" or "PAL" for the next loadROM, or "" to have it detected. ALE's setString refuses this setting.

@@ -58,8 +58,7 @@ class Copier {
 public:
     static bool find(const char *library) {
         void *handle = loaded_library(library);
-        return handle && bind(handle, counters_of_, "_ZNK3ale17StellaEnvironment8getStateEv") &&
-               bind(handle, refresh_ram_, "_ZN3ale17StellaEnvironment10processRAMEv");
+        return handle && bind(handle, counters_of_, "_ZNK3ale17StellaEnvironment8getStateEv");
     }
 
     static bool is_as_expected(void *ale) { return rules_of(ale) == environments_rules(ale); }
@@ -76,7 +75,6 @@ public:
         out.plain = std::move(plain);
     }
 
-    // The chips must be loaded already.
     void load(void *ale, void *generator, const EmulatorState &state) {
         const PlainState &plain = *state.plain;
         NativeRules::Owned rules = plain.rules->clone();
@@ -85,7 +83,6 @@ public:
         *counters_of_(environment(ale)) = plain.counters;
         shared_ = plain.generator;
         static_cast<NativeGenerator *>(generator)->twister = *shared_;
-        refresh_ram_(environment(ale));
     }
 
     // Has the game's rules read the RAM, as they do after a frame.
@@ -97,7 +94,6 @@ private:
     static NativeRules *&environments_rules(void *ale) { return static_cast<NativeRules **>(environment(ale))[1]; }
 
     static inline NativeState *(*counters_of_)(void *);
-    static inline void (*refresh_ram_)(void *);
     std::shared_ptr<const std::mt19937> shared_;
     NativeRules::Owned retired_;  // another thread may be reading `env.ale.lives()` from them
 };
