@@ -525,7 +525,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
     @_exclusive
     def expand(
         self,
-        checkpoint: Checkpoint | Sequence[Checkpoint],
+        checkpoints: Checkpoint | Sequence[Checkpoint],
         actions: ArrayLike | None = None,
         observations: bool = True,
         *,
@@ -534,6 +534,6 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
         """Plays each action, by default all, from each checkpoint. The envs stay where they are."""
         self._refuse_replay()
         self._require_idle(self._all)
-        parents: Any = checkpoint if _is_many(checkpoint) else [checkpoint]
+        parents: Any = checkpoints if _is_many(checkpoints) else [checkpoints]
         output = functools.partial(self._optional_output, observations, out)
         return self._expander.expand(parents, actions, output, self.np_random)
