@@ -17,7 +17,7 @@ from fastale.recorder import DemoRecorder
 from fastale.registration import register_envs
 from fastale.replay import ReplayResetEnv
 from fastale.replay.curriculum import BackwardCurriculum
-from fastale.vector import VectorEnv
+from fastale.vector import Expansion, VectorEnv
 
 __all__ = [
     "PRESETS",
@@ -30,6 +30,7 @@ __all__ = [
     "DemoRecorder",
     "Difference",
     "Env",
+    "Expansion",
     "FrameBuffer",
     "Pipeline",
     "ReplayResetEnv",

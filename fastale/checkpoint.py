@@ -91,6 +91,12 @@ class Checkpoint:
     def __reduce__(self) -> tuple[Any, ...]:
         return self.from_bytes, (self.to_bytes(),)
 
+    def __copy__(self) -> Checkpoint:
+        return self
+
+    def __deepcopy__(self, _memo: object) -> Checkpoint:
+        return self
+
     def __repr__(self) -> str:
         moment = self._moment
         return f"<Checkpoint of {self.game}, step {moment.steps}, score {moment.score:g}>"
@@ -156,8 +162,10 @@ def check(episode: Episode, checkpoint: Checkpoint) -> Moment:
         _check_suits(episode, checkpoint.game, checkpoint.rom_md5, checkpoint.config)
         moment = episode.take_in(moment)
         object.__setattr__(checkpoint, "_taken_in", moment)
-    elif moment.config is not episode.config or moment.rom is not episode.rom:
+        return moment
+    if moment.config is not episode.config or moment.rom is not episode.rom:
         _check_suits(episode, moment.rom.game.name, moment.rom.game.md5, moment.config)
+    episode.check(moment)
     return moment
 
 

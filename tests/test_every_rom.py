@@ -8,11 +8,22 @@ from concurrent.futures import ProcessPoolExecutor
 import numpy as np
 import pytest
 
+import fastale
 from fastale import games
 from fastale._ale.exact import ExactEmulator
 
 from references import gymnasium_stack
-from support import EVERY_FRAME, assert_agree, digest, env_on, play, random_actions
+from support import (
+    EVERY_FRAME,
+    PLAIN,
+    assert_agree,
+    assert_same,
+    bare_ale,
+    digest,
+    env_on,
+    play,
+    random_actions,
+)
 
 WITHOUT_NOOP = ("backgammon", "video_checkers")  # Gymnasium refuses no-ops there
 STEPS_AHEAD = 6
@@ -86,6 +97,24 @@ def play_and_clone(emulator, options, steps, wanted):
     return actions, digests, [saved[i] for i in np.random.default_rng(0).permutation(len(saved))]
 
 
+def assert_a_relay_equals_ale(game, frames):
+    """Nobody looks while a game passes from env to env, so undrawn frames travel with it."""
+    ale, rng = bare_ale(game), np.random.default_rng(0)
+    options = PLAIN | {"frame_skip": 1, "render_mode": "rgb_array"}
+    envs = [fastale.Env(game, "ram", **options) for _ in range(3)]
+    env, codes = envs[0], ale.getMinimalActionSet()
+    env.reset(seed=0), ale.reset_game()
+    for action in np.repeat(random_actions(env, frames // 6), 6):
+        assert env.step(action)[1:3] == (ale.act(codes[action]), ale.game_over())
+        if ale.game_over():
+            return
+        if rng.random() < 0.3:
+            saved, env = env.clone_state(), envs[rng.integers(3)]
+            env.restore_state(pickle.loads(pickle.dumps(saved)) if rng.random() < 0.05 else saved)
+        if rng.random() < 0.1:
+            assert_same((env.render(), env.ram()), (ale.getScreenRGB(), ale.getRAM()))
+
+
 @pytest.mark.parametrize("game", games.names())
 def test_every_rom(game, elsewhere, thorough):
     emulator = ExactEmulator(games.named(game))
@@ -117,4 +146,5 @@ def test_every_rom(game, elsewhere, thorough):
         for _, digests, saved in played
     ]
     assert restored == expected and restored_here == expected and from_files == expected
+    assert_a_relay_equals_ale(game, 10_000 if thorough else 400)
     assert_parity(emulator, thorough)  # last, because it is skipped off x86-64

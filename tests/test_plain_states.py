@@ -1,5 +1,6 @@
 """On the engine a checkpoint is a plain copy. It must stand for its stored form in every way."""
 
+import copy
 import dataclasses
 import gc
 import pickle
@@ -13,7 +14,7 @@ from fastale import Checkpoint
 from fastale._ale import bridge
 from fastale._ale.exact import Snapshot
 
-from support import TESTS, assert_same, play, random_actions, slow_after, started
+from support import TESTS, assert_same, play, random_actions, run_python, slow_after, started
 
 # Open frames, extra RAM, slices, a PAL screen, and rules that ALE does not save rightly.
 AWKWARD = ["qbert", "elevator_action", "montezuma_revenge", "air_raid", "miniature_golf"]
@@ -51,6 +52,7 @@ def test_no_frame_is_played_for_a_clone_or_a_restore(game):
     before = engine.frames_run, engine.frames_declined
     env.restore_state(env.clone_state())
     env.restore_state(through_a_file(env.clone_state()))
+    assert copy.deepcopy(saved := env.clone_state())._moment is saved._moment
     assert (engine.frames_run, engine.frames_declined) == before
 
 
@@ -130,6 +132,30 @@ def test_relabelling_a_checkpoint_does_not_get_it_past_the_check():
     labels = {name: getattr(env.clone_state(), name) for name in ("game", "rom_md5", "config")}
     with pytest.raises(ValueError, match="another game: breakout"):
         env.restore_state(dataclasses.replace(other, **labels))
+
+
+@pytest.mark.parametrize("meddle", [lambda ale: ale.setMode(4), lambda ale: ale.setDifficulty(1)])
+def test_what_was_done_to_one_emulator_does_not_reach_another(meddle, calls):
+    meddle((env := started("breakout")).ale)
+    with pytest.raises(ValueError, match="mode or difficulty"):
+        fastale.Env("breakout").restore_state(env.clone_state())
+
+
+def test_as_a_dict():
+    assert dataclasses.asdict(started("pong").clone_state())["game"] == "pong"
+
+
+def test_on_a_thread_with_a_small_stack():
+    code = """
+import threading, fastale
+def work():
+    env = fastale.Env("qbert", noop_max=0)
+    env.reset(seed=0), env.rollout([1] * 30), env.restore_state(env.clone_state()), env.cell()
+    print(env.clone_state().lives, len(env.clone_state().to_bytes()) > 0)
+threading.stack_size(192 << 10)
+threading.Thread(target=work).start()
+"""
+    assert run_python(code) == "4 True\n"
 
 
 @pytest.mark.filterwarnings("ignore:env.ale.loadROM")

@@ -14,8 +14,7 @@ import gymnasium
 from ale_py.env import AtariEnv
 
 from fastale._ale import catalog, first_use
-from fastale._ale.calls import ACTION_CODES
-from fastale._ale.loading import unused_tables_skipped
+from fastale._ale.calls import ACTION_CODES, Shortcuts
 
 AnyEnv = TypeVar("AnyEnv", bound=gymnasium.Env[Any, Any])
 _ALES = ale_py.ALEInterface
@@ -34,7 +33,8 @@ class ALEInterface(ale_py.ALEInterface):
             raise ValueError("the ROM's path is empty")
         catalog.check_loadable(Path(path))
         first_use.engine_fault()  # a bad FASTALE_ENGINE is refused before anything changes
-        with unused_tables_skipped(self):
+        # A subclass could still turn the averaging on.
+        with Shortcuts(type(self) is ALEInterface and not self.getBool("color_averaging"), False):
             super().loadROM(path)
         first_use.start_engine(self)
 
@@ -64,8 +64,7 @@ for _name in vars(_ALES):
 class _OnTheEngine(AtariEnv):
     def load_game(self) -> None:
         """A seeded reset comes here, and gets a new console."""
-        with unused_tables_skipped(self.ale):
-            super().load_game()
+        super().load_game()
         first_use.start_engine(self.ale)
 
     def __reduce_ex__(self, _: SupportsIndex) -> tuple[Any, ...]:

@@ -2,15 +2,13 @@
 
 from libc.stdint cimport uint8_t, uint16_t
 
-cdef enum:
-    MOST_CONSOLE_BYTES = 96 << 10  # two screens of rows that all differ, and the chips
-
 
 cdef class Engine:
     # False once ALE has loaded another ROM.
     cdef bint attached(self) noexcept nogil
 
     # Copy the chips and both frame buffers out and in, within one process and one ROM.
+    cdef size_t most_bytes(self) noexcept nogil
     cdef size_t save(self, uint8_t *out) noexcept nogil
     cdef void load(self, const uint8_t *saved) noexcept nogil
 

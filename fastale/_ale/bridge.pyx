@@ -61,6 +61,7 @@ cdef extern from "_ale/csrc/bridge.h" nogil:
     )
     fa_frame_buffer *fa_bridge_buffer(fa_bridge *, bint behind)
     void fa_bridge_draw(fa_bridge *, fa_frame_buffer *)
+    size_t fa_bridge_most_bytes(const fa_bridge *)
     size_t fa_bridge_save(fa_bridge *, uint8_t *out)
     void fa_bridge_load(fa_bridge *, const uint8_t *saved)
     void fa_buffer_forget(fa_frame_buffer *)
@@ -111,6 +112,9 @@ cdef class Engine:
 
     cdef bint attached(self) noexcept nogil:
         return self.system() != NULL
+
+    cdef size_t most_bytes(self) noexcept nogil:
+        return fa_bridge_most_bytes(bridge_of(self))
 
     cdef size_t save(self, uint8_t *out) noexcept nogil:
         return fa_bridge_save(bridge_of(self), out)

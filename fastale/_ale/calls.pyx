@@ -38,7 +38,11 @@ cdef extern from "_ale/csrc/native_calls.hpp" namespace "fastale" nogil:
 
 
 cdef extern from "_ale/csrc/load_shortcuts.hpp" namespace "fastale::loading" nogil:
-    bool skips_tables, skips_reset
+    enum:
+        TABLES
+        RESET
+
+    void skip(int parts)
     void prepare_shortcuts "fastale::loading::prepare"(const char *library)
     void release(void *memory, size_t size)
     void set_tv(void *ale, const string &format) except +
@@ -63,18 +67,16 @@ cdef class Shortcuts:
     Inside `with`, this thread's loadROM may leave out its colour-averaging tables and its reset.
     """
 
-    cdef bint tables, reset
+    cdef int parts
 
-    def __init__(self, tables, reset):
-        self.tables, self.reset = tables, reset
+    def __init__(self, bint tables, bint reset):
+        self.parts = tables * TABLES | reset * RESET
 
     def __enter__(self):
-        global skips_tables, skips_reset
-        skips_tables, skips_reset = self.tables, self.reset
+        skip(self.parts)
 
     def __exit__(self, *_exception):
-        global skips_tables, skips_reset
-        skips_tables = skips_reset = False
+        skip(0)
 
 
 def native_frame_limit(ale):

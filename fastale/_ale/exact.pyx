@@ -215,7 +215,7 @@ cdef class ExactEmulator(AleCalls):
         return 0
 
     cdef int load(self, const EmulatorState &saved) except -1 nogil:
-        cdef uint8_t buffers[2 * FA_LARGEST_SCREEN]
+        cdef vector[uint8_t] buffers
         cdef uint8_t *both = NULL
         cdef EmulatorState stored
         cdef const string *state = &saved.state
@@ -230,7 +230,8 @@ cdef class ExactEmulator(AleCalls):
             stored.state = states.for_any_library(saved.state)
             state = &stored.state
         if not saved.screens.empty():
-            both = buffers
+            buffers.resize(2 * self.screen_bytes)
+            both = buffers.data()
             unpack_screens(saved.screens, 2, self.screen_bytes, both)
         if self._is_golf:
             golf.read_card(&self._golf, saved.state)

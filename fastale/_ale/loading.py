@@ -2,17 +2,11 @@
 
 from __future__ import annotations
 
-import contextlib
 import os
 
 from fastale._ale import Interface, calls, first_use
 from fastale._ale.catalog import Game
 from fastale._ale.owned import OwnedInterface, unwarned
-
-
-def unused_tables_skipped(ale: Interface) -> contextlib.AbstractContextManager[None]:
-    """For around a loadROM of anyone's ALEInterface."""
-    return calls.Shortcuts(not ale.getBool("color_averaging"), False)
 
 
 def load_ale(game: Game, stickiness: float = 0.0, tv: str = "") -> Interface:

@@ -17,6 +17,7 @@ cdef extern from "_ale/csrc/plain_state.hpp" namespace "fastale" nogil:
         void clear()
         bint is_plain() const
         const uint8_t *console() const
+        bint has_settings(unsigned mode, unsigned difficulty) const
         size_t nbytes() const
 
     cdef cppclass Copier:

@@ -11,7 +11,6 @@ from libc.string cimport memcpy
 from libcpp.vector cimport vector
 
 from fastale._ale cimport state_layout as states
-from fastale._ale.bridge cimport MOST_CONSOLE_BYTES
 from fastale._ale.calls cimport NOOP, RAM_BYTES
 
 
@@ -29,9 +28,10 @@ cdef class PlainAccess:
         return self._engine.attached()
 
     cdef int save(self, AleCalls emulator, EmulatorState &out) except -1 nogil:
-        cdef uint8_t console[MOST_CONSOLE_BYTES]
-        cdef size_t size = self._engine.save(console)
-        self._copier.save(emulator.native, self._engine.generator(), console, size, out)
+        cdef vector[uint8_t] console
+        console.resize(self._engine.most_bytes())
+        cdef size_t size = self._engine.save(console.data())
+        self._copier.save(emulator.native, self._engine.generator(), console.data(), size, out)
         return 0
 
     cdef int load(self, AleCalls emulator, const EmulatorState &saved) except -1 nogil:

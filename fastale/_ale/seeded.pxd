@@ -36,8 +36,8 @@ cdef class SeededGame:
     cdef int reload(self, uint32_t seed) except -1 nogil
     # Equals ale.reset_game() under this stickiness, any random draws included.
     cdef int reset(self) except -1 nogil
-    # Raises ValueError unless a stored state is of this game and settings, and safe to load.
-    cdef int check(self, const EmulatorState &stored) except -1
+    # Raises ValueError unless the state is of this game and settings, and safe to load.
+    cdef int check(self, const EmulatorState &saved) except -1
 
     cdef ExactEmulator _resetter  # only where a reset draws random numbers
     cdef const uint8_t[::1] _loaded  # the state after loading the ROM, which all envs share

@@ -104,8 +104,12 @@ cdef class SeededGame:
             self.emulator.load(moved)
         return 0
 
-    cdef int check(self, const EmulatorState &stored) except -1:
+    cdef int check(self, const EmulatorState &saved) except -1:
         cdef EmulatorState model
+        if saved.is_plain():  # of this ROM, but `env.ale` may have changed the settings
+            if not saved.has_settings(self._mode, self._difficulty):
+                raise ValueError("the emulator state has a bad mode or difficulty")
+            return 0
         self._as_loaded(model, True)
-        states.check(stored.state, model.state, self.emulator.rom.size)
-        return self.emulator.check_screens(stored.screens)
+        states.check(saved.state, model.state, self.emulator.rom.size)
+        return self.emulator.check_screens(saved.screens)

@@ -393,6 +393,10 @@ cdef class Episode:
             self.fill(moment)
         return moment
 
+    def check(self, Moment moment not None):
+        """Raises ValueError if a Moment of this ROM and Config is not what it should be."""
+        self._game.check(moment.emulator)
+
     def load(self, Moment moment not None, bint with_twister):
         with nogil:
             self.go_to(moment, with_twister)

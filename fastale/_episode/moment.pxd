@@ -21,8 +21,10 @@ cdef class Moment:
     cdef vector[string] observed
     cdef Progress progress
     cdef Twister twister
-    cdef readonly int held, lives
+    cdef readonly int held
     cdef float held_strength
+    # Only to be read off. One from from_stored() is only to be loaded, and lacks these.
+    cdef readonly int lives
     cdef uint8_t memory[RAM_BYTES]
 
 

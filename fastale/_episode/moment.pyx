@@ -1,12 +1,10 @@
 """An episode's moment in memory, and the way to and from its stored form."""
 
-from fastale._ale.exact import stored_ram
 from fastale._episode.stored import StoredMoment
 from fastale._observe.choosing import observer_for
 
 cimport cython
 from libc.math cimport isfinite
-from libc.string cimport memcpy
 
 from fastale._ale.calls cimport ACTION_CODES
 from fastale._ale.exact cimport as_stored, from_python, snapshot_of, to_python
@@ -56,6 +54,9 @@ cdef class Moment:
             held_strength=self.held_strength, lives=self.lives, **self.progress,
         )
 
+    def __reduce__(self):
+        return StoredMoment, tuple(self.stored())
+
 
 cdef Moment blank_moment(rom, config):
     cdef Moment moment = Moment.__new__(Moment)
@@ -80,7 +81,7 @@ cdef Moment from_stored(stored, SeededGame game, config):
     cdef Moment moment = blank_moment(game.emulator.rom, config)
     cdef Observer observer = observer_for(moment.rom, config)
     try:
-        moment.progress, moment.lives = stored._asdict(), stored.lives or 0
+        moment.progress = stored._asdict()
         moment.held, moment.held_strength = stored.held, stored.held_strength
     except (OverflowError, TypeError) as error:
         raise ValueError(f"the saved counters are damaged: {error}") from None
@@ -95,7 +96,5 @@ cdef Moment from_stored(stored, SeededGame game, config):
     read_snapshot((stored.state, stored.screens), game, moment.emulator)
     observer.from_stored(stored.observed)
     observer.save(moment.observed)
-    ram = stored_ram(stored.state)
-    memcpy(moment.memory, <char *>ram, RAM_BYTES)
     game.emulator.cheapen(moment.emulator)
     return moment

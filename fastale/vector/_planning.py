@@ -72,11 +72,11 @@ class Expander:
             cause = "are continuous" if config.continuous else "differ between these games"
             raise ValueError(f"the actions {cause}, so say which to play")
         listed = np.arange(min(counts)) if actions is None else np.asarray(actions)
+        if listed.ndim != 1 + config.continuous:
+            wanted = "shape (actions, 3)" if config.continuous else "one axis"
+            raise ValueError(f"actions must have {wanted}, not shape {listed.shape}")
         if config.continuous:
-            leading = listed.shape[:1] or (1,)
-            return continuous.decoded(listed, leading, config.continuous_action_threshold)
-        if listed.ndim != 1:
-            raise ValueError(f"actions must have one axis, not shape {listed.shape}")
+            return continuous.decoded(listed, listed.shape[:1], config.continuous_action_threshold)
         return checks.indices("actions", listed, min(counts)), None
 
     def expand(
@@ -91,7 +91,7 @@ class Expander:
         shape, first = (len(parents), len(indices)), self._kinds[0]
         if (count := shape[0] * shape[1]) > MOST_CHILDREN:
             raise ValueError(f"that makes {count:,} children, and the most is {MOST_CHILDREN:,}")
-        each_action = sum(moment.nbytes + first.observer.nbytes for _, moment in admitted)
+        each_action = sum(moment.nbytes for _, moment in admitted)
         require_memory(each_action * len(indices), f"{count:,} children")
         observations, array = output(*shape)
         players = [self._players(kind) for kind, _ in admitted]

@@ -6,7 +6,7 @@ import functools
 import threading
 import warnings
 import weakref
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence, Sized
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 import gymnasium
@@ -79,10 +79,15 @@ def _exclusive(
     return guarded
 
 
-def _is_many(checkpoint: object) -> bool:
+def _listed(checkpoint: Any, copies: int) -> list[Any]:
+    """A collection of checkpoints as a list, or a single one that many times."""
     if isinstance(checkpoint, np.ndarray) and checkpoint.ndim != 1:
-        raise ValueError(f"an array of checkpoints needs one axis, not shape {checkpoint.shape}")
-    return isinstance(checkpoint, (list, tuple, np.ndarray))
+        raise ValueError(f"checkpoints need one axis, not shape {checkpoint.shape}; use .ravel()")
+    if isinstance(checkpoint, (str, bytes)) or not isinstance(checkpoint, Sized):
+        if isinstance(checkpoint, Iterator):
+            raise TypeError("checkpoints must be in a list, not in an iterator")
+        return [checkpoint] * copies
+    return list(checkpoint)  # type: ignore[call-overload,no-any-return]
 
 
 def _episode_maker(
@@ -505,7 +510,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
         self._refuse_replay()
         self._require_idle(self._all)
         ids = self._ids(env_ids)
-        saved: Any = checkpoint if _is_many(checkpoint) else [checkpoint] * len(ids)
+        saved = _listed(checkpoint, len(ids))
         if len(saved) != len(ids):
             raise ValueError(f"{len(ids)} envs need one checkpoint or {len(ids)}, not {len(saved)}")
         seeds = self._seeds(seed, len(ids))
@@ -534,6 +539,5 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
         """Plays each action, by default all, from each checkpoint. The envs stay where they are."""
         self._refuse_replay()
         self._require_idle(self._all)
-        parents: Any = checkpoints if _is_many(checkpoints) else [checkpoints]
         output = functools.partial(self._optional_output, observations, out)
-        return self._expander.expand(parents, actions, output, self.np_random)
+        return self._expander.expand(_listed(checkpoints, 1), actions, output, self.np_random)

@@ -1,6 +1,7 @@
 """Checkpoints on the pool: cloning, restoring and expanding."""
 
 import _thread
+import collections
 import threading
 
 import numpy as np
@@ -76,6 +77,7 @@ def test_where_the_observations_go():
     assert envs.expand(parent, out=out).observations is out
     assert_same(out, envs.expand([parent]).observations)
     assert envs.expand(parent, observations=False).observations is None
+    assert_same(out, envs.expand(collections.deque([parent])).observations)
     assert envs.expand([]).checkpoints.shape == (0, 6)
     assert envs.expand(parent, []).observations.shape == (1, 0, 4, 84, 84)
 
@@ -99,6 +101,16 @@ def test_continuous_actions():
     assert len({child.ram.tobytes() for child in children.checkpoints[0]}) == 3
     with pytest.raises(ValueError, match="are continuous"):
         envs.expand(parents)
+    with pytest.raises(ValueError, match=r"shape \(actions, 3\)"):
+        envs.expand(parents, actions[0])
+
+
+def test_observations_that_are_left_out_need_no_memory(monkeypatch):
+    envs, parent = VectorEnv("pong", 2, scale=True), started("pong", scale=True).clone_state()
+    monkeypatch.setattr("fastale._resources.free_memory", lambda: 60 << 20)
+    assert envs.expand([parent] * 110, observations=False).rewards.size == 660
+    with pytest.raises(MemoryError, match="observations"):
+        envs.expand([parent] * 110)
 
 
 def test_without_randomness_each_child_has_sticky_actions_of_its_own():
@@ -119,6 +131,7 @@ def test_without_randomness_each_child_has_sticky_actions_of_its_own():
     ("arguments", "error", "message"),
     [
         (lambda c: ([c, None],), TypeError, "expected a Checkpoint"),
+        (lambda c: (iter([c]),), TypeError, "in a list"),
         (lambda c: (np.array([[c]]),), ValueError, "one axis"),
         (lambda c: (started("breakout").clone_state(),), ValueError, "another game: breakout"),
         (lambda c: (started("pong", preset="ram").clone_state(),), ValueError, "incompatible"),

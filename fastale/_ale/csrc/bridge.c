@@ -35,15 +35,23 @@ fa_frame_buffer *fa_bridge_buffer(fa_bridge *bridge, bool behind) {
     return buffer_at(bridge, behind ? video->previous_buffer : video->current_buffer);
 }
 
+static fa_picture *take_picture(fa_bridge *bridge) {
+    bridge->buffers[0].picture = bridge->buffers[1].picture = NULL;
+    return &bridge->picture;
+}
+
 void fa_bridge_draw(fa_bridge *bridge, fa_frame_buffer *buffer) {
-    bridge->frames_drawn += fa_buffer_draw(buffer, bridge->raster);
+    if (!buffer->undrawn) return;
+    if (!buffer->picture) fa_buffer_run_again(buffer, bridge->raster, take_picture(bridge));
+    bridge->raster->draw(buffer->picture, buffer->pixels);
+    bridge->frames_drawn++;
+    buffer->undrawn = false;
 }
 
 static void run_frame(void *media) {
     fa_bridge *bridge = bridge_of(media, MEDIA);
     fa_frame_buffer *buffer = fa_bridge_buffer(bridge, !bridge->chips.system->video->open_frame);
-    fa_picture *picture = &bridge->picture;
-    bridge->buffers[0].picture = bridge->buffers[1].picture = NULL;
+    fa_picture *picture = take_picture(bridge);
 
     fa_log log;
     bool fits = fa_read_chips(&bridge->chips, &bridge->console);
@@ -57,9 +65,13 @@ static void run_frame(void *media) {
     }
     bridge->frames_run++;
     fa_write_chips(&bridge->chips, &console);
-    /* Below a frame that stops short, the buffer's older pixels show. */
-    if (buffer->rows > picture->rows) fa_bridge_draw(bridge, buffer);
-    *buffer = (fa_frame_buffer){buffer->pixels, picture->rows, true, picture, bridge->console};
+    int rows = picture->rows;
+    /* Below a frame that stops short, the buffer's older pixels show. Drawing them takes the picture. */
+    if (buffer->undrawn && buffer->rows > rows) {
+        fa_bridge_draw(bridge, buffer);
+        picture = NULL;
+    }
+    *buffer = (fa_frame_buffer){buffer->pixels, rows, true, picture, bridge->console};
 }
 
 /* ALE asks for a buffer after every frame. While its screen has no rows, nobody will look. */
@@ -92,6 +104,11 @@ static void delete_video(void *device) {
 }
 
 /* Copies */
+
+size_t fa_bridge_most_bytes(const fa_bridge *bridge) {
+    int height = (int)bridge->chips.system->video->height;
+    return FA_MOST_CHIP_BYTES + fa_buffer_most_bytes(&bridge->buffers[0], height) + fa_buffer_most_bytes(&bridge->buffers[1], height);
+}
 
 size_t fa_bridge_save(fa_bridge *bridge, uint8_t *out) {
     uint8_t *end = fa_save_chips(&bridge->chips, bridge->console.cartridge.rom, out);

@@ -38,6 +38,7 @@ fa_frame_buffer *fa_bridge_buffer(fa_bridge *, bool behind);
 void fa_bridge_draw(fa_bridge *, fa_frame_buffer *);
 
 /* Copy the chips and both buffers out and in, within one process and one ROM. Saving gives the size. */
+size_t fa_bridge_most_bytes(const fa_bridge *);
 size_t fa_bridge_save(fa_bridge *, uint8_t *out);
 void fa_bridge_load(fa_bridge *, const uint8_t *in);
 

@@ -2,28 +2,21 @@
 
 #include "../../csrc/rows.h"
 
-FA_NOINLINE void run_again_and_draw(const fa_frame_buffer *buffer, const fa_raster *raster) {
+void fa_buffer_run_again(fa_frame_buffer *buffer, const fa_raster *raster, fa_picture *picture) {
     fa_console console = buffer->start;
     fa_log log;
-    fa_picture picture;
-    if (fa_run_frame(&console, raster, &log, &picture)) raster->draw(&picture, buffer->pixels);
-}
-
-bool fa_buffer_draw(fa_frame_buffer *buffer, const fa_raster *raster) {
-    if (!buffer->undrawn) return false;
-    if (buffer->picture)
-        raster->draw(buffer->picture, buffer->pixels);
-    else
-        run_again_and_draw(buffer, raster);
-    buffer->undrawn = false;
-    buffer->picture = NULL;
-    return true;
+    fa_run_frame(&console, raster, &log, picture); /* it was not declined the first time */
+    buffer->picture = picture;
 }
 
 void fa_buffer_forget(fa_frame_buffer *buffer) {
     buffer->rows = 0;
     buffer->undrawn = false;
     buffer->picture = NULL;
+}
+
+size_t fa_buffer_most_bytes(const fa_frame_buffer *buffer, int height) {
+    return 1 + sizeof buffer->start + (size_t)(height - buffer->rows) * (1 + FA_ROW_BYTES);
 }
 
 uint8_t *fa_buffer_save(const fa_frame_buffer *buffer, int height, uint8_t *out) {

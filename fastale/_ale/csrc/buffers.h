@@ -15,12 +15,13 @@ typedef struct {
     fa_console start;
 } fa_frame_buffer;
 
-/* Brings `pixels` up to date, and tells whether that took any drawing. */
-bool fa_buffer_draw(fa_frame_buffer *, const fa_raster *);
+/* Runs an undrawn frame again, to give it that picture. */
+void fa_buffer_run_again(fa_frame_buffer *, const fa_raster *, fa_picture *);
 /* Makes `pixels` all that the buffer holds, for someone who is about to write there. */
 void fa_buffer_forget(fa_frame_buffer *);
 
 /* Copy a buffer of that height out and in. Both give the end of the bytes. */
+size_t fa_buffer_most_bytes(const fa_frame_buffer *, int height);
 uint8_t *fa_buffer_save(const fa_frame_buffer *, int height, uint8_t *out);
 const uint8_t *fa_buffer_load(fa_frame_buffer *, int height, const fa_rom *, const uint8_t *in);
 

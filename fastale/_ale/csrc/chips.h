@@ -26,6 +26,7 @@ bool fa_read_chips(const ale_chips *, fa_console *console);
 void fa_write_chips(const ale_chips *, const fa_console *console);
 
 /* Copy ALE's own fields out and in, whatever they hold. Both give the end of the bytes. */
+enum { FA_MOST_CHIP_BYTES = sizeof(ale_cpu) + sizeof(ale_timer) + sizeof(ale_video) + sizeof(fa_console) };
 uint8_t *fa_save_chips(const ale_chips *, const fa_rom *, uint8_t *out);
 const uint8_t *fa_load_chips(const ale_chips *, const fa_rom *, const uint8_t *in);
 

@@ -9,6 +9,7 @@
 // be written, as on macOS, loading does all that it ever did.
 #pragma once
 
+#include <atomic>
 #include <cstring>
 #include <string>
 
@@ -22,7 +23,18 @@
 
 namespace fastale::loading {
 
-inline thread_local bool skips_tables, skips_reset;
+enum Part { TABLES = 1, RESET = 2 };
+
+// A thread's first use of `skipped` takes memory, and ends the process if there is none. So it is read only during a load.
+inline std::atomic<int> threads_skipping;
+inline thread_local int skipped;
+
+inline void skip(int parts) {
+    threads_skipping += (parts != 0) - (skipped != 0);
+    skipped = parts;
+}
+
+inline bool skips(Part part) { return threads_skipping && skipped & part; }
 
 inline void (*make_tables)(void *), (*reset)(void *);
 inline int (*set_external)(void *, const std::string &, const std::string &, int, bool);
@@ -49,7 +61,7 @@ inline void **writable_entry(const link_map &library, const char *name) {
 
 inline void stand_in(void *handle, const char *name, void (*&own)(void *), void (*ours)(void *)) {
     link_map *library;
-    if (!bind(handle, own, name) || dlinfo(handle, RTLD_DI_LINKMAP, &library)) return;
+    if (!look_up(handle, own, name) || dlinfo(handle, RTLD_DI_LINKMAP, &library)) return;
     if (void **entry = writable_entry(*library, name)) __atomic_store_n(entry, reinterpret_cast<void *>(ours), __ATOMIC_RELEASE);
 }
 
@@ -57,12 +69,12 @@ inline void prepare(const char *library) {
     void *handle = loaded_library(library);
     if (!handle) return;
     stand_in(handle, "_ZN3ale13PhosphorBlend18makeAveragePaletteEv", make_tables, [](void *blend) {
-        if (!skips_tables) make_tables(blend);
+        if (!skips(TABLES)) make_tables(blend);
     });
     stand_in(handle, "_ZN3ale17StellaEnvironment5resetEv", reset, [](void *environment) {
-        if (!skips_reset) reset(environment);
+        if (!skips(RESET)) reset(environment);
     });
-    bind(handle, set_external,
+    look_up(handle, set_external,
          "_ZN3ale6stella8Settings11setExternalERKNSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEEES9_ib");
 }
 

@@ -38,11 +38,11 @@ struct NativeState {
 // A library that is loaded already, and a function in it. Both are null if missing.
 #ifdef _WIN32
 inline void *loaded_library(const char *) { return nullptr; }
-template <class Function> Function bind(void *, Function &, const char *) { return nullptr; }
+template <class Function> Function look_up(void *, Function &, const char *) { return nullptr; }
 #else
 inline void *loaded_library(const char *path) { return dlopen(path, RTLD_LAZY | RTLD_NOLOAD); }
 
-template <class Function> Function bind(void *library, Function &function, const char *name) {
+template <class Function> Function look_up(void *library, Function &function, const char *name) {
     return function = reinterpret_cast<Function>(dlsym(library, name));
 }
 #endif
@@ -63,7 +63,7 @@ public:
         return false;
 #else
         void *handle = loaded_library(library);
-        auto bind = [handle](auto &function, const char *name) { return fastale::bind(handle, function, name); };
+        auto bind = [handle](auto &function, const char *name) { return look_up(handle, function, name); };
         return handle &&
 #ifdef _LIBCPP_VERSION
                bind(load_rom_, "_ZN3ale12ALEInterface7loadROMENSt3__14__fs10filesystem4pathE") &&

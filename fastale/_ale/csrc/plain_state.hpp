@@ -49,6 +49,9 @@ struct EmulatorState {
     void clear() { *this = {}; }
     bool is_plain() const { return plain != nullptr; }
     const uint8_t *console() const { return reinterpret_cast<const uint8_t *>(plain->console.data()); }
+    bool has_settings(unsigned mode, unsigned difficulty) const {
+        return plain->counters.mode == mode && plain->counters.difficulty == difficulty;
+    }
     // Leaves out what is shared.
     size_t nbytes() const { return plain ? sizeof *plain + plain->console.size() : state.size() + screens.size(); }
 };
@@ -58,7 +61,7 @@ class Copier {
 public:
     static bool find(const char *library) {
         void *handle = loaded_library(library);
-        return handle && bind(handle, counters_of_, "_ZNK3ale17StellaEnvironment8getStateEv");
+        return handle && look_up(handle, counters_of_, "_ZNK3ale17StellaEnvironment8getStateEv");
     }
 
     static bool is_as_expected(void *ale) { return rules_of(ale) == environments_rules(ale); }
