@@ -6,6 +6,7 @@ import pytest
 from ale_py import roms
 
 from fastale._ale import bridge
+from fastale._episode import scripted
 
 import programs
 from programs import (
@@ -165,3 +166,15 @@ def test_unseen_frames_show_below_shorter_ones(frame_skip):
             ale.act(0)
         assert_same(env.ale.getScreen(), ale.getScreen())
     assert engine.frames_run - before == 100 * frame_skip
+
+    # They travel with a checkpoint too, through envs that never look at the screen.
+    relay = [started("kung_fu_master", preset="ram", frame_skip=frame_skip, **PLAIN) for _ in "ab"]
+    scripted.play_from(relay[0]._guarded.episode, env._guarded.episode.snapshot())
+    for step in range(100):
+        relay[0].step(0)
+        for _ in range(frame_skip):
+            ale.act(0)
+        relay[1].restore_state(relay[0].clone_state())
+        relay.reverse()
+        if step % 5 == 0:
+            assert_same(relay[0]._guarded.render(), ale.getScreenRGB())
