@@ -86,11 +86,14 @@ def native_frame_limit(ale):
 
 
 def load_rom_natively(ale, path, str tv):
-    """Unlike loadROM, this lets several threads load at once. An empty `tv` is detected."""
+    """Unlike loadROM, this lets several threads load at once, and it takes the shortcuts.
+
+    An empty `tv` is detected, and only then is the game sure to be reset.
+    """
     cdef string encoded = copied(os.fsencode(path))
     cdef void *native = inner_object(ale)
     set_tv(native, copied(tv.encode()))
-    with nogil:
+    with Shortcuts(True, tv != ""), nogil:
         calls.load_rom(native, encoded)
     set_tv(native, string())
     if tv:  # on the engine, ALE's copy of the screen is only for those who read `env.ale`

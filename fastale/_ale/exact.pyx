@@ -83,6 +83,7 @@ cdef int reprint_like(string &state, const string &other) except -1 nogil:
 
 
 @cython.final
+@cython.no_gc  # archives hold millions, and none can be part of a cycle
 cdef class Snapshot:
     """An emulator's state, as Python holds it in memory."""
 

@@ -18,8 +18,7 @@ def load_ale(game: Game, stickiness: float = 0.0, tv: str = "") -> Interface:
     if not os.path.isfile(game.path):  # ALE would exit
         raise FileNotFoundError(f"the ROM {game.path} is gone")
     if first_use.is_native(ale):
-        with calls.Shortcuts(True, bool(tv)):
-            calls.load_rom_natively(ale, game.path, tv)
+        calls.load_rom_natively(ale, game.path, tv)
     else:
         unwarned(ale).loadROM(game.path)
     first_use.start_engine(ale)

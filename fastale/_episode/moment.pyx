@@ -13,6 +13,7 @@ from fastale._storage.strings cimport copied
 
 
 @cython.final
+@cython.no_gc  # planners hold millions, and none can be part of a cycle
 cdef class Moment:
     """Episode.save() makes one."""
 

@@ -75,7 +75,7 @@ inline void prepare(const char *library) {
         if (!skips(RESET)) reset(environment);
     });
     look_up(handle, set_external,
-         "_ZN3ale6stella8Settings11setExternalERKNSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEEES9_ib");
+            "_ZN3ale6stella8Settings11setExternalERKNSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEEES9_ib");
 }
 
 // Gives the whole pages within some memory back to the system, until they are used. They become zeros.
