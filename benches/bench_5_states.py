@@ -116,7 +116,7 @@ class OnPlainAle:
         rams, rewards = np.empty((*shape, 128), np.uint8), np.empty(shape)
         children, ended = [[] for _ in parents], np.empty(shape, bool)
         for row, parent in enumerate(parents):
-            for column, action in enumerate(actions.tolist()):
+            for column, action in enumerate(actions):
                 self.ale.restoreState(parent.state)
                 rewards[row, column], ended[row, column] = self.step(action), self.ale.game_over()
                 children[row].append(child := self.clone_state())

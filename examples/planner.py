@@ -30,31 +30,30 @@ def search(envs, root, budget, rng):
     """The actions of the best path from a checkpoint, and how many nodes it took to find."""
     unseen = np.ones(128 * 256, bool)
     unseen[ADDRESSES + root.ram] = False
-    queue, leaves, nodes = [Node(root, (), 0.0)], [], 0
-    actions = rng.permutation(envs.single_action_space.n)  # the first of equal children is kept
+    queue, nodes = [Node(root, (), 0.0)], 0
+    best_rank, best_path = (-np.inf, 0), ()
+    # The first of equal children is kept, so their order is random.
+    actions = rng.permutation(envs.single_action_space.n).tolist()
     while queue and nodes < budget:
         parents, queue = queue[:PARENTS_AT_ONCE], queue[PARENTS_AT_ONCE:]
         children = envs.expand([parent.checkpoint for parent in parents], actions)
         nodes += children.rewards.size
-        ended = children.terminated | children.truncated
-        for parent, *row in zip(
-            parents,
-            children.checkpoints,
-            ADDRESSES + children.observations,
-            children.rewards.tolist(),
-            ended.tolist(),
-            strict=True,
-        ):
-            lives, weight = parent.checkpoint.lives, DISCOUNT ** len(parent.actions)
-            for action, child, facts, reward, end in zip(actions.tolist(), *row, strict=True):
+        facts = ADDRESSES + children.observations
+        promising = unseen[facts].any(axis=2) & ~(children.terminated | children.truncated)
+        rewards, promising = children.rewards.tolist(), promising.tolist()
+        for row, (parent, path, earned) in enumerate(parents):
+            lives, weight = parent.lives, DISCOUNT ** len(path)
+            for column, child in enumerate(children.checkpoints[row]):
                 died = child.lives < lives
-                value = parent.value + weight * (reward + LOST_LIFE * died)
-                node = Node(child, (*parent.actions, action), value)
-                leaves.append(node)
-                if not (end or died) and np.count_nonzero(unseen[facts]):
-                    unseen[facts] = False
-                    queue.append(node)
-    return max(leaves, key=lambda node: (node.value, len(node.actions))).actions, nodes
+                value = earned + weight * (rewards[row][column] + LOST_LIFE * died)
+                if (rank := (value, len(path))) > best_rank:
+                    best_rank, best_path = rank, (*path, actions[column])
+                if promising[row][column] and not died:
+                    own = facts[row, column]
+                    if np.count_nonzero(unseen[own]):  # another child may just have shown them
+                        unseen[own] = False
+                        queue.append(Node(child, (*path, actions[column]), value))
+    return best_path, nodes
 
 
 def main():
