@@ -19,7 +19,7 @@ def build_info() -> dict[str, Any]:
     """Who runs the frames, how ALE is called, why if either is the slow way, and the versions."""
     fault, engine_fault = first_use.native_fault(), first_use.engine_fault()
     return {
-        "engine": "ale" if engine_fault else "interpreter",
+        "engine": first_use.engine_name(),
         "why_not_engine": engine_fault,
         "kernels": _core.backend(),
         "available_kernels": _core.backends(),

@@ -6,7 +6,7 @@ import pytest
 
 from fastale import _core
 
-from support import slow_after
+from support import CPUS, slow_after
 
 os.environ.setdefault("SDL_VIDEODRIVER", "dummy")
 os.environ.setdefault("SDL_AUDIODRIVER", "dummy")
@@ -44,3 +44,11 @@ def calls(request, monkeypatch):
     """How ALE is called. Through Python, it also runs the frames itself."""
     monkeypatch.setenv("FASTALE_NATIVE", "1" if request.param == "native" else "0")
     return request.param
+
+
+@pytest.fixture(scope="module", params=slow_after(1, CPUS))
+def cpu(request):
+    """What runs the engine's instructions. Only for a whole module, as it lasts that long."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("FASTALE_ENGINE", request.param)
+        yield request.param

@@ -13,6 +13,7 @@ import pytest
 from gymnasium.vector import AutoresetMode
 
 import fastale
+from fastale._ale import bridge
 from fastale._episode.episode import Episode
 from fastale.config import configure
 from fastale.env import BaseEnv
@@ -28,6 +29,7 @@ EVERY_FRAME = {
     "stack_size": None,
     "final_frame": "last",
 }
+CPUS = ["translator", "interpreter"] if bridge.can_translate() else ["interpreter"]
 PNG = b"\x89PNG"
 
 

@@ -17,14 +17,14 @@ from fastale._ale.nanobind cimport inner_object
 
 cdef extern from "_ale/csrc/bridge.h" nogil:
     ctypedef enum fa_cartridge_kind:
-        pass
+        FA_2K
 
     ctypedef struct fa_cartridge_spec:
         const char *name
         int size
 
     ctypedef struct fa_rom:
-        pass
+        void *translation
 
     ctypedef struct fa_raster:
         const char *name
@@ -69,6 +69,11 @@ cdef extern from "_ale/csrc/bridge.h" nogil:
     void fa_touch_cartridge(const ale_chips *, uint16_t address)
 
 
+cdef extern from "csrc/engine/translation.h" nogil:
+    void fa_rom_translate(fa_rom *)
+    void fa_rom_drop_translation(fa_rom *)
+
+
 cdef object decoded_roms = weakref.WeakValueDictionary()
 cdef bint found_ale = False
 fa_engine_init()
@@ -80,13 +85,18 @@ cdef class DecodedRom:
     cdef fa_rom rom
     cdef object __weakref__
 
+    def __dealloc__(self):
+        fa_rom_drop_translation(&self.rom)
 
-cdef DecodedRom decoded(fa_cartridge_kind kind, const uint8_t *image):
-    key = kind, <bytes>image[:fa_cartridge_specs[<int>kind].size]
+
+cdef DecodedRom decoded(fa_cartridge_kind kind, const uint8_t *image, bint translate):
+    key = kind, <bytes>image[:fa_cartridge_specs[<int>kind].size], translate
     cdef DecodedRom shared = decoded_roms.get(key)
     if shared is None:
         shared = DecodedRom()
         fa_rom_init(&shared.rom, kind, image)
+        if translate:
+            fa_rom_translate(&shared.rom)
         decoded_roms[key] = shared  # only now, as another thread may look
     return shared
 
@@ -164,6 +174,10 @@ cdef class Engine:
         return fa_cartridge_specs[<int>bridge_of(self).kind].name.decode()
 
     @property
+    def cpu(self):
+        return "translator" if (<DecodedRom>self._rom).rom.translation else "interpreter"
+
+    @property
     def backend(self):
         return bridge_of(self).raster.name.decode()
 
@@ -189,7 +203,12 @@ def engine_of(ale):
     return <Engine>owner if owner else None
 
 
-def attach(ale):
+def can_translate():
+    """Whether this processor has an encoder, and this system lets its code run."""
+    return decoded(FA_2K, bytes(fa_cartridge_specs[<int>FA_2K].size), True).rom.translation != NULL
+
+
+def attach(ale, bint translate=True):
     """Runs the loaded ROM's frames on the engine from now on. None if it cannot run that ROM."""
     if not found_ale or not isinstance(ale, ale_py.ALEInterface):
         return None
@@ -197,7 +216,7 @@ def attach(ale):
     cdef fa_bridge *bridge = bridge_of(engine)
     if not fa_bridge_survey(bridge, inner_object(ale)):
         return engine_of(ale)
-    cdef DecodedRom rom = decoded(bridge.kind, bridge.chips.image)
+    cdef DecodedRom rom = decoded(bridge.kind, bridge.chips.image, translate)
     engine._rom = rom
     raster = backend().encode()
     Py_INCREF(engine)

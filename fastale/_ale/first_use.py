@@ -19,7 +19,7 @@ from fastale._ale.owned import OwnedInterface
 from fastale._checks import choice
 
 TESTED_VERSIONS = ("0.12.0", "0.12.1")
-ENGINES = ("interpreter", "ale")
+ENGINES = ("translator", "interpreter", "ale")
 # Any game will do whose frames the engine runs.
 _TRIAL_GAMES = sorted(catalog.names(), key=lambda name: (name != "breakout", name == "pitfall2"))
 _TRIAL_ACTIONS = (1, 3, 3, 4) * 5  # in breakout they serve a ball, and move the paddle
@@ -71,7 +71,7 @@ def _layout_fault() -> str | None:
         return f"this build of ale-py lacks {missing}, or has it in another place"
     trial = _trial()
     _trial.cache_clear()  # this is its last use
-    engine = bridge.attach(trial.ale)
+    engine = bridge.attach(trial.ale, _translates())
     if engine and not trial.repeats(trial.python, trial.python):
         return "it disagrees with ALE in a trial game"
     if not engine or engine.frames_run < len(_TRIAL_ACTIONS):
@@ -103,13 +103,28 @@ def native_fault() -> str | None:
         return _native_ban() or _native_fault()
 
 
+def _wanted_engine() -> str:
+    wanted = os.environ.get("FASTALE_ENGINE", "").strip().lower() or ENGINES[0]
+    return choice("FASTALE_ENGINE", wanted, ENGINES)
+
+
+def _translates() -> bool:
+    return _wanted_engine() == "translator"
+
+
 def engine_fault() -> str | None:
     """Why ALE runs the frames itself, or None if the engine does."""
-    wanted = os.environ.get("FASTALE_ENGINE", "").strip().lower() or ENGINES[0]
-    if choice("FASTALE_ENGINE", wanted, ENGINES) == "ale":
+    if _wanted_engine() == "ale":
         return "FASTALE_ENGINE=ale is set"
     with _trials:
         return _native_ban() or _engine_fault()
+
+
+def engine_name() -> str:
+    """Which of ENGINES runs the frames."""
+    if engine_fault():
+        return "ale"
+    return "translator" if _translates() and bridge.can_translate() else "interpreter"
 
 
 def is_native(ale: Interface) -> bool:
@@ -120,4 +135,4 @@ def is_native(ale: Interface) -> bool:
 def start_engine(ale: Interface) -> None:
     """Puts the engine under the ROM that was just loaded, where it may and can run it."""
     if engine_fault() is None:
-        bridge.attach(ale)
+        bridge.attach(ale, _translates())

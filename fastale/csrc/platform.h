@@ -5,6 +5,9 @@
 #if defined(__GNUC__) && defined(__x86_64__)
 #define FA_HAVE_AVX2 1
 #endif
+#if defined(__GNUC__) && defined(__x86_64__) && defined(__LP64__) && !defined(__CYGWIN__)
+#define FA_HAVE_TRANSLATOR 1
+#endif
 #if defined(__GNUC__) && defined(__aarch64__)
 #define FA_HAVE_NEON 1
 #endif

@@ -1,16 +1,16 @@
 """When the engine runs, what it draws, and what happens when it cannot run."""
 
 import gc
-import random
 import weakref
 
 import pytest
 
 import fastale
 from fastale import games
-from fastale._ale import bridge, lockstep
+from fastale._ale import bridge
 
 from support import (
+    CPUS,
     PLAIN,
     assert_same,
     bare_ale,
@@ -52,7 +52,7 @@ def test_it_runs_vector_envs_seeks_and_exploration(monkeypatch):
     assert added(env.ale, lambda: env.seek(demo, 100))[0] > 400
 
     engines, attach = [], bridge.attach
-    monkeypatch.setattr(bridge, "attach", lambda ale: engines.append(attach(ale)))
+    monkeypatch.setattr(bridge, "attach", lambda *given: engines.append(attach(*given)))
     archive = fastale.explore("pong", 1000, num_threads=1)
     assert sum(engine.frames_run for engine in engines) > 3.9 * archive.steps
 
@@ -88,7 +88,8 @@ def test_an_engine_goes_with_its_console_and_touches_no_other():
 @pytest.mark.parametrize(
     ("variable", "value", "engine", "reason"),
     [
-        ("FASTALE_ENGINE", "", "interpreter", None),
+        ("FASTALE_ENGINE", "", CPUS[0], None),
+        ("FASTALE_ENGINE", "translator", CPUS[0], None),
         ("FASTALE_ENGINE", "interpreter", "interpreter", None),
         ("FASTALE_ENGINE", "ale", "ale", "FASTALE_ENGINE=ale is set"),
         ("FASTALE_ENGINE", " ALE\r", "ale", "FASTALE_ENGINE=ale is set"),
@@ -103,12 +104,12 @@ def test_the_choice_of_engine(monkeypatch, variable, value, engine, reason):
     ale = fastale.ALEInterface()
     ale.loadROM(games.find("pong").path)
     for each in (ale, fastale.Env("pong").ale):
-        assert (bridge.engine_of(each) is None) == (engine == "ale")
+        assert getattr(bridge.engine_of(each), "cpu", "ale") == engine
 
 
 def test_an_unknown_engine(monkeypatch):
     monkeypatch.setenv("FASTALE_ENGINE", "turbo")
-    with pytest.raises(ValueError, match="FASTALE_ENGINE must be one of 'interpreter', 'ale'"):
+    with pytest.raises(ValueError, match="must be one of 'translator', 'interpreter', 'ale'"):
         fastale.Env("pong")
 
 
@@ -124,9 +125,9 @@ def test_an_unknown_engine(monkeypatch):
             "disagree with ale-py's methods",
         ),
         ("bridge.find_ale = lambda: '_ZTV3TIA'", "lacks _ZTV3TIA"),
-        ("bridge.attach = lambda ale: None", "chips are not laid out as expected"),
+        ("bridge.attach = lambda *_: None", "chips are not laid out as expected"),
         (
-            "attach = bridge.attach; bridge.attach = lambda ale: (skew(), attach(ale))[1]",
+            "attach = bridge.attach; bridge.attach = lambda *given: (skew(), attach(*given))[1]",
             "disagrees with ALE",
         ),
     ],
@@ -154,7 +155,9 @@ print(info["why_not_engine"], env.ram().tobytes())
 @pytest.mark.parametrize(
     "game", slow_after(1, ["qbert", "yars_revenge", "air_raid", "montezuma_revenge"])
 )
-@pytest.mark.parametrize("engines", [("ale", "interpreter"), ("interpreter", "ale")])
+@pytest.mark.parametrize(
+    "engines", [("ale", "translator"), ("translator", "ale"), ("interpreter", "translator")]
+)
 def test_checkpoints_and_demos_pass_between_the_engines(game, engines, monkeypatch):
     monkeypatch.setenv("FASTALE_ENGINE", engines[0])
     env, actions = started(game, steps=40), random_actions(4, 60)
@@ -167,24 +170,9 @@ def test_checkpoints_and_demos_pass_between_the_engines(game, engines, monkeypat
     assert fastale.Demo.record(game, actions).to_bytes() == stored[1]
 
 
-def test_both_engines_grow_the_same_archive(monkeypatch):
+def test_all_engines_grow_the_same_archive(monkeypatch):
     def archive(engine):
         monkeypatch.setenv("FASTALE_ENGINE", engine)
         return fastale.explore("montezuma_revenge", 2000).to_bytes()
 
-    assert archive("ale") == archive("interpreter")
-
-
-@pytest.mark.parametrize("game", ["pong", "montezuma_revenge", "klax"])
-def test_any_ram_content(game):
-    pair, rng = lockstep.lockstep_of(games.find(game)), random.Random(0)
-    start = pair.theirs.cloneState()
-    for _ in range(40):
-        pair.call("restoreState", start)
-        for address in range(128):
-            value = rng.randrange(256)
-            for ale in (pair.theirs, pair.ours):
-                ale.setRAM(address, value)
-        for _ in range(3):
-            pair.call("act", rng.randrange(18))
-    assert bridge.engine_of(pair.ours).frames_run > 30
+    assert archive("ale") == archive("interpreter") == archive("translator")

@@ -5,6 +5,7 @@ A case is skipped where its tools are missing, except in CI, which installs them
 
 import os
 import platform
+import re
 import shutil
 import subprocess
 
@@ -26,7 +27,8 @@ KERNELS = [
     "-lm",
 ]
 
-ENGINE = [TESTS / "csrc" / "engine_digest.c", *sorted(PACKAGE.glob("csrc/engine/*.c"))]
+ENGINE_SOURCES = sorted(PACKAGE.glob("csrc/engine/*.c"))
+ENGINE = [TESTS / "csrc" / "engine_digest.c", *ENGINE_SOURCES]
 ENGINE_DIGEST = "583 02c41609d2364a76"  # the frames that it ran, and what they made on x86-64
 
 pytestmark = [
@@ -119,6 +121,14 @@ def test_the_engine_on_any_rom_and_state(build_and_run, compiler, flags):
 def test_the_engine_on_other_processors(build_and_run, compiler, flags, runner, backends):
     output = build_and_run(compiler, [*flags, "-static"], ENGINE, runner, backends)
     assert output == "".join(f"{name} {ENGINE_DIGEST}\n" for name in backends)
+
+
+def test_the_translator_against_the_interpreter_on_random_roms(build_and_run, thorough):
+    sources, roms = [TESTS / "csrc" / "both_cpus.c", *ENGINE_SOURCES], 10_000 if thorough else 800
+    flags = ["-O1", "-DFA_QUICK_BUILD", *MEMORY_CHECKS]
+    output = build_and_run("gcc", flags, sources, arguments=[str(roms)])
+    frames, with_switches = map(int, re.findall(r"\d+", output))
+    assert frames > 6 * roms and with_switches > roms
 
 
 def test_the_scheduler_has_no_races(build_and_run):

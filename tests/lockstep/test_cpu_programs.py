@@ -8,13 +8,17 @@ from ale_py import roms
 import programs
 from programs import CELL, CELLS, OPCODES, RAM, TIM1T, VSYNC, WSYNC, Rig, encode, op, store
 
+pytestmark = pytest.mark.usefixtures("cpu")
+
 # The timer's start notes the cycle, and ALE ends the frame without touching a register.
 FINISH = op("STA", "ABS", TIM1T) + op("STA", "ZP", WSYNC) + op("JMP", "ABS", 0xF103)
 
 
 @pytest.fixture(scope="module")
-def rig():
-    return Rig(roms.get_rom_path("kung_fu_master"))
+def rig(cpu):
+    rig = Rig(roms.get_rom_path("kung_fu_master"))
+    assert rig.engine.cpu == cpu
+    return rig
 
 
 @pytest.mark.parametrize("kind", ["4K", "F8SC"])

@@ -1,6 +1,8 @@
 """Real games in lockstep with plain ALE. Each test also holds the engine to its share of the
 frames, so that falling back to ALE cannot pass for agreeing with it."""
 
+import random
+
 import pytest
 
 import fastale
@@ -8,6 +10,8 @@ from fastale import games
 from fastale._ale import bridge, lockstep
 
 from support import slow_after, started
+
+pytestmark = pytest.mark.usefixtures("cpu")
 
 # pitfall2's coprocessor is ALE's, and the board games leave frames open while they think.
 SHARES = {"pitfall2": 0, "tic_tac_toe_3d": 0.5, "video_checkers": 0.5}
@@ -57,3 +61,18 @@ def test_every_kind_of_cartridge_but_pitfall2s_is_on_the_engine():
     for kind, game in kinds.items():
         assert bridge.engine_of(started(game).ale).cartridge == kind
     assert bridge.engine_of(started("pitfall2").ale) is None
+
+
+@pytest.mark.parametrize("game", ["pong", "montezuma_revenge", "klax"])
+def test_any_ram_content(game):
+    pair, rng = lockstep.lockstep_of(games.find(game)), random.Random(0)
+    start = pair.theirs.cloneState()
+    for _ in range(40):
+        pair.call("restoreState", start)
+        for address in range(128):
+            value = rng.randrange(256)
+            for ale in (pair.theirs, pair.ours):
+                ale.setRAM(address, value)
+        for _ in range(3):
+            pair.call("act", rng.randrange(18))
+    assert bridge.engine_of(pair.ours).frames_run > 30

@@ -31,6 +31,8 @@ from programs import (
 )
 from support import PLAIN, assert_same, bare_ale, started
 
+pytestmark = pytest.mark.usefixtures("cpu")
+
 # A new value in A, and in time any.
 SHUFFLE = op("TXA") + op("ASL") + op("ASL") + op("SEC") + op("ADC", "ZP", 0xFE)
 SHUFFLE += op("STA", "ZP", 0xFE) + op("TAX")
@@ -48,8 +50,10 @@ def run(rig, rng, program, frames=1):
 
 
 @pytest.fixture(scope="module")
-def rig():
-    return Rig(roms.get_rom_path("kung_fu_master"))
+def rig(cpu):
+    rig = Rig(roms.get_rom_path("kung_fu_master"))
+    assert rig.engine.cpu == cpu
+    return rig
 
 
 @pytest.mark.parametrize("port", PORTS)

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-enum { CARTRIDGE = 0x1000, PORT_A = 0x280, PORT_B = 0x282, EACH_BYTE = 0x01010101 };
+enum { PORT_A = 0x280, PORT_B = 0x282, EACH_BYTE = 0x01010101 };
 
 static uint8_t peek(void *device, uint16_t address) {
     return ALE_CALL(device, ALE_DEVICE_PEEK, uint8_t(*)(void *, uint16_t))(device, address);
@@ -162,11 +162,11 @@ static const ale_page *page_at(const ale_chips *chips, unsigned address) {
 static void read_cartridge(const ale_chips *chips, fa_cartridge *ours) {
     const fa_cartridge_spec *spec = &fa_cartridge_specs[ours->rom->kind];
     for (unsigned slot = 0; slot < FA_SLOTS && spec->switches; slot++) {
-        const uint8_t *middle = page_at(chips, CARTRIDGE + slot * FA_SLICE + FA_SLICE / 2)->read_base;
+        const uint8_t *middle = page_at(chips, FA_CARTRIDGE + slot * FA_SLICE + FA_SLICE / 2)->read_base;
         unsigned address = fa_switch_address(ours->rom, slot, (uintptr_t)middle - (uintptr_t)chips->image);
         if (address) fa_cartridge_read(ours, address);
     }
-    if (spec->has_ram) memcpy(ours->ram, page_at(chips, CARTRIDGE)->write_base, sizeof ours->ram);
+    if (spec->has_ram) memcpy(ours->ram, page_at(chips, FA_CARTRIDGE)->write_base, sizeof ours->ram);
 }
 
 void fa_touch_cartridge(const ale_chips *chips, uint16_t address) { peek(chips->cartridge, address); }
@@ -174,11 +174,11 @@ void fa_touch_cartridge(const ale_chips *chips, uint16_t address) { peek(chips->
 static void write_cartridge(const ale_chips *chips, const fa_cartridge *ours) {
     unsigned previous = 0;
     for (unsigned slot = 0; slot < FA_SLOTS; slot++) {
-        unsigned address = fa_switch_address(ours->rom, slot, fa_rom_offset(ours, CARTRIDGE + slot * FA_SLICE));
+        unsigned address = fa_switch_address(ours->rom, slot, fa_rom_offset(ours, FA_CARTRIDGE + slot * FA_SLICE));
         if (ours->switched >> slot & 1 && address && address != previous) fa_touch_cartridge(chips, (uint16_t)(previous = address));
     }
     if (fa_cartridge_specs[ours->rom->kind].has_ram)
-        memcpy(page_at(chips, CARTRIDGE)->write_base, ours->ram, sizeof ours->ram);
+        memcpy(page_at(chips, FA_CARTRIDGE)->write_base, ours->ram, sizeof ours->ram);
 }
 
 static void read_controls(const ale_chips *chips, fa_controls *controls) {

@@ -4,7 +4,9 @@
 
 #include "console.h"
 
-FA_INLINE bool fa_is_cartridge(unsigned address) { return address & 0x1000; }
+enum { FA_TIMER_BIT = 0x200 };
+
+FA_INLINE bool fa_is_cartridge(unsigned address) { return address & FA_CARTRIDGE; }
 FA_INLINE bool fa_is_video(unsigned address) { return !(address & 0x1080); }
 FA_INLINE bool fa_is_ram(unsigned address) { return (address & 0x1280) == 0x80; }
 FA_INLINE bool fa_is_timer_chip(unsigned address) { return (address & 0x1280) == 0x280; }

@@ -1,4 +1,5 @@
-/* The interpreter: a handler for each decoded instruction in ROM, and one general path. */
+/* The interpreter: a handler for each decoded instruction in ROM, and one general path. A ROM's
+   translation stands in for the handlers. */
 #include "decode.h"
 #include "instructions.h"
 
@@ -18,27 +19,24 @@ FA_NOINLINE bool step(core *c) {
     return true;
 }
 
-/* One round of a loop of two instructions, the second of which branches back to the first. */
-FA_INLINE unsigned round_cycles(unsigned head_cycles, const fa_decoded *branch) {
-    return head_cycles + 2 + (branch->operand >> 8);
-}
-
-/* The cycles of a timer wait's rounds that are sure to be followed by another. */
-FA_NOINLINE uint32_t idle_cycles(const fa_console *console, size_t offset, uint32_t cycle) {
-    const fa_rom *rom = console->cartridge.rom;
-    fa_range counts = fa_looping_counts(rom->image + offset);
-    unsigned read_cycles = fa_opcodes[rom->image[offset]].cycles;
-    unsigned round = round_cycles(read_cycles, rom->code + offset + FA_LENGTH(ABS));
-    uint32_t sure = fa_timer_cycles_within(&console->timer, cycle + read_cycles, counts.low, counts.high);
-    return (sure + round - 1) / round * round;
-}
-
 /* Takes a countdown to the start of its last round, and gives the cycles that passed. */
 FA_INLINE uint32_t count_down(uint8_t *counter, const fa_decoded *branch) {
-    uint8_t last = fa_opcodes[branch->handler % 256].operation == BNE, rounds = *counter - last;
-    if (!last && rounds > 128) return 0; /* BPL: it will be negative at once */
+    uint8_t last = fa_last_count(branch), rounds = *counter - last;
+    if (!last && rounds > FA_HIGHEST_BPL_COUNT) return 0;
     *counter = last;
-    return rounds * round_cycles(2, branch);
+    return rounds * fa_round_cycles(2, branch);
+}
+
+FA_INLINE core core_of(fa_console *console, unsigned result) {
+    const fa_cpu *cpu = &console->cpu;
+    return (core){console, console->cycles, cpu->a, cpu->x, cpu->y, cpu->carry, result, cpu->pc, 0, false, false};
+}
+
+/* All but its result. */
+FA_INLINE void put_away(const core *c) {
+    fa_cpu *cpu = &c->console->cpu;
+    c->console->cycles = c->cycles;
+    cpu->pc = c->pc, cpu->a = c->a, cpu->x = c->x, cpu->y = c->y, cpu->carry = c->carry;
 }
 
 #if defined(__GNUC__) && !defined(FA_PLAIN_SWITCH)
@@ -106,10 +104,7 @@ bool fa_cpu_run(fa_console *console) {
     const fa_rom *const rom = console->cartridge.rom;
     const fa_decoded *at = rom->code;
     unsigned origin = 0;
-    core c = {
-        .console = console, .cycles = console->cycles, .a = cpu->a, .x = cpu->x, .y = cpu->y,
-        .carry = cpu->carry, .result = result_with(cpu->negative, cpu->zero), .pc = cpu->pc,
-    };
+    core c = core_of(console, result_with(cpu->negative, cpu->zero));
 #ifdef THREADED
     static const void *const HANDLERS[FA_HANDLERS] = {
         FA_OPCODES(ADDRESSES_OF)
@@ -121,14 +116,16 @@ bool fa_cpu_run(fa_console *console) {
 #endif
 
 between_instructions:
-    if (!console->video.beam.ended) LOCATE();
+    if (console->video.beam.ended) goto elsewhere;
+    if (!rom->run || c.cycles >= console->video.beam.overrun_cycle) LOCATE();
+    put_away(&c);
+    c = core_of(console, rom->run(console, c.result));
 elsewhere:
     /* An opcode read from the video chip would depend on the previous instruction's last byte. */
     if (c.cycles >= CYCLE_LIMIT || fa_is_video(c.pc)) return false;
     if (console->video.beam.ended) {
-        console->cycles = c.cycles;
-        cpu->pc = c.pc, cpu->a = c.a, cpu->x = c.x, cpu->y = c.y;
-        cpu->carry = c.carry, cpu->negative = is_negative(&c), cpu->zero = is_zero(&c);
+        put_away(&c);
+        cpu->negative = is_negative(&c), cpu->zero = is_zero(&c);
         return true;
     }
     {
@@ -147,7 +144,7 @@ dispatch:
         FA_OPCODES(HANDLERS_OF)
 
         HANDLER(timer_wait, FA_TIMER_WAIT)
-        c.cycles += idle_cycles(console, at - rom->code, c.cycles);
+        c.cycles += fa_idle_cycles(console, (unsigned)(at - rom->code), c.cycles);
         DISPATCH(FA_PLAIN + rom->image[at - rom->code]);
         HANDLER(x_countdown, FA_X_COUNTDOWN)
         c.cycles += count_down(&c.x, at + 1);

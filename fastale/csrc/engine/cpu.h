@@ -18,6 +18,10 @@ typedef struct {
 
 struct fa_console;
 
+/* Runs a ROM's translation as far as it goes. The negative and zero flags go in and out as a
+   `result` (instructions.h), and the rest is in the console. */
+typedef unsigned (*fa_translated)(struct fa_console *, unsigned result);
+
 /* Runs until the video chip ends the frame. False declines the frame. */
 bool fa_cpu_run(struct fa_console *);
 

@@ -1,7 +1,6 @@
 #include "decode.h"
 
 #include "bus.h"
-#include "opcodes.h"
 
 const fa_opcode fa_opcodes[256] = {
 #define X(opcode, operation, mode, cycles) [opcode] = {operation, mode, cycles},
@@ -15,8 +14,14 @@ static unsigned operand_at(const uint8_t *code) {
     return length_at(code) == 1 ? 0 : length_at(code) == 2 ? code[1] : code[1] | code[2] << 8;
 }
 
-fa_range fa_looping_counts(const uint8_t *code) {
-    const fa_range none = {0, 0};
+typedef struct {
+    int low, high;
+} range;
+
+/* The counts, of the timer or a register, at which the loop at `code` is sure to go round again.
+   If it is no such loop, `high` is 0. */
+static range looping_counts(const uint8_t *code) {
+    const range none = {0, 0};
     fa_opcode head = fa_opcodes[code[0]];
     unsigned length = length_at(code), address = operand_at(code);
     fa_operation branch = fa_opcodes[code[length]].operation;
@@ -25,9 +30,9 @@ fa_range fa_looping_counts(const uint8_t *code) {
     bool loads = head.operation == LDA || head.operation == LDX || head.operation == LDY;
     bool reads_timer = head.mode == ABS && fa_is_timer_chip(address) && address & 4;
     if (reads_timer && address & 1) /* its flag, which is 0 until it expires */
-        return (loads || head.operation == BIT) && (branch == BPL || branch == BEQ) ? (fa_range){0, 255} : none;
+        return (loads || head.operation == BIT) && (branch == BPL || branch == BEQ) ? (range){0, 255} : none;
     if ((reads_timer && loads) || head.operation == DEX || head.operation == DEY)
-        return branch == BNE ? (fa_range){1, 255} : branch == BPL ? (fa_range){0, 127} : none;
+        return branch == BNE ? (range){1, 255} : branch == BPL ? (range){0, 127} : none;
     return none;
 }
 
@@ -52,10 +57,19 @@ fa_decoded fa_decode(const fa_rom *rom, unsigned offset) {
         decoded.handler = FA_IN_RAM + code[0];
     } else if (opcode.mode == ZP && FA_STORES(opcode.operation) && code[1] == FA_WSYNC) {
         decoded.handler = FA_TO_WSYNC + code[0];
-    } else if (is_straight(rom, offset, length + 2) && fa_looping_counts(code).high) {
+    } else if (is_straight(rom, offset, length + 2) && looping_counts(code).high) {
         decoded.handler = opcode.operation == DEX   ? FA_X_COUNTDOWN
                           : opcode.operation == DEY ? FA_Y_COUNTDOWN
                                                     : FA_TIMER_WAIT;
     }
     return decoded;
+}
+
+uint32_t fa_idle_cycles(const fa_console *console, unsigned offset, uint32_t cycle) {
+    const fa_rom *rom = console->cartridge.rom;
+    range counts = looping_counts(rom->image + offset);
+    unsigned read_cycles = fa_opcodes[rom->image[offset]].cycles;
+    unsigned round = fa_round_cycles(read_cycles, rom->code + offset + FA_LENGTH(ABS));
+    uint32_t sure = fa_timer_cycles_within(&console->timer, cycle + read_cycles, counts.low, counts.high);
+    return (sure + round - 1) / round * round;
 }

@@ -2,7 +2,8 @@
 #ifndef FASTALE_DECODE_H
 #define FASTALE_DECODE_H
 
-#include "cartridge.h"
+#include "console.h"
+#include "opcodes.h"
 
 /* A decoded operand is the instruction's own, with a branch's penalty in the high byte. Only
    FA_GENERAL's instruction can lead out of its slice without a jump. */
@@ -18,14 +19,18 @@ enum {
     FA_HANDLERS,
 };
 
-typedef struct {
-    int low, high;
-} fa_range;
-
 fa_decoded fa_decode(const fa_rom *, unsigned offset);
 
-/* The counts, of the timer or a register, at which the loop at `code` is sure to go round again.
-   If it is no such loop, `high` is 0. */
-fa_range fa_looping_counts(const uint8_t *code);
+/* The cycles of those rounds of the timer wait at `offset` that are sure to be followed by another. */
+uint32_t fa_idle_cycles(const fa_console *, unsigned offset, uint32_t cycle);
+
+/* One round of a loop of two instructions, the second of which branches back to the first. */
+FA_INLINE unsigned fa_round_cycles(unsigned head_cycles, const fa_decoded *branch) {
+    return head_cycles + 2 + (branch->operand >> 8);
+}
+
+/* The count at the start of a countdown's last round. Under BPL a higher one than this is the last too. */
+FA_INLINE uint8_t fa_last_count(const fa_decoded *branch) { return fa_opcodes[branch->handler % 256].operation == BNE; }
+enum { FA_HIGHEST_BPL_COUNT = 128 };
 
 #endif

@@ -20,8 +20,8 @@ enum {
 enum { FA_SWITCH_BIT = 0x02, FA_DUMP_PADDLES = 0x80 };
 
 typedef struct {
-    uint8_t port, value;
     uint16_t cycle;
+    uint8_t port, value;
 } fa_write;
 
 typedef struct {
@@ -100,7 +100,7 @@ FA_INLINE bool fa_is_shown(const fa_video *video, int object) {
 
 /* True if the frame may have ended. */
 FA_INLINE bool fa_video_write(fa_video *video, unsigned port, uint8_t value, uint32_t cycle) {
-    if (port != FA_WSYNC) *video->beam.logged++ = (fa_write){(uint8_t)port, value, (uint16_t)cycle};
+    if (port != FA_WSYNC) *video->beam.logged++ = (fa_write){(uint16_t)cycle, (uint8_t)port, value};
     if (!FA_RARELY(port <= FA_VBLANK || cycle >= video->beam.overrun_cycle)) return false;
     fa_video_keep_time(video, port, value, cycle);
     return true;

@@ -1,0 +1,220 @@
+/* Translates reads and writes. Where one of these gives false, the instruction is left to C. */
+#ifndef FASTALE_TRANSLATE_BUS_H
+#define FASTALE_TRANSLATE_BUS_H
+
+#include "translator.h"
+
+enum { PAGE = 256, RAM_BIT = 0x80, MIRRORED_SPACE = 0x1FFF };
+enum { READING = 1, WRITING = 2 };
+
+/* Memory that holds `room` addresses in a row, and does nothing else when they are touched. */
+typedef struct {
+    fa_sum start;
+    unsigned room;
+} memory;
+
+static memory memory_in_console(size_t field, unsigned address) {
+    return (memory){PLUS(CONSOLE, field + address % FA_RAM_BYTES), FA_RAM_BYTES - address % FA_RAM_BYTES};
+}
+
+/* It may take VALUE. */
+static memory memory_at(translator *t, unsigned address, int access) {
+    const fa_rom *rom = t->rom;
+    if (fa_is_ram(address)) return memory_in_console(offsetof(fa_console, ram), address);
+    if (!fa_is_cartridge(address) || access == (READING | WRITING)) return (memory){.room = 0};
+    if (fa_is_ram_port(rom, address, access == READING)) return memory_in_console(offsetof(fa_console, cartridge.ram), address);
+    if (access == WRITING || !fa_is_plain_rom(rom, address)) return (memory){.room = 0};
+
+    unsigned plain = rom->first_plain + rom->plain_count - address % FA_BANK, in_slice = FA_SLICE - address % FA_SLICE;
+    int offset = fa_sure_offset(rom, t->offset, address);
+    if (offset >= 0) return (memory){PLUS(IMAGE, offset), plain};
+    fa_emit_load(t->code, 2, VALUE, PLUS(CONSOLE, offsetof(fa_console, cartridge.offsets) + address / FA_SLICE % 16 * sizeof(uint16_t)));
+    EMIT(COPY_POINTER, VALUE, OF(IMAGE, VALUE));
+    return (memory){PLUS(VALUE, address % FA_SLICE), in_slice};
+}
+
+static fa_sum indexed(translator *t, memory found, fa_register index) {
+    if (index && found.room < PAGE) leave_if(t, FA_NOT_BELOW, index, (int32_t)found.room);
+    found.start.index = index;
+    return found.start;
+}
+
+/* What an instruction's address leads to. */
+typedef struct {
+    enum { UNUSUAL, MEMORY, CHIP, LOW_PAGE, ANYWHERE } kind;
+    fa_sum sum;       /* MEMORY's place, or CHIP's address. The last two kinds are in ADDRESS. */
+    fa_sum low_bytes; /* if it has a base, a read takes a cycle more where this passes 255 */
+} target;
+
+/* Either RAM or the video chip, whichever ADDRESS turns out to be. */
+static const fa_sum RAM_AT_ADDRESS = {CONSOLE, ADDRESS, (int32_t)offsetof(fa_console, ram) - RAM_BIT};
+
+static target in_low_page(translator *t, fa_sum address) {
+    EMIT(COPY, ADDRESS, address);
+    EMIT(LOW_BYTE, ADDRESS, OF(ADDRESS));
+    return (target){.kind = LOW_PAGE};
+}
+
+static target through_pointer(translator *t, unsigned at, fa_register before, fa_register after) {
+    memory found = memory_at(t, at, READING);
+    if (found.room-- < 2) return (target){.kind = UNUSUAL};
+    fa_sum pointer = indexed(t, found, before);
+    LOAD(SPARE, pointer);
+    if (after) EMIT(ADD, SPARE, OF(after));
+    pointer.constant++;
+    LOAD(ADDRESS, pointer);
+    EMIT(SHIFT_LEFT, ADDRESS, NUMBER(8));
+    EMIT(ADD, ADDRESS, OF(SPARE));
+    return (target){.kind = ANYWHERE, .low_bytes = OF(after ? SPARE : FA_NO_REGISTER)};
+}
+
+static target target_of(translator *t, fa_mode mode, unsigned operand, int access) {
+    fa_register index = mode == ZPX || mode == ABX ? X : mode == ZPY || mode == ABY ? Y : FA_NO_REGISTER;
+    if (mode == IZX) return through_pointer(t, operand, X, FA_NO_REGISTER);
+    if (mode == IZY) return through_pointer(t, operand, FA_NO_REGISTER, Y);
+    if (mode == ZPX || mode == ZPY) return in_low_page(t, PLUS(index, operand));
+
+    memory found = memory_at(t, operand, access);
+    if (found.room) {
+        bool may_cross = index && operand % PAGE && operand % PAGE + found.room > PAGE;
+        return (target){MEMORY, indexed(t, found, index), PLUS(may_cross ? index : FA_NO_REGISTER, operand % PAGE)};
+    }
+    if (!index) return (target){.kind = fa_is_cartridge(operand) ? UNUSUAL : CHIP, .sum = NUMBER(operand)};
+    if (operand >= 2 * PAGE) return (target){.kind = UNUSUAL};
+    leave_if(t, FA_NOT_BELOW, index, PAGE - operand % PAGE);
+    return in_low_page(t, PLUS(index, operand));
+}
+
+static void add_crossing_cycle(translator *t, fa_sum low_bytes) {
+    if (!low_bytes.base) return;
+    EMIT(COPY, SPARE, low_bytes);
+    EMIT(SHIFT_RIGHT, SPARE, NUMBER(8));
+    EMIT(ADD, CYCLES, OF(SPARE));
+}
+
+/* Sends one case to the cold code, which is written until end_detour. That goes on where the hot
+   code has got to by then. */
+static uint8_t *branch_off(translator *t, fa_condition condition, fa_register tested, int32_t constant) {
+    return fa_emit_branch(t->code, condition, tested, constant);
+}
+
+static void start_detour(translator *t, uint8_t *branch) {
+    fa_aim(branch, t->cold.next);
+    t->code = &t->cold;
+}
+
+static void end_detour(translator *t) {
+    jump_to(t, t->hot.next);
+    t->code = &t->hot;
+}
+
+static void read_chip(translator *t, fa_sum address, uint8_t last_on_bus, fa_register to) {
+    fa_emit_store(t->code, 8, FIELD(video.beam.logged), LOG);
+    EMIT(COPY, ADDRESS, address);
+    EMIT(COPY, SPARE, OF(CYCLES, OVERRUN, t->owed));
+    EMIT(COPY, VALUE, NUMBER(last_on_bus));
+    fa_emit_call(t->code, t->read_chip);
+    EMIT(LOW_BYTE, to, OF(VALUE));
+}
+
+/* Makes VALUE how far ADDRESS is into the plain ROM, which is too far if it is not there. */
+static void measure_into_rom(translator *t) {
+    EMIT(COPY, VALUE, OF(ADDRESS));
+    EMIT(AND, VALUE, NUMBER(MIRRORED_SPACE));
+    EMIT(SUBTRACT, VALUE, NUMBER(FA_CARTRIDGE + t->rom->first_plain));
+}
+
+static fa_sum ram_anywhere(translator *t) {
+    leave_if(t, FA_NO_BITS, ADDRESS, RAM_BIT);
+    leave_if(t, FA_ANY_BITS, ADDRESS, FA_CARTRIDGE | FA_TIMER_BIT);
+    EMIT(LOW_BYTE, ADDRESS, OF(ADDRESS));
+    return RAM_AT_ADDRESS;
+}
+
+static void read_anywhere(translator *t, fa_sum low_bytes, fa_register to) {
+    int first = fa_sure_offset(t->rom, t->offset, FA_CARTRIDGE);
+    way_out(t); /* ahead of the detour, which shares the cold code with it */
+    measure_into_rom(t);
+    uint8_t *not_rom = branch_off(t, FA_NOT_BELOW, VALUE, t->rom->plain_count);
+    add_crossing_cycle(t, low_bytes);
+    bool is_one_bank = first >= 0 && first == fa_sure_offset(t->rom, t->offset, 0xF000);
+    if (!is_one_bank) find_in_image(t, VALUE);
+    LOAD(to, OF(IMAGE, VALUE, is_one_bank ? first + t->rom->first_plain : 0));
+
+    start_detour(t, not_rom);
+    LOAD(to, ram_anywhere(t));
+    add_crossing_cycle(t, low_bytes);
+    end_detour(t);
+}
+
+static bool read(translator *t, target from, uint8_t last_on_bus, fa_register to) {
+    switch (from.kind) {
+    case MEMORY: add_crossing_cycle(t, from.low_bytes), LOAD(to, from.sum); return true;
+    case CHIP: read_chip(t, from.sum, last_on_bus, to); return true;
+    case ANYWHERE: read_anywhere(t, from.low_bytes, to); return true;
+    case LOW_PAGE: {
+        uint8_t *not_ram = branch_off(t, FA_NO_BITS, ADDRESS, RAM_BIT);
+        LOAD(to, RAM_AT_ADDRESS);
+        start_detour(t, not_ram);
+        read_chip(t, OF(ADDRESS), last_on_bus, to);
+        end_detour(t);
+        return true;
+    }
+    default: return false;
+    }
+}
+
+/* A write from here on would end the frame, and a loop might never do so. */
+static void leave_if_overrun(translator *t) { leave_if(t, FA_AT_LEAST, CYCLES, -t->owed); }
+
+/* OVERRUN is the start of a line, so the cycles left until then are rounded down to whole lines. */
+static void wait_for_line(translator *t) {
+    enum { SHIFT = 22, RECIPROCAL = (1 << SHIFT) / FA_LINE_CYCLES + 1 }; /* exact for any frame's cycles */
+    pay_down_to(t, 0);
+    EMIT(MULTIPLY, CYCLES, NUMBER(-RECIPROCAL));
+    EMIT(SHIFT_RIGHT, CYCLES, NUMBER(SHIFT));
+    EMIT(MULTIPLY, CYCLES, NUMBER(-FA_LINE_CYCLES));
+}
+
+/* The port is a constant, or in ADDRESS. */
+static void log_write(translator *t, fa_sum port, fa_register value) {
+    EMIT(COPY, SPARE, OF(CYCLES, OVERRUN, t->owed + (port.constant << 8 * offsetof(fa_write, port))));
+    fa_emit_store(t->code, 4, OF(LOG), SPARE);
+    if (port.base) STORE(PLUS(LOG, offsetof(fa_write, port)), port.base);
+    STORE(PLUS(LOG, offsetof(fa_write, value)), value);
+    EMIT(COPY_POINTER, LOG, PLUS(LOG, sizeof(fa_write)));
+}
+
+static bool write_chip(translator *t, unsigned address, fa_register value) {
+    unsigned port = address % FA_VIDEO_PORTS;
+    if (!fa_is_video(address) || port < FA_WSYNC) return false;
+    leave_if_overrun(t);
+    if (port == FA_WSYNC) wait_for_line(t);
+    else log_write(t, NUMBER(port), value);
+    return true;
+}
+
+static void write_low_page(translator *t, fa_register value) {
+    way_out(t); /* ahead of the detour */
+    uint8_t *not_ram = branch_off(t, FA_NO_BITS, ADDRESS, RAM_BIT);
+    STORE(RAM_AT_ADDRESS, value);
+    start_detour(t, not_ram);
+    EMIT(AND, ADDRESS, NUMBER(FA_VIDEO_PORTS - 1));
+    EMIT(COPY, SPARE, PLUS(ADDRESS, -(FA_WSYNC + 1)));
+    leave_if(t, FA_NOT_BELOW, SPARE, FA_VIDEO_PORTS);
+    leave_if_overrun(t);
+    log_write(t, OF(ADDRESS), value);
+    end_detour(t);
+}
+
+static bool write(translator *t, target to, fa_register value) {
+    switch (to.kind) {
+    case MEMORY: STORE(to.sum, value); return true;
+    case CHIP: return write_chip(t, (unsigned)to.sum.constant, value);
+    case LOW_PAGE: write_low_page(t, value); return true;
+    case ANYWHERE: STORE(ram_anywhere(t), value); return true;
+    default: return false;
+    }
+}
+
+#endif
