@@ -14,7 +14,9 @@ cdef class Engine:
 
     # The pixels of the frame buffer on show, or of the one behind it.
     cdef const uint8_t *pixels(self, bint behind) noexcept nogil
-    # The same memory, to be overwritten.
+    # As AleCalls.take_changes, for the one on show.
+    cdef bint take_changes(self, const void *reader, uint8_t *rows) noexcept nogil
+    # The memory of pixels(), to be overwritten.
     cdef uint8_t *blank_pixels(self, bint behind) noexcept nogil
     # After ALE's restoreState, works out the video chip's fields that its states leave out.
     cdef void complete_video(self) noexcept nogil

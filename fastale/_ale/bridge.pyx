@@ -64,6 +64,7 @@ cdef extern from "_ale/csrc/bridge.h" nogil:
     size_t fa_bridge_most_bytes(const fa_bridge *)
     size_t fa_bridge_save(fa_bridge *, uint8_t *out)
     void fa_bridge_load(fa_bridge *, const uint8_t *saved)
+    bint fa_buffer_take_changes(fa_frame_buffer *, const void *reader, uint8_t *changed)
     void fa_buffer_forget(fa_frame_buffer *)
     void fa_complete_video(const ale_chips *)
     void fa_touch_cartridge(const ale_chips *, uint16_t address)
@@ -136,6 +137,9 @@ cdef class Engine:
         cdef fa_frame_buffer *buffer = fa_bridge_buffer(bridge_of(self), behind)
         fa_bridge_draw(bridge_of(self), buffer)
         return buffer.pixels
+
+    cdef bint take_changes(self, const void *reader, uint8_t *rows) noexcept nogil:
+        return fa_buffer_take_changes(fa_bridge_buffer(bridge_of(self), False), reader, rows)
 
     cdef uint8_t *blank_pixels(self, bint behind) noexcept nogil:
         cdef fa_frame_buffer *buffer = fa_bridge_buffer(bridge_of(self), behind)

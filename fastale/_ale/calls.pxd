@@ -37,6 +37,9 @@ cdef class AleCalls:
     # The palette indices, and the RAM. Both are good until the next call.
     cdef uint8_t *screen(self) except NULL nogil
     cdef const uint8_t *ram(self) except NULL nogil
+    # Flags the rows of screen()'s memory that may have changed since that reader last asked about
+    # the same memory. False if any may have. `rows` has room for FA_MAX_SCREEN_HEIGHT.
+    cdef bint take_changes(self, const void *reader, uint8_t *rows) noexcept nogil
 
     # ALE's own states, as bytes. They are not exact, and a damaged one can crash ALE.
     cdef int clone(self, string &state, bint with_generator) except -1 nogil

@@ -222,6 +222,9 @@ cdef class AleCalls:
             refuse_other_rom()
         return screen.pixels
 
+    cdef bint take_changes(self, const void *reader, uint8_t *rows) noexcept nogil:
+        return False
+
     cdef const uint8_t *ram(self) except NULL nogil:
         if self.native:
             return calls.ram(self.native)

@@ -195,6 +195,9 @@ cdef class ExactEmulator(AleCalls):
                     run = <uint8_t *>memchr(run, MARKERS[which], pixels + size - run)
         return pixels
 
+    cdef bint take_changes(self, const void *reader, uint8_t *rows) noexcept nogil:
+        return self._is_plain() and self._access.take_changes(reader, rows)
+
     # Saving
 
     cdef int save(self, EmulatorState &out) except -1 nogil:

@@ -43,6 +43,8 @@ cdef class PlainAccess:
 
     # The frame buffer on show, which ALE's own screen is a copy of.
     cdef const uint8_t *screen(self) noexcept nogil
+    # As AleCalls.take_changes.
+    cdef bint take_changes(self, const void *reader, uint8_t *rows) noexcept nogil
     # Copies out the frame buffer on show, and then the one behind it.
     cdef void read_buffers(self, AleCalls emulator, uint8_t *both) noexcept nogil
     # Restores one of ALE's states exactly. `both` is as above, or NULL to leave the buffers.

@@ -44,6 +44,9 @@ cdef class PlainAccess:
     cdef const uint8_t *screen(self) noexcept nogil:
         return self._engine.pixels(False)
 
+    cdef bint take_changes(self, const void *reader, uint8_t *rows) noexcept nogil:
+        return self._engine.take_changes(reader, rows)
+
     cdef void read_buffers(self, AleCalls emulator, uint8_t *both) noexcept nogil:
         cdef size_t behind, size = emulator.screen_bytes
         for behind in range(2):

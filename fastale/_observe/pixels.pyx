@@ -11,7 +11,7 @@ from libcpp.string cimport string
 from libcpp.vector cimport vector
 
 from fastale._ale.calls cimport AleCalls
-from fastale._core cimport FA_SCREEN_WIDTH, Recipe, fa_align, fa_screens
+from fastale._core cimport FA_MAX_SCREEN_HEIGHT, FA_SCREEN_WIDTH, Recipe, fa_align, fa_screens
 from fastale._observe.observer cimport Watching
 from fastale._observe.stacked cimport StackedObserver
 from fastale._storage.delta cimport pack_screens, unpack_screens
@@ -23,6 +23,8 @@ cdef extern from "csrc/rows.h" nogil:
     uint8_t *fa_pack_rows(const uint8_t *rows, const uint8_t *other, int count, uint8_t *out)
     void fa_unpack_rows(const uint8_t *packed, const uint8_t *other, int count, uint8_t *rows)
 
+
+ctypedef const uint8_t *Source
 
 cdef enum Ending:
     LAST, GYMNASIUM, ENVPOOL, DOPAMINE
@@ -57,6 +59,7 @@ cdef class PixelObserver(StackedObserver):
     cdef Recipe recipe
     cdef fa_screens screens
     cdef vector[uint8_t] screen_memory, scratch
+    cdef vector[Source] sources  # the memory that each slot was last made equal to
     cdef size_t screen_bytes
     cdef int next_slot
     cdef Ending ending
@@ -69,6 +72,7 @@ cdef class PixelObserver(StackedObserver):
         self.ending = _ENDINGS[config.final_frame]
         self.screen_bytes = height * FA_SCREEN_WIDTH
         self.screen_memory.resize(self.span * self.screen_bytes + 64)
+        self.sources.resize(self.span)
         self.scratch.resize(self.recipe.scratch_bytes)
         self.screens.screens = fa_align(self.screen_memory.data())
         self.screens.scratch = self.scratch.data()
@@ -86,8 +90,7 @@ cdef class PixelObserver(StackedObserver):
                 if self.ending == GYMNASIUM:
                     displaced = step.scratch
             step.taken += 1
-        self.capture(emulator.screen(), displaced)
-        return 0
+        return self.capture(emulator, displaced)
 
     cdef bint misses(self, const Watching *step) noexcept nogil:
         if self.ending == GYMNASIUM:
@@ -95,22 +98,29 @@ cdef class PixelObserver(StackedObserver):
         return step.unplayed and (self.ending == DOPAMINE or not step.taken)
 
     cdef int watch_alone(self, AleCalls emulator) except -1 nogil:
-        cdef const uint8_t *screen = emulator.screen()
         for _ in range(self.span):
-            self.capture(screen, NULL)
+            self.capture(emulator, NULL)
         return 0
 
     cdef uint8_t *slot(self, int index) noexcept nogil:
         return self.screens.screens + index * self.screen_bytes
 
-    cdef void capture(self, const uint8_t *screen, uint8_t *displaced) noexcept nogil:
+    cdef int capture(self, AleCalls emulator, uint8_t *displaced) except -1 nogil:
         """Replaces the oldest of the screens to pool. `displaced` is for push_lingering()."""
+        cdef const uint8_t *screen = emulator.screen()
         cdef uint8_t *oldest = self.slot(self.next_slot)
+        cdef uint8_t suspects[FA_MAX_SCREEN_HEIGHT]
         cdef int rows = self.recipe.fused.screen_height
+        cdef bint known = emulator.take_changes(oldest, suspects)
+        known &= self.sources[self.next_slot] == screen
         if displaced != NULL and memchr(self.screens.changed, 1, rows) != NULL:
             memcpy(displaced, oldest, self.screen_bytes)  # the flags will not tell which rows went
-        self.recipe.fused.kernels.update_rows(screen, oldest, displaced, self.screens.changed, rows)
+        self.recipe.fused.kernels.update_rows(
+            screen, &suspects[0] if known else NULL, oldest, displaced, self.screens.changed, rows
+        )
+        self.sources[self.next_slot] = screen
         self.next_slot = (self.next_slot + 1) % self.span
+        return 0
 
     cdef void invalidate(self) noexcept nogil:
         memset(self.screens.changed, 1, sizeof(self.screens.changed))
@@ -160,6 +170,7 @@ cdef class PixelObserver(StackedObserver):
         cdef int index, rows = self.recipe.fused.screen_height
         memcpy(self.screens.changed, parts[1].data(), rows)
         self.next_slot = <uint8_t>parts[1][rows]
+        self.sources.assign(self.span, NULL)
         for index in range(self.span):
             fa_unpack_rows(
                 <uint8_t *>parts[2 + index].data(), self.slot_before(index), rows, self.slot(index)
@@ -174,6 +185,7 @@ cdef class PixelObserver(StackedObserver):
 
     cdef int from_stored(self, dict stored) except -1:
         pooled, next_slot = stored.get("pooled", b""), stored.get("next_slot", 0)
+        self.sources.assign(self.span, NULL)
         if not (
             (type(pooled), type(next_slot)) == (bytes, int)
             and 0 <= next_slot < self.span

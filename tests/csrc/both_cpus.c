@@ -73,10 +73,12 @@ static struct side {
     bool ran;
 } interpreted, translated;
 
+static fa_picture blank;
+
 static void run(struct side *side, const fa_console *start) {
     memcpy(&side->console, start, sizeof *start);
     side->console.cartridge.rom = &side->rom;
-    side->ran = fa_run_frame(&side->console, fa_raster_named("portable"), &side->log, &side->picture);
+    side->ran = fa_run_frame(&side->console, &(fa_output){fa_raster_named("portable"), &side->log, &side->picture, &blank});
     side->console.cartridge.rom = NULL;
 }
 
@@ -91,6 +93,7 @@ static bool agree(void) {
 int main(int count, char **arguments) {
     int roms = count > 1 ? atoi(arguments[1]) : 0, ran = 0, switched = 0;
     fa_engine_init();
+    fa_picture_clear(&blank);
     for (int number = 0; number < roms; number++) {
         fa_cartridge_kind kind = number % FA_CARTRIDGE_KINDS;
         static uint8_t image[FA_LARGEST_ROM];

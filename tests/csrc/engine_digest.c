@@ -15,7 +15,9 @@ static int play(const fa_raster *raster) {
     fa_rom *rom = malloc(sizeof *rom);
     fa_console *console = malloc(sizeof *console);
     fa_log *log = malloc(sizeof *log);
-    fa_picture *picture = malloc(sizeof *picture);
+    fa_picture *picture = malloc(sizeof *picture), *older = malloc(sizeof *older);
+    uint8_t *pixels = malloc(FA_MOST_ROWS * FA_ROW_PIXELS);
+    fa_picture_clear(older);
     int ran = 0;
     for (int number = 0; number < ROMS; number++) {
         fa_cartridge_kind kind = number % FA_CARTRIDGE_KINDS;
@@ -27,15 +29,14 @@ static int play(const fa_raster *raster) {
         bool alive = false;
         for (int frame = 0; frame < FRAMES; frame++) {
             if (!alive || frame % 2 == 0) make_up(console, rom);
-            alive = fa_run_frame(console, raster, log, picture);
+            alive = fa_run_frame(console, &(fa_output){raster, log, picture, older});
             note(&alive, sizeof alive);
             if (!alive) continue;
             ran++;
-            size_t size = (size_t)picture->rows * FA_ROW_PIXELS;
-            uint8_t *pixels = malloc(size + !size);
             raster->draw(picture, pixels);
-            note(pixels, size);
-            free(pixels);
+            note(pixels, (size_t)picture->rows * FA_ROW_PIXELS);
+            memset(picture->stale, false, sizeof picture->stale);
+            *older = *picture;
             note(console->ram, sizeof console->ram);
             note(&console->cycles, sizeof console->cycles);
             note(&console->cpu.pc, sizeof console->cpu.pc);
@@ -44,7 +45,7 @@ static int play(const fa_raster *raster) {
                 note(&write->port, 1), note(&write->value, 1), note(&write->cycle, 2);
         }
     }
-    free(rom), free(console), free(log), free(picture);
+    free(rom), free(console), free(log), free(picture), free(older), free(pixels);
     return ran;
 }
 

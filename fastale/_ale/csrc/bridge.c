@@ -35,43 +35,38 @@ fa_frame_buffer *fa_bridge_buffer(fa_bridge *bridge, bool behind) {
     return buffer_at(bridge, behind ? video->previous_buffer : video->current_buffer);
 }
 
-static fa_picture *take_picture(fa_bridge *bridge) {
-    bridge->buffers[0].picture = bridge->buffers[1].picture = NULL;
-    return &bridge->picture;
-}
-
 void fa_bridge_draw(fa_bridge *bridge, fa_frame_buffer *buffer) {
     if (!buffer->undrawn) return;
-    if (!buffer->picture) fa_buffer_run_again(buffer, bridge->raster, take_picture(bridge));
-    bridge->raster->draw(buffer->picture, buffer->pixels);
+    fa_buffer_draw(buffer, bridge->raster, &bridge->spare);
     bridge->frames_drawn++;
-    buffer->undrawn = false;
+}
+
+static bool run_from_chips(fa_bridge *bridge, const fa_frame_buffer *buffer, fa_log *log, fa_console *console) {
+    *console = bridge->console;
+    return fa_run_frame(console, &(fa_output){bridge->raster, log, bridge->spare, buffer->picture});
 }
 
 static void run_frame(void *media) {
     fa_bridge *bridge = bridge_of(media, MEDIA);
     fa_frame_buffer *buffer = fa_bridge_buffer(bridge, !bridge->chips.system->video->open_frame);
-    fa_picture *picture = take_picture(bridge);
-
     fa_log log;
-    bool fits = fa_read_chips(&bridge->chips, &bridge->console);
-    fa_console console = bridge->console;
-    if (!fits || !fa_run_frame(&console, bridge->raster, &log, picture)) {
+    fa_console console;
+    if (!fa_read_chips(&bridge->chips, &bridge->console) || !run_from_chips(bridge, buffer, &log, &console)) {
         bridge->frames_declined++;
         fa_bridge_draw(bridge, buffer);
         fa_buffer_forget(buffer);
         call_ales_own(media, MEDIA + ALE_MEDIA_UPDATE);
         return;
     }
+    /* Below a frame that stops short, the buffer's older pixels show. Drawing them may take the spare picture. */
+    if (buffer->undrawn && buffer->rows > bridge->spare->rows) {
+        const fa_picture *made = bridge->spare;
+        fa_bridge_draw(bridge, buffer);
+        if (bridge->spare != made) run_from_chips(bridge, buffer, &log, &console);
+    }
     bridge->frames_run++;
     fa_write_chips(&bridge->chips, &console);
-    int rows = picture->rows;
-    /* Below a frame that stops short, the buffer's older pixels show. Drawing them takes the picture. */
-    if (buffer->undrawn && buffer->rows > rows) {
-        fa_bridge_draw(bridge, buffer);
-        picture = NULL;
-    }
-    *buffer = (fa_frame_buffer){buffer->pixels, rows, true, picture, bridge->console};
+    fa_buffer_take(buffer, &bridge->console, &bridge->spare);
 }
 
 /* ALE asks for a buffer after every frame. While its screen has no rows, nobody will look. */
@@ -211,8 +206,10 @@ void fa_bridge_attach(fa_bridge *bridge, const fa_rom *rom, const fa_raster *ras
     bridge->raster = raster;
     bridge->owner = owner;
     bridge->release = release;
-    bridge->buffers[0] = (fa_frame_buffer){.pixels = video->current_buffer};
-    bridge->buffers[1] = (fa_frame_buffer){.pixels = video->previous_buffer};
+    bridge->buffers[0] = (fa_frame_buffer){.pixels = video->current_buffer, .picture = &bridge->pictures[0]};
+    bridge->buffers[1] = (fa_frame_buffer){.pixels = video->previous_buffer, .picture = &bridge->pictures[1]};
+    bridge->spare = &bridge->pictures[2];
+    for (int i = 0; i < 2; i++) fa_buffer_forget(&bridge->buffers[i]);
     memset(&bridge->console, 0, sizeof bridge->console);
     fa_cartridge_insert(&bridge->console.cartridge, rom);
 

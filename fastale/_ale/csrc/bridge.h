@@ -18,7 +18,7 @@ typedef struct {
     void *owner, (*release)(void *owner);
     fa_frame_buffer buffers[2];
     fa_console console;
-    fa_picture picture; /* of the last frame. The one before is seldom looked at afterwards. */
+    fa_picture *spare, pictures[3]; /* each buffer has one of the other two */
 } fa_bridge;
 
 /* Finds ALE in a library that is loaded already. Gives the symbol that is missing or wrong, or NULL. */

@@ -2,17 +2,47 @@
 
 #include "../../csrc/rows.h"
 
-void fa_buffer_run_again(fa_frame_buffer *buffer, const fa_raster *raster, fa_picture *picture) {
+static void swap_pictures(fa_frame_buffer *buffer, fa_picture **spare) {
+    fa_picture *old = buffer->picture;
+    buffer->picture = *spare;
+    *spare = old;
+}
+
+void fa_buffer_take(fa_frame_buffer *buffer, const fa_console *start, fa_picture **spare) {
+    swap_pictures(buffer, spare);
+    buffer->rows = buffer->picture->rows;
+    buffer->undrawn = true;
+    buffer->start = *start;
+}
+
+static void run_again(fa_frame_buffer *buffer, const fa_raster *raster, fa_picture **spare) {
     fa_console console = buffer->start;
     fa_log log;
-    fa_run_frame(&console, raster, &log, picture); /* it was not declined the first time */
-    buffer->picture = picture;
+    fa_run_frame(&console, &(fa_output){raster, &log, *spare, buffer->picture}); /* it was not declined the first time */
+    swap_pictures(buffer, spare);
+}
+
+void fa_buffer_draw(fa_frame_buffer *buffer, const fa_raster *raster, fa_picture **spare) {
+    if (buffer->picture->rows != buffer->rows) run_again(buffer, raster, spare);
+    raster->draw(buffer->picture, buffer->pixels);
+    uint8_t *__restrict changed = buffer->changed, *__restrict stale = buffer->picture->stale;
+    for (int y = 0; y <= FA_MOST_ROWS; y++) changed[y] |= stale[y], stale[y] = false;
+    buffer->undrawn = false;
+}
+
+bool fa_buffer_take_changes(fa_frame_buffer *buffer, const void *reader, uint8_t *changed) {
+    bool known = buffer->reader == reader;
+    memcpy(changed, buffer->changed, sizeof buffer->changed);
+    memset(buffer->changed, false, sizeof buffer->changed);
+    buffer->reader = reader;
+    return known;
 }
 
 void fa_buffer_forget(fa_frame_buffer *buffer) {
     buffer->rows = 0;
     buffer->undrawn = false;
-    buffer->picture = NULL;
+    buffer->reader = NULL;
+    fa_picture_clear(buffer->picture);
 }
 
 size_t fa_buffer_most_bytes(const fa_frame_buffer *buffer, int height) {

@@ -11,12 +11,17 @@ typedef struct {
     uint8_t *pixels;
     int rows;            /* how many of them `start` stands for; 0 if the engine did not run its last frame */
     bool undrawn;        /* they are not in `pixels` yet */
-    fa_picture *picture; /* of an undrawn frame; NULL if the frame has to run again */
+    fa_picture *picture; /* of those rows. After a copy it has none, until the frame has run again. */
+    const void *reader;  /* who last took the changes, or NULL if they are unknown */
+    uint8_t changed[FA_MOST_ROWS + 1];
     fa_console start;
 } fa_frame_buffer;
 
-/* Runs an undrawn frame again, to give it that picture. */
-void fa_buffer_run_again(fa_frame_buffer *, const fa_raster *, fa_picture *);
+/* Takes the picture of a frame that began at `start`, and leaves the old one as the spare. */
+void fa_buffer_take(fa_frame_buffer *, const fa_console *start, fa_picture **spare);
+void fa_buffer_draw(fa_frame_buffer *, const fa_raster *, fa_picture **spare);
+/* Flags the rows that were drawn since that reader last asked. False if any row may have changed. */
+bool fa_buffer_take_changes(fa_frame_buffer *, const void *reader, uint8_t *changed);
 /* Makes `pixels` all that the buffer holds, for someone who is about to write there. */
 void fa_buffer_forget(fa_frame_buffer *);
 

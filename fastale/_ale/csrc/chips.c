@@ -145,7 +145,7 @@ static void write_video(const ale_shapes *shapes, ale_video *theirs, const fa_vi
     uint8_t *buffer = theirs->previous_buffer;
     theirs->previous_buffer = theirs->current_buffer;
     theirs->current_buffer = buffer;
-    theirs->drawing_at = buffer + beam->picture->rows * FA_ROW_PIXELS;
+    theirs->drawing_at = buffer + beam->output.picture->rows * FA_ROW_PIXELS;
     theirs->window_start = beam->window_start;
     theirs->window_end = beam->window_start + beam->window_length;
     theirs->drawn = beam->window_start + beam->drawn;
@@ -212,7 +212,7 @@ bool fa_read_chips(const ale_chips *chips, fa_console *console) {
 }
 
 void fa_write_chips(const ale_chips *chips, const fa_console *console) {
-    if (chips->has_sound) play_sound(chips->system->video->sound, chips->system->cycles, console->video.beam.log);
+    if (chips->has_sound) play_sound(chips->system->video->sound, chips->system->cycles, console->video.beam.output.log);
     chips->system->cycles = console->cycles;
     memcpy(chips->timer->ram, console->ram, sizeof console->ram);
     memcpy(chips->timer->port_directions, console->port_directions, sizeof console->port_directions);

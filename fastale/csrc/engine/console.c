@@ -3,7 +3,7 @@
 
 enum { FIRST_PADDLE = 0x8, FIRST_FIRE_BUTTON = 0xC, UNCONNECTED = 0xE, OPEN_BUS_BITS = 0x3F };
 
-void fa_engine_init(void) { fa_shapes_init(); }
+void fa_engine_init(void) { fa_shapes_init(), fa_video_init(); }
 
 static bool paddle_is_charged(const fa_video *video, int32_t resistance, uint32_t cycle) {
     if (resistance == 0) return true;
@@ -42,10 +42,10 @@ static bool is_valid(const fa_console *console) {
     return fa_timer_is_valid(&console->timer) && fa_video_is_valid(&console->video, console->cycles);
 }
 
-bool fa_run_frame(fa_console *console, const fa_raster *raster, fa_log *log, fa_picture *picture) {
+bool fa_run_frame(fa_console *console, const fa_output *output) {
     if (!is_valid(console)) return false;
     fa_timer_rebase(&console->timer, console->cycles);
-    fa_video_start_frame(&console->video, console->cycles, raster, log, picture);
+    fa_video_start_frame(&console->video, console->cycles, output);
     console->cycles = 0;
     console->cartridge.switched = 0;
     return fa_cpu_run(console) && fa_video_end_frame(&console->video, console->cycles);

@@ -33,12 +33,12 @@ typedef struct fa_console {
 /* Call this once, before anything else. */
 void fa_engine_init(void);
 
-/* Runs one frame, and leaves its video writes in `log` and what it shows in `picture`.
+/* Runs one frame, and leaves its video writes in the log and what it shows in the picture.
 
    False declines the frame, and leaves all three unusable. That is the answer to everything rare:
    a state that play cannot reach, an undocumented opcode, a frame that does not end in time, or
    one after which ALE would show stray pixels. Any content of the console is safe, as long as its
    bools are 0 or 1 and its cartridge was set up by the functions in cartridge.h. */
-bool fa_run_frame(fa_console *, const fa_raster *, fa_log *log, fa_picture *picture);
+bool fa_run_frame(fa_console *, const fa_output *);
 
 #endif

@@ -65,6 +65,7 @@ FA_INLINE void write_byte(core *c, unsigned address, uint8_t value) {
         fa_write_timer_chip(console, address, value, c->cycles);
     } else {
         unsigned port = address % FA_VIDEO_PORTS;
+        if (c->just_wrote) fa_video_catch_up(&console->video, c->cycles);
         c->disturbed |= fa_video_write(&console->video, port, value, c->cycles);
         if (port == FA_WSYNC && !c->just_wrote) c->cycles = fa_video_next_line(&console->video, c->cycles);
     }

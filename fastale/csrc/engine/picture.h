@@ -4,6 +4,7 @@
 #define FASTALE_PICTURE_H
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 #include "../platform.h"
@@ -29,25 +30,34 @@ FA_INLINE fa_shape fa_shape_of(unsigned form, unsigned position) { return (fa_sh
 
 typedef struct {
     uint8_t colours[FA_COLOURS];
-    fa_shape shapes[FA_MOVABLES];
-    uint8_t graphics[2];  /* as shown, with the leftmost pixel in bit 7 */
     uint8_t playfield[3]; /* PF0 (its low nibble clear), PF1, PF2 */
     uint8_t mode;
-    uint32_t end; /* the row times 256, plus x. A span starts where the one before it ends. */
+    fa_shape shapes[FA_MOVABLES]; /* disabled for all that show nothing, so that more spans repeat */
+    uint8_t graphics[2];          /* as shown, with the leftmost pixel in bit 7 */
+    uint16_t end;                 /* the row times 256, plus x. A span starts where the one before it ends. */
+    uint16_t latches;             /* the collisions within it */
 } fa_span;
 
+/* Most rows repeat an older frame's, so a picture is made against the one that it will be drawn over. */
 typedef struct {
-    int rows;                            /* how many the beam reached */
-    bool edge_blanked[FA_MOST_ROWS + 1]; /* HMOVE blackens the row's first eight pixels */
-    fa_span spans[FA_MOST_SPANS];        /* the first is empty */
+    int rows;                               /* how many the beam reached */
+    uint8_t edge_blanked[FA_MOST_ROWS + 1]; /* HMOVE blackens the row's first eight pixels */
+    uint8_t stale[FA_MOST_ROWS + 1];        /* the row may differ from what was last drawn */
+    fa_span spans[FA_MOST_SPANS];           /* the first is empty, and the last has no end */
 } fa_picture;
+
+/* Makes it one that no row repeats. */
+void fa_picture_clear(fa_picture *);
+/* That many spans are filled in, and surveyed against `older`. */
+void fa_picture_end(fa_picture *, ptrdiff_t spans, int rows, const fa_picture *older);
 
 /* A back end. All give the same bytes. */
 typedef struct {
     const char *name;
-    /* The collision latches that the spans from `first` up to `last` set. */
-    unsigned (*collide)(const fa_span *first, const fa_span *last);
-    /* Fills the picture's rows with palette indices. */
+    /* Gives the collisions in the spans from `first` up to `last`, and flags their stale rows.
+       `older` keeps step in the older picture, at the first span that ends after those seen. */
+    unsigned (*survey)(fa_span *first, const fa_span *last, const fa_span **older, uint8_t *stale);
+    /* Fills the picture's stale rows with palette indices. */
     void (*draw)(const fa_picture *, uint8_t *pixels);
 } fa_raster;
 

@@ -44,20 +44,50 @@ HELPER row columns(const fa_span *span) {
     X(6, P1, PLAYFIELD) X(7, P1, BALL) X(8, M0, PLAYFIELD) X(9, M0, BALL) X(10, M1, PLAYFIELD) \
     X(11, M1, BALL) X(12, BALL, PLAYFIELD) X(13, P0, P1) X(14, M0, M1)
 
-KERNEL unsigned collide(const fa_span *span, const fa_span *last) {
+HELPER unsigned collide(const fa_span *span) {
+    if (span->mode & FA_BLANKED) return 0;
+    row objects[FA_OBJECTS];
+    lay_out(span, objects);
+    row covered = objects[0], shared = repeated(0);
+#define COVER(object) shared = either(shared, both(covered, objects[object])), covered = either(covered, objects[object])
+    COVER(1), COVER(2), COVER(3), COVER(4), COVER(5);
+    if (is_empty(shared)) return 0;
+    shared = both(shared, columns(span));
+    unsigned latches = 0;
+#define TEST(latch, a, b) latches |= !is_empty(both(both(shared, objects[FA_##a]), objects[FA_##b])) << latch;
+    LATCHES(TEST)
+    return latches;
+}
+
+HELPER bool look_alike(const fa_span *a, const fa_span *b) { return !memcmp(a, b, offsetof(fa_span, end)); }
+
+/* Gives the first of the older spans that ends after this one. */
+HELPER const fa_span *flag_differences(const fa_span *span, const fa_span *older, uint8_t *stale) {
+    for (unsigned start = span[-1].end, end; start < span->end; start = end) {
+        end = older->end < span->end ? older->end : span->end;
+        if (!look_alike(span, older)) {
+            unsigned first = start >> 8, last = (end - 1) >> 8;
+            stale[first] = stale[last] = true;
+            if (last - first > 1) memset(stale + first, true, last - first);
+        }
+        older += older->end == end;
+    }
+    return older;
+}
+
+KERNEL unsigned survey(fa_span *span, const fa_span *last, const fa_span **in_step, uint8_t *stale) {
+    const fa_span *older = *in_step;
     unsigned latches = 0;
     for (; span < last; span++) {
-        if (span->mode & FA_BLANKED) continue;
-        row objects[FA_OBJECTS];
-        lay_out(span, objects);
-        row covered = objects[0], shared = repeated(0);
-#define COVER(object) shared = either(shared, both(covered, objects[object])), covered = either(covered, objects[object])
-        COVER(1), COVER(2), COVER(3), COVER(4), COVER(5);
-        if (is_empty(shared)) continue;
-        shared = both(shared, columns(span));
-#define TEST(latch, a, b) latches |= !is_empty(both(both(shared, objects[FA_##a]), objects[FA_##b])) << latch;
-        LATCHES(TEST)
+        if (span->end == older->end && span[-1].end == older[-1].end && look_alike(span, older)) {
+            span->latches = older++->latches;
+        } else {
+            span->latches = (uint16_t)collide(span);
+            older = flag_differences(span, older, stale);
+        }
+        latches |= span->latches;
     }
+    *in_step = older;
     return latches;
 }
 
@@ -93,12 +123,12 @@ HELPER void paint_part(uint8_t *pixels, planes shown, uint32_t colours, unsigned
     memcpy(pixels + start, whole + start, end - start);
 }
 
-/* A row's spans are merged as bits, and painted when the row ends or the colours change. */
-KERNEL void draw(const fa_picture *picture, uint8_t *pixels) {
+/* Draws from row y until the first that is not stale, and gives that one. A row's spans are merged
+   as bits, and painted when the row ends or the colours change. */
+HELPER unsigned draw_run(const fa_picture *picture, const fa_span *span, unsigned y, uint8_t *pixels) {
     planes merged = {repeated(0), repeated(0)};
     uint32_t colours = 0;
-    unsigned x = 0, y = 0, painted = 0;
-    for (const fa_span *span = picture->spans + 1; y < (unsigned)picture->rows; span++) {
+    for (unsigned x = 0, painted = 0;; x = span++->end & 255) {
         uint32_t own_colours = 0;
         if (!(span->mode & FA_BLANKED)) memcpy(&own_colours, span->colours, sizeof own_colours);
         if (x && own_colours != colours) {
@@ -111,14 +141,22 @@ KERNEL void draw(const fa_picture *picture, uint8_t *pixels) {
         row ahead = load(&fa_shapes.from[x]);
         merged.low = either(without(merged.low, ahead), both(own.low, ahead));
         merged.high = either(without(merged.high, ahead), both(own.high, ahead));
-        for (unsigned end = span->end >> 8; y < end; y++, painted = 0, merged = own) {
-            if (painted)
-                paint_part(pixels + y * FA_ROW_PIXELS, merged, colours, painted, FA_ROW_PIXELS);
-            else
-                paint(pixels + y * FA_ROW_PIXELS, merged.low, merged.high, colours);
+        for (unsigned end = span->end >> 8; y < end; painted = 0, merged = own) {
+            uint8_t *line = pixels + y * FA_ROW_PIXELS;
+            if (painted) paint_part(line, merged, colours, painted, FA_ROW_PIXELS);
+            else paint(line, merged.low, merged.high, colours);
+            if (picture->edge_blanked[y]) memset(line, 0, 8);
+            if (++y == (unsigned)picture->rows || !picture->stale[y]) return y;
         }
-        x = span->end & 255;
     }
-    for (y = 0; y < (unsigned)picture->rows; y++)
-        if (picture->edge_blanked[y]) memset(pixels + y * FA_ROW_PIXELS, 0, 8);
+}
+
+KERNEL void draw(const fa_picture *picture, uint8_t *pixels) {
+    const fa_span *span = picture->spans;
+    const uint8_t *stale = picture->stale, *next;
+    for (unsigned y = 0; (next = memchr(stale + y, true, picture->rows - y));) {
+        y = (unsigned)(next - stale);
+        while (span->end <= y << 8) span++;
+        y = draw_run(picture, span, y, pixels);
+    }
 }

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-enum { HMOVE_BLANK_PIXELS = 8, LAST_EARLY_HMOVE = 20, NEVER = INT32_MAX };
+enum { HMOVE_BLANK_PIXELS = 8, LAST_EARLY_HMOVE = 20 };
 
 /* Spans */
 
@@ -13,9 +13,9 @@ FA_INLINE void cut(fa_video *video) {
     uint32_t row = (uint32_t)beam->drawn / FA_LINE_CLOCKS, clock = (uint32_t)beam->drawn % FA_LINE_CLOCKS;
     uint32_t end = row << 8 | (clock > FA_BLANK_CLOCKS ? clock - FA_BLANK_CLOCKS : 0);
     fa_span *span = beam->next_span;
-    if (end == span[-1].end || span == &beam->picture->spans[FA_MOST_SPANS - 1]) return;
+    if (end == span[-1].end || span == &beam->output.picture->spans[FA_MOST_SPANS - 1]) return;
     *span = video->look;
-    span->end = end;
+    span->end = (uint16_t)end;
     beam->next_span++;
 }
 
@@ -32,13 +32,17 @@ FA_INLINE void show_mode(fa_video *video, unsigned bits, unsigned values) {
     SHOW(video, mode, (video->look.mode & ~bits) | (values & bits));
 }
 
-FA_INLINE void show_graphics(fa_video *video, int player) {
-    SHOW(video, graphics[player], fa_shown_graphics(video, player));
+FA_INLINE void show_shape(fa_video *video, int object) {
+    bool shown = object < FA_M0 ? video->look.graphics[object] != 0 : fa_is_shown(video, object);
+    SHOW(video, shapes[object], shown ? video->shapes[object] : fa_shape_of(FA_FORM_DISABLED, 0));
 }
 
-FA_INLINE void show_shape(fa_video *video, int object) {
-    bool shown = object < FA_M0 || fa_is_shown(video, object);
-    SHOW(video, shapes[object], shown ? video->shapes[object] : fa_shape_of(FA_FORM_DISABLED, 0));
+FA_INLINE void show_graphics(fa_video *video, int player) {
+    uint8_t graphics = fa_shown_graphics(video, player);
+    if (video->look.graphics[player] == graphics) return;
+    cut(video);
+    video->look.graphics[player] = graphics;
+    video->look.shapes[player] = graphics ? video->shapes[player] : fa_shape_of(FA_FORM_DISABLED, 0);
 }
 
 /* Shapes */
@@ -69,30 +73,33 @@ FA_INLINE void move(fa_video *video, int object, int distance) {
 FA_INLINE void expect_relatch(fa_beam *beam) {
     int32_t lines = (beam->drawn + FA_LINE_CLOCKS - 1) / FA_LINE_CLOCKS;
     beam->relatch_after = (lines ? lines : 1) * FA_LINE_CLOCKS;
+    beam->settled = false;
 }
 
-FA_NOINLINE void end_lines(fa_video *video, int32_t clock) {
+/* Gives `clock`, kept within the window. */
+FA_NOINLINE int32_t end_lines(fa_video *video, int32_t clock) {
     static const int8_t STAR_STEPS[4] = {-18, -33, 0, -17};
     fa_beam *beam = &video->beam;
+    clock = clock < beam->window_length ? clock : beam->window_length;
     while (clock > beam->relatch_after) {
         beam->drawn = beam->relatch_after;
-        beam->relatch_after = video->starfield ? beam->drawn + FA_LINE_CLOCKS : NEVER;
+        beam->relatch_after = video->starfield ? beam->drawn + FA_LINE_CLOCKS : beam->window_length;
         show_mode(video, FA_MIRRORED, video->ctrlpf);
         latch(video, FA_P0);
         latch(video, FA_P1);
-        if (!video->starfield) return;
+        if (!video->starfield) break;
         unsigned phase = video->starfield_phase = (video->starfield_phase + 1) % 4;
         move(video, FA_M0, STAR_STEPS[phase]);
         latch_as(video, FA_M0, phase == 2 ? FA_FORM_UNLIT : form_of(video, FA_M0) | (phase == 1) * 8);
     }
+    return clock;
 }
 
 /* `clock` counts from the start of the frame. Drawing never goes back. */
 FA_INLINE void draw_until(fa_video *video, int32_t clock) {
     fa_beam *beam = &video->beam;
     clock -= beam->window_start;
-    clock = clock < beam->window_length ? clock : beam->window_length;
-    if (FA_RARELY(clock > beam->relatch_after)) end_lines(video, clock);
+    if (FA_RARELY(clock > beam->relatch_after)) clock = end_lines(video, clock);
     beam->drawn = clock > beam->drawn ? clock : beam->drawn;
 }
 
@@ -150,21 +157,28 @@ FA_INLINE void lock_missile(fa_video *video, int player, bool locked) {
 FA_INLINE void blank_edge(fa_beam *beam) {
     const uint32_t edge = FA_BLANK_CLOCKS + HMOVE_BLANK_PIXELS;
     uint32_t row = (beam->drawn + FA_LINE_CLOCKS - edge) / FA_LINE_CLOCKS;
-    beam->picture->edge_blanked[row] = true;
+    beam->output.picture->edge_blanked[row] = true;
     beam->blank_until = row * FA_LINE_CLOCKS + edge;
 }
 
+FA_INLINE int motion_distance(int motion, int cycle) {
+    int pulses = motion ^ 8, in_time = (70 - 3 * cycle) / 4, lost = (222 - 3 * cycle) / 4;
+    if (cycle <= LAST_EARLY_HMOVE) return 8 - (pulses < in_time ? pulses : in_time);
+    if (cycle == FA_LINE_CYCLES - 1) return 8 - pulses;
+    return pulses > lost ? lost - pulses : 0;
+}
+
+static int8_t motion_distances[FA_LINE_CYCLES][16];
+
+void fa_video_init(void) {
+    for (int cycle = 0; cycle < FA_LINE_CYCLES; cycle++)
+        for (int motion = 0; motion < 16; motion++) motion_distances[cycle][motion] = (int8_t)motion_distance(motion, cycle);
+}
+
 FA_INLINE void apply_motion(fa_video *video, int object, int cycle) {
-    int pulses = video->motions[object] ^ 8;
-    if (cycle <= LAST_EARLY_HMOVE) {
-        int in_time = (70 - 3 * cycle) / 4;
-        move(video, object, 8 - (pulses < in_time ? pulses : in_time));
-    } else if (cycle == FA_LINE_CYCLES - 1) {
-        move(video, object, 8 - pulses);
-    } else {
-        int lost = (222 - 3 * cycle) / 4;
-        move(video, object, pulses > lost ? lost - pulses : 0);
-    }
+    int distance = motion_distances[cycle][video->motions[object]];
+    if (!distance && video->beam.settled) return;
+    move(video, object, distance);
     latch(video, object);
 }
 
@@ -178,6 +192,7 @@ FA_INLINE void hmove(fa_video *video, uint32_t cycle) {
     apply_motion(video, FA_BALL, in_line);
     video->last_hmove = 3 * cycle;
     video->starfield = false;
+    video->beam.settled = true;
 }
 
 /* Registers */
@@ -193,13 +208,6 @@ FA_INLINE void set_size(fa_video *video, int player, uint8_t value) {
     latch(video, FA_M0 + player);
 }
 
-FA_INLINE void set_graphics(fa_video *video, int player, uint8_t value) {
-    video->graphics[player] = value;
-    video->delayed_graphics[!player] = video->graphics[!player];
-    show_graphics(video, FA_P0);
-    show_graphics(video, FA_P1);
-}
-
 FA_INLINE void set_control(fa_video *video, uint8_t value, uint32_t cycle) {
     bool mirrors_now = 3 * cycle_in_line(video, cycle) < FA_BLANK_CLOCKS + FA_ROW_PIXELS / 2 - 1;
     video->ctrlpf = value;
@@ -208,8 +216,61 @@ FA_INLINE void set_control(fa_video *video, uint8_t value, uint32_t cycle) {
     latch(video, FA_BALL);
 }
 
+/* How many clocks late a write takes effect. */
+FA_INLINE unsigned delay_of(const fa_video *video, unsigned port, uint32_t cycle) {
+    static const uint8_t PLAYFIELD_DELAYS[4] = {4, 5, 2, 3};
+    switch (port) {
+    case FA_PF0: case FA_PF1: case FA_PF2: return PLAYFIELD_DELAYS[(cycle + video->start_cycle) % 4];
+    case FA_NUSIZ0: case FA_NUSIZ1: case FA_RESM0: case FA_RESM1: return 8;
+    case FA_VBLANK: case FA_REFP0: case FA_REFP1: case FA_GRP0: case FA_GRP1: return 1;
+    default: return 0;
+    }
+}
+
+FA_INLINE void reach(fa_video *video, unsigned port, uint32_t cycle) {
+    draw_until(video, 3 * cycle + delay_of(video, port, cycle));
+}
+
+/* Half of all writes change nothing. Those with short delays need not be reached, as the next
+   instruction's access comes later still. */
+FA_INLINE void set_look(fa_video *video, unsigned port, uint32_t cycle, uint8_t *part, uint8_t value) {
+    if (*part == value) return;
+    reach(video, port, cycle);
+    cut(video);
+    *part = value;
+}
+
+FA_INLINE void set_colour(fa_video *video, unsigned port, const fa_write *write, int colour) {
+    set_look(video, port, write->cycle, &video->look.colours[colour], shown_colour(video, write->value));
+}
+
+FA_INLINE void set_flag(fa_video *video, unsigned port, uint32_t cycle, int object, bool *flags, bool value) {
+    if (flags[object] == value) return;
+    reach(video, port, cycle);
+    flags[object] = value;
+    if (object < FA_M0) show_graphics(video, object);
+    else show_shape(video, object);
+}
+
+FA_INLINE void set_graphics(fa_video *video, int player, const fa_write *write) {
+    if (video->graphics[player] == write->value && video->delayed_graphics[!player] == video->graphics[!player]) return;
+    reach(video, FA_GRP0 + player, write->cycle);
+    video->graphics[player] = write->value;
+    video->delayed_graphics[!player] = video->graphics[!player];
+    if (!video->delayed[player]) show_graphics(video, player);
+    if (video->delayed[!player]) show_graphics(video, !player);
+}
+
+FA_INLINE void pass_ball_on(fa_video *video, uint32_t cycle) {
+    if (video->delayed_ball == video->enabled[FA_BALL]) return;
+    reach(video, FA_GRP1, cycle);
+    video->delayed_ball = video->enabled[FA_BALL];
+    show_shape(video, FA_BALL);
+}
+
 FA_INLINE void set_first_missiles_motion(fa_video *video, uint8_t motion, uint32_t cycle) {
-    if (video->motions[FA_M0] == 7 && motion == 6 && 3 * cycle - video->last_hmove == 3 * 21) {
+    if (FA_RARELY(3 * cycle - video->last_hmove == 3 * 21) && video->motions[FA_M0] == 7 && motion == 6) {
+        reach(video, FA_HMM0, cycle);
         video->starfield = true;
         video->starfield_phase = 0;
         expect_relatch(&video->beam);
@@ -217,72 +278,66 @@ FA_INLINE void set_first_missiles_motion(fa_video *video, uint8_t motion, uint32
     video->motions[FA_M0] = motion;
 }
 
-FA_INLINE unsigned playfield_delay(const fa_video *video, uint32_t cycle) {
-    static const uint8_t DELAYS[4] = {4, 5, 2, 3};
-    return DELAYS[(cycle + video->start_cycle) % 4];
+/* Ends a span here, and works out the collisions up to it. */
+FA_INLINE void survey(fa_video *video) {
+    fa_beam *beam = &video->beam;
+    cut(video);
+    video->collisions |= beam->output.raster->survey(beam->unchecked_span, beam->next_span, &beam->older_span, beam->output.picture->stale);
+    beam->unchecked_span = beam->next_span;
 }
 
-FA_INLINE void play(fa_video *video, fa_write write) {
-    const uint32_t cycle = write.cycle;
-    const uint8_t value = write.value;
-    /* A write takes effect that many clocks late. */
-#define AFTER(delay) draw_until(video, 3 * cycle + (delay))
-    switch (write.port) {
-    case FA_VBLANK: AFTER(1); show_mode(video, FA_BLANKED, value & FA_SWITCH_BIT ? FA_BLANKED : 0); break;
-    case FA_NUSIZ0: AFTER(8); set_size(video, FA_P0, value); break;
-    case FA_NUSIZ1: AFTER(8); set_size(video, FA_P1, value); break;
-    case FA_COLUP0: AFTER(0); SHOW(video, colours[FA_P0_COLOUR], shown_colour(video, value)); break;
-    case FA_COLUP1: AFTER(0); SHOW(video, colours[FA_P1_COLOUR], shown_colour(video, value)); break;
-    case FA_COLUPF: AFTER(0); SHOW(video, colours[FA_PLAYFIELD_COLOUR], shown_colour(video, value)); break;
-    case FA_COLUBK: AFTER(0); SHOW(video, colours[FA_BACKGROUND_COLOUR], shown_colour(video, value)); break;
-    case FA_CTRLPF: AFTER(0); set_control(video, value, cycle); break;
-    case FA_REFP0: AFTER(1); video->reflected[FA_P0] = value & 8; show_graphics(video, FA_P0); break;
-    case FA_REFP1: AFTER(1); video->reflected[FA_P1] = value & 8; show_graphics(video, FA_P1); break;
-    case FA_PF0: AFTER(playfield_delay(video, cycle)); SHOW(video, playfield[0], value & 0xF0); break;
-    case FA_PF1: AFTER(playfield_delay(video, cycle)); SHOW(video, playfield[1], value); break;
-    case FA_PF2: AFTER(playfield_delay(video, cycle)); SHOW(video, playfield[2], value); break;
-    case FA_RESP0: AFTER(0); reset_player(video, FA_P0, cycle); break;
-    case FA_RESP1: AFTER(0); reset_player(video, FA_P1, cycle); break;
-    case FA_RESM0: AFTER(8); reset_missile_or_ball(video, FA_M0, cycle); break;
-    case FA_RESM1: AFTER(8); reset_missile_or_ball(video, FA_M1, cycle); break;
-    case FA_RESBL: AFTER(0); reset_missile_or_ball(video, FA_BALL, cycle); break;
-    case FA_AUDC0: case FA_AUDC1: case FA_AUDV0: case FA_AUDV1: video->sound[write.port - FA_AUDC0] = value & 15; break;
-    case FA_AUDF0: case FA_AUDF1: video->sound[write.port - FA_AUDC0] = value & 31; break;
-    case FA_GRP0: AFTER(1); set_graphics(video, FA_P0, value); break;
-    case FA_GRP1:
-        AFTER(1);
-        set_graphics(video, FA_P1, value);
-        video->delayed_ball = video->enabled[FA_BALL];
-        if (video->delayed[FA_BALL]) show_shape(video, FA_BALL);
-        break;
-    case FA_ENAM0: AFTER(0); video->enabled[FA_M0] = value & FA_SWITCH_BIT; show_shape(video, FA_M0); break;
-    case FA_ENAM1: AFTER(0); video->enabled[FA_M1] = value & FA_SWITCH_BIT; show_shape(video, FA_M1); break;
-    case FA_ENABL: AFTER(0); video->enabled[FA_BALL] = value & FA_SWITCH_BIT; show_shape(video, FA_BALL); break;
-    case FA_HMP0: case FA_HMP1: case FA_HMM1: case FA_HMBL: video->motions[write.port - FA_HMP0] = value >> 4; break;
-    case FA_HMM0: AFTER(0); set_first_missiles_motion(video, value >> 4, cycle); break;
-    case FA_VDELP0: AFTER(0); video->delayed[FA_P0] = value & 1; show_graphics(video, FA_P0); break;
-    case FA_VDELP1: AFTER(0); video->delayed[FA_P1] = value & 1; show_graphics(video, FA_P1); break;
-    case FA_VDELBL: AFTER(0); video->delayed[FA_BALL] = value & 1; show_shape(video, FA_BALL); break;
-    case FA_RESMP0: AFTER(0); lock_missile(video, FA_P0, value & FA_SWITCH_BIT); break;
-    case FA_RESMP1: AFTER(0); lock_missile(video, FA_P1, value & FA_SWITCH_BIT); break;
-    case FA_HMOVE: AFTER(0); hmove(video, cycle); break;
+FA_INLINE void play(fa_video *video, const fa_write *write) {
+    const uint32_t cycle = write->cycle;
+    const uint8_t value = write->value;
+#define REACHED(port) case port: reach(video, port, cycle);
+#define FLAG(port, object, flags, bit) case port: set_flag(video, port, cycle, object, video->flags, value & (bit)); break;
+#define COLOUR(port, colour) case port: set_colour(video, port, write, colour); break;
+#define PLAYFIELD(port, bits) case port: set_look(video, port, cycle, &video->look.playfield[port - FA_PF0], value & (bits)); break;
+    switch (write->port) {
+    REACHED(FA_VBLANK) show_mode(video, FA_BLANKED, value & FA_SWITCH_BIT ? FA_BLANKED : 0); break;
+    REACHED(FA_NUSIZ0) set_size(video, FA_P0, value); break;
+    REACHED(FA_NUSIZ1) set_size(video, FA_P1, value); break;
+    REACHED(FA_CTRLPF) set_control(video, value, cycle); break;
+    REACHED(FA_RESP0) reset_player(video, FA_P0, cycle); break;
+    REACHED(FA_RESP1) reset_player(video, FA_P1, cycle); break;
+    REACHED(FA_RESM0) reset_missile_or_ball(video, FA_M0, cycle); break;
+    REACHED(FA_RESM1) reset_missile_or_ball(video, FA_M1, cycle); break;
+    REACHED(FA_RESBL) reset_missile_or_ball(video, FA_BALL, cycle); break;
+    REACHED(FA_RESMP0) lock_missile(video, FA_P0, value & FA_SWITCH_BIT); break;
+    REACHED(FA_RESMP1) lock_missile(video, FA_P1, value & FA_SWITCH_BIT); break;
+    REACHED(FA_HMOVE) hmove(video, cycle); break;
+    REACHED(FA_CXCLR) survey(video), video->collisions = 0; break;
+    COLOUR(FA_COLUP0, FA_P0_COLOUR)
+    COLOUR(FA_COLUP1, FA_P1_COLOUR)
+    COLOUR(FA_COLUPF, FA_PLAYFIELD_COLOUR)
+    COLOUR(FA_COLUBK, FA_BACKGROUND_COLOUR)
+    PLAYFIELD(FA_PF0, 0xF0)
+    PLAYFIELD(FA_PF1, 0xFF)
+    PLAYFIELD(FA_PF2, 0xFF)
+    FLAG(FA_REFP0, FA_P0, reflected, 8)
+    FLAG(FA_REFP1, FA_P1, reflected, 8)
+    FLAG(FA_ENAM0, FA_M0, enabled, FA_SWITCH_BIT)
+    FLAG(FA_ENAM1, FA_M1, enabled, FA_SWITCH_BIT)
+    FLAG(FA_ENABL, FA_BALL, enabled, FA_SWITCH_BIT)
+    FLAG(FA_VDELP0, FA_P0, delayed, 1)
+    FLAG(FA_VDELP1, FA_P1, delayed, 1)
+    FLAG(FA_VDELBL, FA_BALL, delayed, 1)
+    case FA_GRP0: set_graphics(video, FA_P0, write); break;
+    case FA_GRP1: set_graphics(video, FA_P1, write), pass_ball_on(video, cycle); break;
+    case FA_AUDC0: case FA_AUDC1: case FA_AUDV0: case FA_AUDV1: video->sound[write->port - FA_AUDC0] = value & 15; break;
+    case FA_AUDF0: case FA_AUDF1: video->sound[write->port - FA_AUDC0] = value & 31; break;
+    case FA_HMP0: case FA_HMP1: case FA_HMM1: case FA_HMBL: video->motions[write->port - FA_HMP0] = value >> 4; break;
+    case FA_HMM0: set_first_missiles_motion(video, value >> 4, cycle); break;
     case FA_HMCLR: memset(video->motions, 0, sizeof video->motions); break;
-    case FA_CXCLR:
-        AFTER(0);
-        cut(video);
-        video->collisions = 0;
-        video->beam.unchecked_span = video->beam.next_span;
-        break;
     default: break;
     }
-#undef AFTER
 }
 
 void fa_video_start_picture(fa_video *video) {
     fa_beam *beam = &video->beam;
-    memset(beam->picture->edge_blanked, 0, sizeof beam->picture->edge_blanked);
-    beam->picture->spans[0].end = 0;
-    beam->next_span = beam->unchecked_span = &beam->picture->spans[1];
+    fa_picture_clear(beam->output.picture);
+    beam->next_span = beam->unchecked_span = &beam->output.picture->spans[1];
+    beam->older_span = &beam->output.older->spans[1];
     expect_relatch(beam);
     if (video->blank_pending) blank_edge(beam);
 
@@ -290,19 +345,24 @@ void fa_video_start_picture(fa_video *video) {
                        (video->vblank & FA_SWITCH_BIT ? FA_BLANKED : 0);
     for (int i = 0; video->loses_colour && i < FA_COLOURS; i++)
         video->look.colours[i] = shown_colour(video, video->look.colours[i]);
-    for (int object = 0; object < FA_MOVABLES; object++) show_shape(video, object);
     show_graphics(video, FA_P0);
     show_graphics(video, FA_P1);
+    for (int object = 0; object < FA_MOVABLES; object++) show_shape(video, object);
+}
+
+void fa_video_end_picture(fa_video *video) {
+    const fa_beam *beam = &video->beam;
+    fa_picture_end(beam->output.picture, beam->next_span - beam->output.picture->spans, beam->drawn / FA_LINE_CLOCKS, beam->output.older);
 }
 
 void fa_video_catch_up(fa_video *video, uint32_t cycle) {
     fa_beam *beam = &video->beam;
-    for (const fa_write *write = beam->played, *end = beam->logged; write < end; write++) play(video, *write);
+    const fa_write *end = beam->logged;
+    for (const fa_write *write = beam->played; write < end; write++) play(video, write);
+    if (beam->played < end) reach(video, end[-1].port, end[-1].cycle);
     beam->played = beam->logged;
     draw_until(video, 3 * cycle);
-    cut(video);
-    video->collisions |= beam->raster->collide(beam->unchecked_span, beam->next_span);
-    beam->unchecked_span = beam->next_span;
+    survey(video);
 }
 
 uint8_t fa_video_read_collisions(fa_video *video, unsigned port, uint32_t cycle) {

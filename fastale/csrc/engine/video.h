@@ -30,6 +30,14 @@ typedef struct {
     fa_write writes[((FA_MOST_LINES + 1) * FA_LINE_CYCLES / 7 + 2) * 3];
 } fa_log;
 
+/* Where a frame goes. */
+typedef struct {
+    const fa_raster *raster;
+    fa_log *log;
+    fa_picture *picture;
+    const fa_picture *older; /* another, which this one will be drawn over */
+} fa_output;
+
 /* A frame in progress. Its clocks count from the start of the window, and stay within it. */
 typedef struct {
     fa_write *logged, *played; /* the ends of the log, and of its played part */
@@ -39,12 +47,12 @@ typedef struct {
 
     int32_t window_start, window_length;
     int32_t drawn;
-    int32_t relatch_after; /* the end of a line at which something changes */
+    int32_t relatch_after; /* the end of a line at which something changes, or else of the window */
     int32_t blank_until;   /* of the last HMOVE */
+    bool settled;          /* every shape is as its registers have it */
     fa_span *next_span, *unchecked_span;
-    const fa_raster *raster;
-    fa_log *log;
-    fa_picture *picture;
+    const fa_span *older_span;
+    fa_output output;
 } fa_beam;
 
 typedef struct {
@@ -74,15 +82,18 @@ typedef struct {
     fa_beam beam;
 } fa_video;
 
+void fa_video_init(void);
 bool fa_video_is_valid(const fa_video *, uint32_t cycle);
 /* Makes `cycle` the new cycle 0. */
-void fa_video_start_frame(fa_video *, uint32_t cycle, const fa_raster *, fa_log *, fa_picture *);
+void fa_video_start_frame(fa_video *, uint32_t cycle, const fa_output *);
 /* False declines the frame. */
 bool fa_video_end_frame(fa_video *, uint32_t cycle);
 void fa_video_keep_time(fa_video *, unsigned port, uint8_t value, uint32_t cycle);
 
 void fa_video_start_picture(fa_video *);
-/* Plays the log, and brings the picture and the collisions up to `cycle`. */
+void fa_video_end_picture(fa_video *);
+/* Plays the log, and brings the picture and the collisions up to `cycle`. It must come between two
+   writes in one cycle. */
 void fa_video_catch_up(fa_video *, uint32_t cycle);
 /* Bits 7 and 6 of a collision register. */
 uint8_t fa_video_read_collisions(fa_video *, unsigned port, uint32_t cycle);

@@ -17,20 +17,18 @@ bool fa_video_is_valid(const fa_video *video, uint32_t cycle) {
            video->starfield_phase < 4 && cycle < INT32_MAX / 4;
 }
 
-void fa_video_start_frame(fa_video *video, uint32_t cycle, const fa_raster *raster, fa_log *log, fa_picture *picture) {
+void fa_video_start_frame(fa_video *video, uint32_t cycle, const fa_output *output) {
     video->start_cycle = (video->start_cycle + cycle) % FA_LINE_CYCLES;
     video->vsync_ends -= 3 * cycle;
     video->last_hmove -= 3 * cycle;
     video->dump_ended -= cycle;
     video->beam = (fa_beam){
-        .logged = log->writes,
-        .played = log->writes,
+        .logged = output->log->writes,
+        .played = output->log->writes,
         .overrun_cycle = (video->most_lines + 1) * FA_LINE_CYCLES - video->start_cycle,
         .window_start = (int32_t)(video->first_line * FA_LINE_CLOCKS - 3 * video->start_cycle),
         .window_length = (int32_t)(video->height * FA_LINE_CLOCKS),
-        .raster = raster,
-        .log = log,
-        .picture = picture,
+        .output = *output,
     };
     fa_video_start_picture(video);
 }
@@ -57,12 +55,12 @@ bool fa_video_end_frame(fa_video *video, uint32_t cycle) {
     fa_video_catch_up(video, beam->last_access);
     video->last_frame_lines = (cycle + video->start_cycle) / FA_LINE_CYCLES;
     video->blank_pending = beam->drawn < beam->blank_until;
-    beam->log->count = (int)(beam->logged - beam->log->writes);
-    beam->picture->rows = beam->drawn / FA_LINE_CLOCKS;
+    beam->output.log->count = (int)(beam->logged - beam->output.log->writes);
+    fa_video_end_picture(video);
 
     /* ALE draws a little ahead of the beam, which shows if the beam stops there. */
     bool inside = 0 < beam->drawn && beam->drawn < beam->window_length;
     bool strays = inside && (beam->drawn % FA_LINE_CLOCKS > FA_BLANK_CLOCKS || video->blank_pending);
-    bool overflowed = beam->next_span == &beam->picture->spans[FA_MOST_SPANS - 1];
+    bool overflowed = beam->next_span == &beam->output.picture->spans[FA_MOST_SPANS - 1];
     return !strays && !overflowed;
 }

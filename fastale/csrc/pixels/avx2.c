@@ -100,9 +100,9 @@ KERNEL int equal(const uint8_t *a, const uint8_t *b, size_t n) {
     return n < 32 ? loop_equal(a, b, n) : equal_vectors(a, b, n);
 }
 
-KERNEL __attribute__((flatten)) void update_rows(const uint8_t *screen, uint8_t *kept, uint8_t *displaced,
-                                                 uint8_t *changed, int rows) {
-    update_rows_by(equal, screen, kept, displaced, changed, rows);
+KERNEL __attribute__((flatten)) void update_rows(const uint8_t *screen, const uint8_t *suspects, uint8_t *kept,
+                                                 uint8_t *displaced, uint8_t *changed, int rows) {
+    update_rows_by(equal, screen, suspects, kept, displaced, changed, rows);
 }
 
 /* One horizontal pass, in floats when `rounding` is NULL. */

@@ -73,8 +73,9 @@ typedef struct {
     void (*interleave)(const uint8_t *const *planes, int count, uint8_t *dst, size_t n);
     void (*scale)(const uint8_t *src, float *dst, size_t n);
     /* Copies the screen rows that differ and sets their `changed` flags to 1. If given,
-       `displaced` gets what those rows held. */
-    void (*update_rows)(const uint8_t *screen, uint8_t *kept, uint8_t *displaced, uint8_t *changed, int rows);
+       `suspects` flags the only ones that can differ, and `displaced` gets what they held. */
+    void (*update_rows)(const uint8_t *screen, const uint8_t *suspects, uint8_t *kept, uint8_t *displaced,
+                        uint8_t *changed, int rows);
     int (*equal)(const uint8_t *a, const uint8_t *b, size_t n);
 
     /* Horizontal passes. They may write up to a whole block past the last output. */

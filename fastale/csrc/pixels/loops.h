@@ -92,8 +92,14 @@ static inline int loop_equal(const uint8_t *a, const uint8_t *b, size_t n) {
 }
 
 FA_INLINE void update_rows_by(int (*equal)(const uint8_t *, const uint8_t *, size_t), const uint8_t *screen,
-                              uint8_t *kept, uint8_t *displaced, uint8_t *changed, int rows) {
-    for (int y = 0, at = 0; y < rows; y++, at += FA_SCREEN_WIDTH) {
+                              const uint8_t *suspects, uint8_t *kept, uint8_t *displaced, uint8_t *changed, int rows) {
+    for (int y = 0; y < rows; y++) {
+        if (suspects && !suspects[y]) {
+            const uint8_t *next = memchr(suspects + y, 1, rows - y);
+            if (!next) return;
+            y = (int)(next - suspects);
+        }
+        int at = y * FA_SCREEN_WIDTH;
         if (equal(screen + at, kept + at, FA_SCREEN_WIDTH)) continue;
         if (displaced) memcpy(displaced + at, kept + at, FA_SCREEN_WIDTH);
         memcpy(kept + at, screen + at, FA_SCREEN_WIDTH);
@@ -101,9 +107,9 @@ FA_INLINE void update_rows_by(int (*equal)(const uint8_t *, const uint8_t *, siz
     }
 }
 
-FA_INLINE void loop_update_rows(const uint8_t *screen, uint8_t *kept, uint8_t *displaced, uint8_t *changed,
-                                int rows) {
-    update_rows_by(loop_equal, screen, kept, displaced, changed, rows);
+FA_INLINE void loop_update_rows(const uint8_t *screen, const uint8_t *suspects, uint8_t *kept, uint8_t *displaced,
+                                uint8_t *changed, int rows) {
+    update_rows_by(loop_equal, screen, suspects, kept, displaced, changed, rows);
 }
 
 /* OpenCV rounds each product and adds them in this order; any other order changes bytes. */
