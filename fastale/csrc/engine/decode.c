@@ -36,9 +36,12 @@ static range looping_counts(const uint8_t *code) {
     return none;
 }
 
-/* Whether `length` bytes from `offset` are plain ROM, and are followed by more of the same slice. */
+/* The image is always on show in whole pieces of this size. */
+static unsigned piece_bytes(const fa_rom *rom) { return rom->kind == FA_E0 ? FA_SLICE : rom->kind == FA_2K ? FA_BANK / 2 : FA_BANK; }
+
+/* Whether `length` bytes from `offset` are plain ROM, and are followed by more of the same piece. */
 static bool is_straight(const fa_rom *rom, unsigned offset, unsigned length) {
-    return offset % FA_SLICE + length < FA_SLICE && fa_is_plain_rom(rom, offset) &&
+    return offset % piece_bytes(rom) + length < piece_bytes(rom) && fa_is_plain_rom(rom, offset) &&
            fa_is_plain_rom(rom, offset + length - 1);
 }
 
@@ -51,7 +54,7 @@ fa_decoded fa_decode(const fa_rom *rom, unsigned offset) {
 
     fa_decoded decoded = {FA_PLAIN + code[0], (uint16_t)operand_at(code)};
     if (opcode.mode == REL) {
-        if ((next + (int8_t)code[1]) / FA_SLICE != offset / FA_SLICE) return general;
+        if ((next + (int8_t)code[1]) / piece_bytes(rom) != offset / piece_bytes(rom)) return general;
         decoded.operand |= fa_branch_penalty(next, (int8_t)code[1]) << 8;
     } else if (opcode.mode == ZP && fa_is_ram(code[1])) {
         decoded.handler = FA_IN_RAM + code[0];

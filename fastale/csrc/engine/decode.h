@@ -6,7 +6,7 @@
 #include "opcodes.h"
 
 /* A decoded operand is the instruction's own, with a branch's penalty in the high byte. Only
-   FA_GENERAL's instruction can lead out of its slice without a jump. */
+   FA_GENERAL's instruction can lead out of what is on show without a jump. */
 enum {
     FA_PLAIN = 0x000,    /* plus the opcode; a zero-page operand is the video chip */
     FA_IN_RAM = 0x100,   /* plus the opcode; a zero-page operand in RAM */

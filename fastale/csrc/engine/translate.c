@@ -39,6 +39,8 @@ static void add(translator *t, fa_sum value, bool subtract) {
     EMIT(LOW_BYTE, A, OF(CARRY));
 }
 
+static fa_sum last_byte(fa_mode mode, unsigned operand) { return NUMBER(mode < ABS ? operand : operand >> 8); }
+
 static bool translate_read(translator *t, fa_operation operation, fa_mode mode, unsigned operand) {
     fa_register own = register_of(operation), to = operation <= LDY ? own : VALUE;
     fa_sum value = mode <= IMM ? NUMBER(operand) : OF(to);
@@ -46,8 +48,7 @@ static bool translate_read(translator *t, fa_operation operation, fa_mode mode, 
         LOAD(SPARE, FIELD(cpu.decimal));
         leave_if(t, FA_ANY_BITS, SPARE, 1);
     }
-    uint8_t last_on_bus = (uint8_t)(mode < ABS ? operand : operand >> 8);
-    if (mode > IMM && !read(t, target_of(t, mode, operand, READING), last_on_bus, to)) return false;
+    if (mode > IMM && !read(t, target_of(t, mode, operand, READING), last_byte(mode, operand), to)) return false;
 
     switch (operation) {
     case ORA: EMIT(OR, A, value); break;
@@ -102,14 +103,16 @@ static bool translate_modify(translator *t, fa_operation operation, fa_mode mode
     target place = target_of(t, mode, operand, READING | WRITING);
     if (place.kind == LOW_PAGE) {
         leave_if(t, FA_NO_BITS, ADDRESS, RAM_BIT);
-        place.sum = RAM_AT_ADDRESS;
+        place = (target){.kind = MEMORY, .sum = RAM_AT_ADDRESS};
+    } else if (place.kind == CHIP && is_plain_port(operand)) {
+        leave_if_overrun(t); /* the write's own check would come too late */
     } else if (place.kind != MEMORY) {
         return false;
     }
-    LOAD(VALUE, place.sum);
+    place.low_bytes = NUMBER(0);
+    read(t, place, last_byte(mode, operand), VALUE);
     modify(t, operation, VALUE);
-    STORE(place.sum, RESULT);
-    return true;
+    return write(t, place, RESULT);
 }
 
 static void translate_branch(translator *t, fa_operation operation, unsigned operand) {
@@ -134,6 +137,7 @@ static fa_sum stack_in_ram(translator *t, int change) {
     return (fa_sum){CONSOLE, SPARE, RAM_AT_ADDRESS.constant + change};
 }
 
+/* Leaves it in SPARE too. */
 static void move_stack(translator *t, int change) {
     LOAD(SPARE, FIELD(cpu.sp));
     EMIT(ADD, SPARE, NUMBER(change));
@@ -213,6 +217,16 @@ static void push(translator *t, fa_register value) {
     move_stack(t, -1);
 }
 
+/* The stack may lie on the video chip, which minds that the byte below is read first. */
+static void pull(translator *t, fa_register to) {
+    const target top = {.kind = LOW_PAGE};
+    LOAD(ADDRESS, FIELD(cpu.sp));
+    read(t, top, NUMBER(t->rom->image[t->offset]), to);
+    move_stack(t, 1);
+    EMIT(LOW_BYTE, ADDRESS, OF(SPARE));
+    read(t, top, OF(to), to);
+}
+
 static bool translate_implied(translator *t, fa_operation operation) {
     fa_register own = register_of(operation);
     switch (operation) {
@@ -225,7 +239,7 @@ static bool translate_implied(translator *t, fa_operation operation) {
     case CLI: case SEI: set_flag(t, FIELD(cpu.interrupts_off), operation == SEI); return true;
     case CLD: case SED: set_flag(t, FIELD(cpu.decimal), operation == SED); return true;
     case CLV: set_flag(t, FIELD(cpu.overflow), false); return true;
-    case PLA: LOAD(A, stack_in_ram(t, 1)), move_stack(t, 1); break;
+    case PLA: pull(t, A); break;
     case TAX: case TAY: EMIT(COPY, own, OF(A)); break;
     case TXA: case TYA: EMIT(COPY, A, OF(operation == TXA ? X : Y)); break;
     case TSX: LOAD(X, FIELD(cpu.sp)); break;

@@ -108,11 +108,11 @@ static void end_detour(translator *t) {
     t->code = &t->hot;
 }
 
-static void read_chip(translator *t, fa_sum address, uint8_t last_on_bus, fa_register to) {
+static void read_chip(translator *t, fa_sum address, fa_sum last_on_bus, fa_register to) {
     fa_emit_store(t->code, 8, FIELD(video.beam.logged), LOG);
     EMIT(COPY, ADDRESS, address);
     EMIT(COPY, SPARE, OF(CYCLES, OVERRUN, t->owed));
-    EMIT(COPY, VALUE, NUMBER(last_on_bus));
+    EMIT(COPY, VALUE, last_on_bus);
     fa_emit_call(t->code, t->read_chip);
     EMIT(LOW_BYTE, to, OF(VALUE));
 }
@@ -147,7 +147,7 @@ static void read_anywhere(translator *t, fa_sum low_bytes, fa_register to) {
     end_detour(t);
 }
 
-static bool read(translator *t, target from, uint8_t last_on_bus, fa_register to) {
+static bool read(translator *t, target from, fa_sum last_on_bus, fa_register to) {
     switch (from.kind) {
     case MEMORY: add_crossing_cycle(t, from.low_bytes), LOAD(to, from.sum); return true;
     case CHIP: read_chip(t, from.sum, last_on_bus, to); return true;
@@ -185,9 +185,12 @@ static void log_write(translator *t, fa_sum port, fa_register value) {
     EMIT(COPY_POINTER, LOG, PLUS(LOG, sizeof(fa_write)));
 }
 
+/* One of the video chip's that cannot end the frame. */
+static bool is_plain_port(unsigned address) { return fa_is_video(address) && address % FA_VIDEO_PORTS >= FA_WSYNC; }
+
 static bool write_chip(translator *t, unsigned address, fa_register value) {
     unsigned port = address % FA_VIDEO_PORTS;
-    if (!fa_is_video(address) || port < FA_WSYNC) return false;
+    if (!is_plain_port(address)) return false;
     leave_if_overrun(t);
     if (port == FA_WSYNC) wait_for_line(t);
     else log_write(t, NUMBER(port), value);

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-enum { HMOVE_BLANK_PIXELS = 8, LAST_EARLY_HMOVE = 20 };
+enum { HMOVE_BLANK_PIXELS = 8, LAST_EARLY_HMOVE = 20, NONE = -1 };
 
 /* Spans */
 
@@ -231,41 +231,28 @@ FA_INLINE void reach(fa_video *video, unsigned port, uint32_t cycle) {
     draw_until(video, 3 * cycle + delay_of(video, port, cycle));
 }
 
-/* Half of all writes change nothing. Those with short delays need not be reached, as the next
-   instruction's access comes later still. */
-FA_INLINE void set_look(fa_video *video, unsigned port, uint32_t cycle, uint8_t *part, uint8_t value) {
+FA_INLINE void set_look(fa_video *video, uint8_t *part, uint8_t value) {
     if (*part == value) return;
-    reach(video, port, cycle);
     cut(video);
     *part = value;
 }
 
-FA_INLINE void set_colour(fa_video *video, unsigned port, const fa_write *write, int colour) {
-    set_look(video, port, write->cycle, &video->look.colours[colour], shown_colour(video, write->value));
-}
-
-FA_INLINE void set_flag(fa_video *video, unsigned port, uint32_t cycle, int object, bool *flags, bool value) {
-    if (flags[object] == value) return;
-    reach(video, port, cycle);
+FA_INLINE void set_flag(fa_video *video, int object, bool *flags, bool value) {
     flags[object] = value;
     if (object < FA_M0) show_graphics(video, object);
     else show_shape(video, object);
+    if (object == FA_BALL) video->beam.idle_values[FA_GRP1] = NONE;
 }
 
-FA_INLINE void set_graphics(fa_video *video, int player, const fa_write *write) {
-    if (video->graphics[player] == write->value && video->delayed_graphics[!player] == video->graphics[!player]) return;
-    reach(video, FA_GRP0 + player, write->cycle);
-    video->graphics[player] = write->value;
+FA_INLINE void set_graphics(fa_video *video, int player, uint8_t value) {
+    if (video->graphics[player] != value) video->beam.idle_values[FA_GRP0 + !player] = NONE;
+    video->graphics[player] = value;
     video->delayed_graphics[!player] = video->graphics[!player];
     if (!video->delayed[player]) show_graphics(video, player);
     if (video->delayed[!player]) show_graphics(video, !player);
-}
-
-FA_INLINE void pass_ball_on(fa_video *video, uint32_t cycle) {
-    if (video->delayed_ball == video->enabled[FA_BALL]) return;
-    reach(video, FA_GRP1, cycle);
+    if (player == FA_P0) return;
     video->delayed_ball = video->enabled[FA_BALL];
-    show_shape(video, FA_BALL);
+    if (video->delayed[FA_BALL]) show_shape(video, FA_BALL);
 }
 
 FA_INLINE void set_first_missiles_motion(fa_video *video, uint8_t motion, uint32_t cycle) {
@@ -286,13 +273,14 @@ FA_INLINE void survey(fa_video *video) {
     beam->unchecked_span = beam->next_span;
 }
 
+/* Half of all writes only repeat their port's value, and are passed over. That is safe for a port
+   with a delay under six clocks, as the next instruction's access comes later still. */
 FA_INLINE void play(fa_video *video, const fa_write *write) {
     const uint32_t cycle = write->cycle;
     const uint8_t value = write->value;
+    if (video->beam.idle_values[write->port] == value) return;
 #define REACHED(port) case port: reach(video, port, cycle);
-#define FLAG(port, object, flags, bit) case port: set_flag(video, port, cycle, object, video->flags, value & (bit)); break;
-#define COLOUR(port, colour) case port: set_colour(video, port, write, colour); break;
-#define PLAYFIELD(port, bits) case port: set_look(video, port, cycle, &video->look.playfield[port - FA_PF0], value & (bits)); break;
+#define HELD(port) REACHED(port) video->beam.idle_values[port] = value;
     switch (write->port) {
     REACHED(FA_VBLANK) show_mode(video, FA_BLANKED, value & FA_SWITCH_BIT ? FA_BLANKED : 0); break;
     REACHED(FA_NUSIZ0) set_size(video, FA_P0, value); break;
@@ -307,23 +295,23 @@ FA_INLINE void play(fa_video *video, const fa_write *write) {
     REACHED(FA_RESMP1) lock_missile(video, FA_P1, value & FA_SWITCH_BIT); break;
     REACHED(FA_HMOVE) hmove(video, cycle); break;
     REACHED(FA_CXCLR) survey(video), video->collisions = 0; break;
-    COLOUR(FA_COLUP0, FA_P0_COLOUR)
-    COLOUR(FA_COLUP1, FA_P1_COLOUR)
-    COLOUR(FA_COLUPF, FA_PLAYFIELD_COLOUR)
-    COLOUR(FA_COLUBK, FA_BACKGROUND_COLOUR)
-    PLAYFIELD(FA_PF0, 0xF0)
-    PLAYFIELD(FA_PF1, 0xFF)
-    PLAYFIELD(FA_PF2, 0xFF)
-    FLAG(FA_REFP0, FA_P0, reflected, 8)
-    FLAG(FA_REFP1, FA_P1, reflected, 8)
-    FLAG(FA_ENAM0, FA_M0, enabled, FA_SWITCH_BIT)
-    FLAG(FA_ENAM1, FA_M1, enabled, FA_SWITCH_BIT)
-    FLAG(FA_ENABL, FA_BALL, enabled, FA_SWITCH_BIT)
-    FLAG(FA_VDELP0, FA_P0, delayed, 1)
-    FLAG(FA_VDELP1, FA_P1, delayed, 1)
-    FLAG(FA_VDELBL, FA_BALL, delayed, 1)
-    case FA_GRP0: set_graphics(video, FA_P0, write); break;
-    case FA_GRP1: set_graphics(video, FA_P1, write), pass_ball_on(video, cycle); break;
+    HELD(FA_COLUP0) set_look(video, &video->look.colours[FA_P0_COLOUR], shown_colour(video, value)); break;
+    HELD(FA_COLUP1) set_look(video, &video->look.colours[FA_P1_COLOUR], shown_colour(video, value)); break;
+    HELD(FA_COLUPF) set_look(video, &video->look.colours[FA_PLAYFIELD_COLOUR], shown_colour(video, value)); break;
+    HELD(FA_COLUBK) set_look(video, &video->look.colours[FA_BACKGROUND_COLOUR], shown_colour(video, value)); break;
+    HELD(FA_PF0) set_look(video, &video->look.playfield[0], value & 0xF0); break;
+    HELD(FA_PF1) set_look(video, &video->look.playfield[1], value); break;
+    HELD(FA_PF2) set_look(video, &video->look.playfield[2], value); break;
+    HELD(FA_REFP0) set_flag(video, FA_P0, video->reflected, value & 8); break;
+    HELD(FA_REFP1) set_flag(video, FA_P1, video->reflected, value & 8); break;
+    HELD(FA_ENAM0) set_flag(video, FA_M0, video->enabled, value & FA_SWITCH_BIT); break;
+    HELD(FA_ENAM1) set_flag(video, FA_M1, video->enabled, value & FA_SWITCH_BIT); break;
+    HELD(FA_ENABL) set_flag(video, FA_BALL, video->enabled, value & FA_SWITCH_BIT); break;
+    HELD(FA_VDELP0) set_flag(video, FA_P0, video->delayed, value & 1); break;
+    HELD(FA_VDELP1) set_flag(video, FA_P1, video->delayed, value & 1); break;
+    HELD(FA_VDELBL) set_flag(video, FA_BALL, video->delayed, value & 1); break;
+    HELD(FA_GRP0) set_graphics(video, FA_P0, value); break;
+    HELD(FA_GRP1) set_graphics(video, FA_P1, value); break;
     case FA_AUDC0: case FA_AUDC1: case FA_AUDV0: case FA_AUDV1: video->sound[write->port - FA_AUDC0] = value & 15; break;
     case FA_AUDF0: case FA_AUDF1: video->sound[write->port - FA_AUDC0] = value & 31; break;
     case FA_HMP0: case FA_HMP1: case FA_HMM1: case FA_HMBL: video->motions[write->port - FA_HMP0] = value >> 4; break;
@@ -338,6 +326,7 @@ void fa_video_start_picture(fa_video *video) {
     fa_picture_clear(beam->output.picture);
     beam->next_span = beam->unchecked_span = &beam->output.picture->spans[1];
     beam->older_span = &beam->output.older->spans[1];
+    memset(beam->idle_values, NONE, sizeof beam->idle_values);
     expect_relatch(beam);
     if (video->blank_pending) blank_edge(beam);
 

@@ -53,6 +53,7 @@ typedef struct {
     fa_span *next_span, *unchecked_span;
     const fa_span *older_span;
     fa_output output;
+    int16_t idle_values[FA_VIDEO_PORTS]; /* what each port can be given to no effect, or -1 */
 } fa_beam;
 
 typedef struct {
