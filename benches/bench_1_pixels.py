@@ -4,6 +4,7 @@ import collections
 import functools
 import time
 
+import ale_py
 import cv2
 import numpy as np
 import pytest
@@ -12,7 +13,7 @@ import fastale
 from fastale import ops
 
 import references
-from harness import GAMES, Series, race, report
+from harness import GAMES, TWELVE_GAMES, Series, race, report
 from references import PILLOW
 from support import assert_same, bare_ale, game_screens, random_actions
 
@@ -127,12 +128,13 @@ class ByHand:
 fused = Series()
 
 
-@pytest.mark.parametrize("game", GAMES)
-def test_fused_pass(benchmark, game):
+@pytest.mark.parametrize("game", TWELVE_GAMES)
+@pytest.mark.parametrize("on_engine", [True, False])
+def test_fused_pass(benchmark, game, on_engine):
     """Each contender plays its own copy of the game, and only its pixel work is timed."""
 
     def contender(make):
-        ale = bare_ale(game)
+        ale = bare_ale(game, kind=fastale.ALEInterface if on_engine else ale_py.ALEInterface)
         pixels, codes = make(ale), ale.getMinimalActionSet()
         actions, seen = iter(random_actions(len(codes), 10**4)), []
         capture, observe, clock = pixels.capture, pixels.observe, time.perf_counter
@@ -166,5 +168,6 @@ def test_fused_pass(benchmark, game):
     (ours, seen), (theirs, expected) = contender(pipeline), contender(ByHand)
     times = race(benchmark, ours, {rival: theirs}, 40)
     assert_same(seen, expected)
-    if races := fused.add(rival, times, len(GAMES)):
-        report("two screens to a stacked observation", races, rival, 15)
+    if races := fused.add(on_engine, times, len(TWELVE_GAMES)):
+        work = f"two screens to a stacked observation{'' if on_engine else ', on plain ALE'}"
+        report(work, races, rival, 15)

@@ -42,9 +42,9 @@ def slow_after(count, values):
     ]
 
 
-def bare_ale(game, stickiness=0.0):
+def bare_ale(game, stickiness=0.0, kind=ale_py.ALEInterface):
     ale_py.ALEInterface.setLoggerMode(ale_py.LoggerMode.Error)
-    ale = ale_py.ALEInterface()
+    ale = kind()
     ale.setFloat("repeat_action_probability", stickiness)
     ale.loadROM(ale_py.roms.get_rom_path(game))
     return ale

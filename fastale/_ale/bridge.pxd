@@ -3,6 +3,12 @@
 from libc.stdint cimport uint8_t, uint16_t
 
 
+# The frame buffer that a C++ ALEInterface's screen is a copy of, or NULL if there is no such thing.
+cdef uint8_t *engine_screen(void *interface) noexcept nogil
+# As AleCalls.take_changes, for that buffer.
+cdef bint take_screen_changes(void *interface, const void *reader, uint8_t *rows) noexcept nogil
+
+
 cdef class Engine:
     # False once ALE has loaded another ROM.
     cdef bint attached(self) noexcept nogil

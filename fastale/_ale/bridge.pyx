@@ -60,6 +60,7 @@ cdef extern from "_ale/csrc/bridge.h" nogil:
         fa_bridge *, const fa_rom *, const fa_raster *, void *owner, void (*release)(void *)
     )
     fa_frame_buffer *fa_bridge_buffer(fa_bridge *, bint behind)
+    fa_frame_buffer *fa_bridge_screen(void *interface)
     void fa_bridge_draw(fa_bridge *, fa_frame_buffer *)
     size_t fa_bridge_most_bytes(const fa_bridge *)
     size_t fa_bridge_save(fa_bridge *, uint8_t *out)
@@ -184,6 +185,16 @@ cdef class Engine:
     @property
     def backend(self):
         return bridge_of(self).raster.name.decode()
+
+
+cdef uint8_t *engine_screen(void *interface) noexcept nogil:
+    cdef fa_frame_buffer *buffer = fa_bridge_screen(interface) if found_ale else NULL
+    return buffer.pixels if buffer else NULL
+
+
+cdef bint take_screen_changes(void *interface, const void *reader, uint8_t *rows) noexcept nogil:
+    cdef fa_frame_buffer *buffer = fa_bridge_screen(interface) if found_ale else NULL
+    return buffer != NULL and fa_buffer_take_changes(buffer, reader, rows)
 
 
 cdef void release(void *engine) noexcept with gil:

@@ -4,6 +4,7 @@ import ale_py
 import numpy as np
 
 from fastale._ale import bridge, catalog, first_use, snapshots
+from fastale._ale.acceleration import ALEInterface
 from fastale._ale.loading import load_ale
 from fastale._ale.rom import Palette, Rom
 
@@ -12,6 +13,7 @@ from libc.string cimport memchr, memcpy, memset
 
 from fastale._ale cimport golf
 from fastale._ale cimport state_layout as states
+from fastale._ale.bridge cimport engine_screen, take_screen_changes
 from fastale._ale.calls cimport NOOP, RAISED
 from fastale._core cimport FA_LARGEST_SCREEN
 from fastale._storage.delta cimport common_length, pack_screens, unpack_screens
@@ -38,6 +40,20 @@ def rom_of(game):
     return _roms.get(game) or ExactEmulator(game).rom
 
 
+@cython.final
+@cython.internal
+cdef class Borrowed(AleCalls):
+    """Reads the engine's buffer in place of ALE's copy, as the engine knows what changed there."""
+
+    cdef uint8_t *screen(self) except NULL nogil:
+        cdef uint8_t *copy = AleCalls.screen(self)
+        cdef uint8_t *original = engine_screen(self.native) if self.native else NULL
+        return original if original else copy
+
+    cdef bint take_changes(self, const void *reader, uint8_t *rows) noexcept nogil:
+        return self.native != NULL and take_screen_changes(self.native, reader, rows)
+
+
 def borrow(ale):
     """The AleCalls and the Rom of an ALEInterface that somebody else drives."""
     if not isinstance(ale, ale_py.ALEInterface):
@@ -49,7 +65,7 @@ def borrow(ale):
     game = catalog.by_md5(snapshots.rom_md5(ale.cloneState().serialize()))  # its file may be gone
     if game is None:
         raise ValueError("the ALEInterface has loaded a ROM that ALE does not support")
-    rom, borrowed = rom_of(game), AleCalls(ale, first_use.is_native(ale))
+    rom, borrowed = rom_of(game), Borrowed(ale, first_use.is_native(ale, ALEInterface))
     if borrowed.height != rom.height:
         raise ValueError(f"the ALEInterface's screen does not fit its ROM, {game.name}")
     return borrowed, rom

@@ -127,9 +127,9 @@ def engine_name() -> str:
     return "translator" if _translates() and bridge.can_translate() else "interpreter"
 
 
-def is_native(ale: Interface) -> bool:
+def is_native(ale: Interface, *our_subclasses: type) -> bool:
     """Anyone else's subclass may override any method, so it is called through Python."""
-    return type(ale) in (Interface, OwnedInterface) and native_fault() is None
+    return type(ale) in (Interface, OwnedInterface, *our_subclasses) and native_fault() is None
 
 
 def start_engine(ale: Interface) -> None:

@@ -64,10 +64,8 @@ cdef class Episode:
     cdef int reset(self) except -1 nogil
     # The move for an action below `action_count`. It plays nothing.
     cdef Move move(self, int action, float strength) noexcept nogil
-    # Plays what is left of the move. After game over or at a limit, no frame is played.
+    # Plays the move. After game over or at a limit, no frame is played.
     cdef int step(self, Move move) except -1 nogil
-    # Plays the move's frames that no observer watches. step() must come next, on any thread.
-    cdef int play_unwatched(self, Move *move) except -1 nogil
     # Makes a moment that was just loaded the start of an episode, in place of reset().
     cdef int start_here(self, bint with_noops) except -1 nogil
     # Restarts the generator of the sticky actions alone.

@@ -159,10 +159,6 @@ cdef class Episode:
             self._emulator.show()
         return 0 if self.cell is None else self.show_to(self.cell)
 
-    cdef int play_unwatched(self, Move *move) except -1 nogil:
-        cdef int frames = self._rules.frame_skip - self.observer.span
-        return self._hold(move, frames, self._rules.lives_cut_steps)
-
     # A reset
 
     def reseed(self, seed):

@@ -13,8 +13,7 @@ cdef extern from "_threads/scheduler.hpp" namespace "fastale" nogil:
         void submit(const vector[int] &jobs, int workers) except +
         int take(int rank)
         int try_take(int rank)
-        int exchange(int job, int rank) except +
-        void finish(int job)
+        void finish(int job, int rank)
         bint wait(size_t count, int milliseconds, bint expected_soon)
         void collect(size_t count, int *jobs)
         void stop()
@@ -43,7 +42,7 @@ cdef class ThreadPool:
     cdef readonly int num_threads
 
     # For subclasses to define: does a job on the thread of that rank. No two threads have one
-    # rank or one job at a time. True sends the job to the back of the queue, to be called again.
+    # rank or one job at a time.
     cdef int work(self, int job, int rank) except -1 nogil
     # Whether a long job should stop early, after Ctrl-C or close().
     cdef bint cancelled(self) noexcept nogil
@@ -70,6 +69,6 @@ cdef class ThreadPool:
     cdef bint _has_threads, _stopped, _closed
     cdef int _work(self, int job, int rank) except -1 nogil
     cdef int _serve(self, int rank, bint stay) except -1
-    cdef void _fail(self, int job, error, bint in_caller) noexcept
+    cdef void _fail(self, int job, int rank, error, bint in_caller) noexcept
     cdef void _end_cancellation(self) noexcept
     cdef int _wait(self, size_t count, bint expected_soon, bint heed_signals) except -1

@@ -83,20 +83,19 @@ cdef class ThreadPool:
                         job = self._scheduler.take(rank) if stay else self._scheduler.try_take(rank)
                         if job < 0:
                             break
-                        while self._work(job, rank):
-                            job = self._scheduler.exchange(job, rank)
-                        self._scheduler.finish(job)
+                        self._work(job, rank)
+                        self._scheduler.finish(job, rank)
             except BaseException as error:
-                self._fail(job, error, not stay)
+                self._fail(job, rank, error, not stay)
         serving = outer
         return 0
 
-    cdef void _fail(self, int job, error, bint in_caller) noexcept:
+    cdef void _fail(self, int job, int rank, error, bint in_caller) noexcept:
         if self._error is None or (in_caller and not self.cancelled()):
             self._error = error
         if in_caller:  # it may be Ctrl-C, which no other thread hears
             self._scheduler.cancel(True)
-        self._scheduler.finish(job)
+        self._scheduler.finish(job, rank)
 
     def _serve_forever(self, rank):
         Scheduler.prepare_thread()

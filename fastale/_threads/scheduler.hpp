@@ -1,11 +1,14 @@
 // Hands numbered jobs to threads and collects them again. It knows nothing of what they do.
+//
+// Each thread has a lane, and helps with the next one when its own is empty. So threads seldom meet
+// at a lock, and a job mostly finds its data still in the caches.
+// One thread at a time may submit, wait and collect.
 #pragma once
 
 #include <algorithm>
 #include <atomic>
 #include <chrono>
 #include <condition_variable>
-#include <deque>
 #include <mutex>
 #include <thread>
 #include <vector>
@@ -14,7 +17,7 @@ namespace fastale {
 
 class Scheduler {
 public:
-    explicit Scheduler(size_t threads) : threads_(threads) {}
+    explicit Scheduler(size_t threads) : lanes_(threads), staged_(threads) {}
 
     // The one whose jobs this thread is doing, if any.
     static inline thread_local const Scheduler *serving = nullptr;
@@ -27,112 +30,158 @@ public:
         }
     }
 
-    // Queues jobs for the workers whose rank is below `workers`.
+    // Queues jobs, in order within each lane, for the workers whose rank is below `workers`.
     void submit(const std::vector<int> &jobs, int workers) {
-        {
-            std::lock_guard<std::mutex> lock(mutex_);
-            finished_.reserve(uncollected_ + jobs.size());  // so that finish() cannot fail
-            waiting_.insert(waiting_.end(), jobs.begin(), jobs.end());
-            uncollected_ += jobs.size();
-            workers_ = workers;
-            submissions_++;
+        // All memory is taken first, so that nothing fails halfway, here or in finish().
+        for (auto &each : staged_) each.clear();
+        for (int job : jobs) {
+            while (last_lanes_.size() <= size_t(job)) last_lanes_.push_back(last_lanes_.size() % lanes_.size());
+            // Jobs that run on as others return need lanes of equal length, to get equal turns.
+            bool caller_joins_in = size_t(workers) < lanes_.size();
+            staged_[caller_joins_in ? last_lanes_[job] : job % lanes_.size()].push_back(job);
         }
-        has_work_.notify_all();
+        if (size_t needed = uncollected_ + jobs.size(); needed > room_) {
+            for (Lane &lane : lanes_) lane.reserve(2 * needed);
+            gathered_.reserve(2 * needed);
+            room_ = 2 * needed;
+        }
+
+        uncollected_ += jobs.size();
+        workers_ = workers;
+        for (size_t i = 0; i < lanes_.size(); i++)
+            if (!staged_[i].empty()) lanes_[i].add(staged_[i]);
+        announce();
     }
 
     // A worker's next job, or -1 once stopped. Waking a sleeping thread takes tens of
     // microseconds, so a worker first looks out briefly for the next batch.
     int take(int rank) {
-        std::unique_lock<std::mutex> lock(mutex_);
-        auto ready = [&] { return stopped_ || (rank < workers_ && !waiting_.empty()); };
-        if (!ready() && rank < workers_) {
-            unsigned seen = submissions_;
-            lock.unlock();
-            look_out([&] { return submissions_ != seen; });
-            lock.lock();
+        auto is_wanted = [&] { return rank < workers_; };
+        for (unsigned seen; seen = announcements_, !stopped_;) {
+            if (int job = pop(rank, is_wanted); job >= 0) return job;
+            auto has_news = [&] { return announcements_ != seen; };
+            if (is_wanted() && look_out(has_news)) continue;
+            std::unique_lock<std::mutex> lock(sleep_);
+            has_news_.wait(lock, has_news);
         }
-        has_work_.wait(lock, ready);
-        return stopped_ ? -1 : pop(rank);
+        return -1;
     }
 
     // A job for the submitting thread to do itself, or -1 if none is waiting.
     int try_take(int rank) {
-        std::lock_guard<std::mutex> lock(mutex_);
-        return waiting_.empty() ? -1 : pop(rank);
+        return pop(rank, [] { return true; });
     }
 
-    // Queues the rest of a job and gives the next one. The queue gets no longer, so nobody needs waking.
-    int exchange(int job, int rank) {
-        std::lock_guard<std::mutex> lock(mutex_);
-        waiting_.push_back(job);
-        return pop(rank);
-    }
-
-    void finish(int job) {
-        std::lock_guard<std::mutex> lock(mutex_);
-        finished_.push_back(job);
-        if (++finished_count_ == awaited_) has_finished_.notify_one();
+    void finish(int job, int rank) {
+        lanes_[rank].finish(job);
+        if (++finished_count_ != awaited_) return;
+        std::lock_guard<std::mutex> lock(sleep_);
+        has_finished_.notify_one();
     }
 
     // Waits until `count` jobs can be collected. False if they cannot yet after `milliseconds`.
     bool wait(size_t count, int milliseconds, bool expected_soon) {
         auto ready = [&] { return finished_count_ >= count; };
-        if (expected_soon) look_out(ready);
-        std::unique_lock<std::mutex> lock(mutex_);
+        if (expected_soon && look_out(ready)) return true;
+        std::unique_lock<std::mutex> lock(sleep_);
         awaited_ = count;
-        return has_finished_.wait_for(lock, std::chrono::milliseconds(milliseconds), ready);
+        bool finished = has_finished_.wait_for(lock, std::chrono::milliseconds(milliseconds), ready);
+        awaited_ = 0;
+        return finished;
     }
 
-    // Takes the first `count` jobs that wait() has seen finish. Unless null, `jobs` gets them.
+    // Takes `count` jobs that wait() has seen finish, those left over from the last call first.
+    // Unless null, `jobs` gets them.
     void collect(size_t count, int *jobs) {
-        std::lock_guard<std::mutex> lock(mutex_);
-        if (jobs) std::copy_n(finished_.begin(), count, jobs);
-        finished_.erase(finished_.begin(), finished_.begin() + count);
-        finished_count_ = finished_.size();
+        for (size_t i = 0, lanes = gathered_.size() < count ? lanes_.size() : 0; i < lanes; i++) {
+            std::lock_guard<std::mutex> lock(lanes_[i].mutex);
+            for (int job : lanes_[i].finished) last_lanes_[job] = i, gathered_.push_back(job);
+            lanes_[i].finished.clear();
+        }
         uncollected_ -= count;
+        if (jobs) std::copy_n(gathered_.begin(), count, jobs);
+        gathered_.erase(gathered_.begin(), gathered_.begin() + count);
+        finished_count_ -= count;
     }
 
     // Workers leave after their current job. Long jobs should poll is_cancelled().
     void stop() {
-        {
-            std::lock_guard<std::mutex> lock(mutex_);
-            stopped_ = true;
-        }
+        stopped_ = true;
         cancel(true);
-        has_work_.notify_all();
+        announce();
     }
 
     void cancel(bool cancelled) { cancelled_ = cancelled; }
     bool is_cancelled() const { return cancelled_; }
 
 private:
-    template <class Ready> static void look_out(Ready ready) {
+    static constexpr size_t APART = 128;  // processors fetch cache lines in pairs
+
+    struct alignas(APART) Lane {
+        std::mutex mutex;
+        std::vector<int> waiting, finished;
+        std::atomic<size_t> left{0};  // the last of `waiting`; the others were taken
+
+        void reserve(size_t jobs) {
+            std::lock_guard<std::mutex> lock(mutex);
+            waiting.reserve(jobs);
+            finished.reserve(jobs);
+        }
+
+        void add(const std::vector<int> &jobs) {
+            std::lock_guard<std::mutex> lock(mutex);
+            waiting.erase(waiting.begin(), waiting.end() - left);
+            waiting.insert(waiting.end(), jobs.begin(), jobs.end());
+            left = waiting.size();
+        }
+
+        void finish(int job) {
+            std::lock_guard<std::mutex> lock(mutex);
+            finished.push_back(job);
+        }
+    };
+
+    template <class Ready> static bool look_out(Ready ready) {
         auto deadline = std::chrono::steady_clock::now() + std::chrono::microseconds(750);
         while (!ready() && std::chrono::steady_clock::now() < deadline) std::this_thread::yield();
+        return ready();
     }
 
-    // A job's data is still in the caches of the thread that had it last, so a thread prefers its
-    // usual jobs, as long as they are near the front.
-    int pop(int rank) {
-        auto limit = waiting_.begin() + (std::min)(waiting_.size(), 2 * threads_);  // MSVC has a macro
-        auto usual = std::find_if(waiting_.begin(), limit, [&](int job) { return job % threads_ == size_t(rank); });
-        auto chosen = usual == limit ? waiting_.begin() : usual;
-        int job = *chosen;
-        waiting_.erase(chosen);
-        return job;
+    // `is_wanted` is asked under the lock, where it is sure to be as new as the job.
+    template <class Wanted> int pop(int rank, Wanted is_wanted) {
+        for (size_t step = 0; step < lanes_.size(); step++) {
+            Lane &lane = lanes_[(rank + step) % lanes_.size()];
+            if (!lane.left) continue;
+            std::lock_guard<std::mutex> lock(lane.mutex);
+            if (!is_wanted()) break;
+            if (lane.left) return *(lane.waiting.end() - lane.left--);
+        }
+        return -1;
     }
 
-    const size_t threads_;
-    std::mutex mutex_;
-    std::condition_variable has_work_, has_finished_;
-    std::deque<int> waiting_;
-    std::vector<int> finished_;
-    int workers_ = 0;
-    size_t awaited_ = 0, uncollected_ = 0;
-    bool stopped_ = false;
-    std::atomic<size_t> finished_count_{0};
-    std::atomic<unsigned> submissions_{0};
-    std::atomic<bool> cancelled_{false};
+    void announce() {
+        {
+            std::lock_guard<std::mutex> lock(sleep_);
+            announcements_++;
+        }
+        has_news_.notify_all();
+    }
+
+    std::vector<Lane> lanes_;
+    std::atomic<int> workers_{0};
+    std::atomic<unsigned> announcements_{0};
+    std::atomic<bool> stopped_{false}, cancelled_{false};
+
+    alignas(APART) std::atomic<size_t> finished_count_{0};
+    std::atomic<size_t> awaited_{0};
+
+    alignas(APART) std::mutex sleep_;
+    std::condition_variable has_news_, has_finished_;
+    // The submitting thread's own.
+    std::vector<std::vector<int>> staged_;  // by lane
+    std::vector<size_t> last_lanes_;        // by job
+    std::vector<int> gathered_;
+    size_t uncollected_ = 0, room_ = 0;
 };
 
 }  // namespace fastale

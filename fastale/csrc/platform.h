@@ -23,7 +23,9 @@
 #ifdef __GNUC__
 #define FA_NOINLINE static __attribute__((noinline))
 #define FA_RARELY(condition) __builtin_expect(!!(condition), 0)
+#define FA_PREFETCH(address) __builtin_prefetch(address)
 #else
+#define FA_PREFETCH(address) (void)(address)
 #define FA_NOINLINE static __declspec(noinline)
 #define FA_RARELY(condition) (condition)
 #endif

@@ -11,7 +11,7 @@ from libcpp.algorithm cimport sort
 from libcpp.pair cimport pair
 from libcpp.vector cimport vector
 
-from fastale._episode.episode cimport Episode, Move
+from fastale._episode.episode cimport Episode
 from fastale._episode.outcome cimport Outcome
 from fastale._threads.pool cimport ThreadPool
 
@@ -22,10 +22,6 @@ cdef enum Autoreset:
 
 cpdef enum:
     RESET = -1  # in place of an action
-
-# A step may pause before its watched frames, and go to the back of the queue.
-cdef enum Pause:
-    NO_PAUSE, WILL_PAUSE, PAUSED
 
 _AUTORESET = {"NextStep": NEXT_STEP, "SameStep": SAME_STEP, "Disabled": DISABLED}
 
@@ -54,8 +50,6 @@ cdef class Batch(ThreadPool):
     cdef char *results
     cdef uint8_t *observations
     cdef vector[int] jobs
-    cdef vector[Pause] pauses
-    cdef vector[Move] paused_moves
     cdef vector[int64_t] sent_actions
     cdef vector[float] sent_strengths
     cdef vector[uint64_t] sent_turns
@@ -75,8 +69,6 @@ cdef class Batch(ThreadPool):
         self.record_dtype = self.episodes[0].spec.dtype
         self.record_bytes = self.record_dtype.itemsize
         self.jobs.reserve(self.count)
-        self.pauses.resize(self.count)
-        self.paused_moves.resize(self.count)
         self.columns.resize(self.count)
         self.sent_actions.resize(self.count)
         self.sent_strengths.resize(self.count)
@@ -91,22 +83,15 @@ cdef class Batch(ThreadPool):
 
     cdef int work(self, int job, int rank) except -1 nogil:
         cdef size_t step
-        if self.pauses[job] == WILL_PAUSE:
-            self.pauses[job] = PAUSED
-            self.paused_moves[job] = self.move(<Episode>self.slots[job], self.columns[job])
-            (<Episode>self.slots[job]).play_unwatched(&self.paused_moves[job])
-            return True
         for step in range(self.steps):
             if step and self.cancelled():
                 break
             self.play(<Episode>self.slots[job], job, step * self.width + self.columns[job])
         return 0
 
-    cdef Move move(self, Episode episode, size_t row) noexcept nogil:
-        return episode.move(self.actions[row], self.strengths[row] if self.strengths else 1)
-
     cdef int play(self, Episode episode, int env, size_t row) except -1 nogil:
         cdef Outcome *result = <Outcome *>(self.results + row * self.record_bytes)
+        cdef float strength
         if self.resets(episode, self.actions[row]):
             episode.reset()
             memcpy(result, episode.outcome(), self.record_bytes)
@@ -116,10 +101,8 @@ cdef class Batch(ThreadPool):
         else:
             if episode.ended():  # it was restored to an ending
                 episode.reset()
-            if self.pauses[env] == PAUSED:
-                episode.step(self.paused_moves[env])
-            else:
-                episode.step(self.move(episode, row))
+            strength = self.strengths[row] if self.strengths else 1
+            episode.step(episode.move(self.actions[row], strength))
             memcpy(result, episode.outcome(), self.record_bytes)
             if episode.ended() and self.autoreset == SAME_STEP:
                 self.keep_final(episode, &self.finals[env])
@@ -140,29 +123,16 @@ cdef class Batch(ThreadPool):
             episode.cell.write(final.data() + self.observation_bytes)
         return 0
 
-    cdef int longest_first(self, const int64_t[::1] envs, int pausing) except -1:
-        """Orders `jobs` so that the threads end together.
-
-        A reset takes as long as twenty steps, so resets go first. The first `pausing` steps
-        pause midway, which leaves short jobs for the end.
-        """
-        cdef Episode episode
-        cdef Py_ssize_t i
-        cdef int env
+    cdef int longest_first(self, const int64_t[::1] envs) except -1:
+        """Orders `jobs` so that the threads end together: a reset takes as long as twenty steps."""
+        cdef Py_ssize_t i, env, resets = 0
         self.jobs.clear()
         for i in range(envs.shape[0]):
             env = envs[i]
-            self.pauses[env] = NO_PAUSE
+            self.jobs.push_back(env)
             if self.resets(<Episode>self.slots[env], self.actions[self.columns[env]]):
-                self.jobs.push_back(env)
-        pausing += self.jobs.size()
-        for i in range(envs.shape[0]):
-            env = envs[i]
-            episode = <Episode>self.slots[env]
-            if not self.resets(episode, self.actions[self.columns[env]]):
-                if <int>self.jobs.size() < pausing and not episode.ended():
-                    self.pauses[env] = WILL_PAUSE
-                self.jobs.push_back(env)
+                self.jobs[i], self.jobs[resets] = self.jobs[resets], env
+                resets += 1
         return 0
 
     def playable(self, const int64_t[::1] envs, cnp.ndarray actions not None):
@@ -180,7 +150,6 @@ cdef class Batch(ThreadPool):
 
     def play_all(self, const int64_t[::1] envs, const int64_t[:, ::1] actions, strengths, out):
         """Plays rows of actions, with a column for each of the envs. `strengths` may be None."""
-        cdef bint queued = 1 < self.num_threads < envs.shape[0] and actions.shape[0] == 1
         cdef cnp.ndarray results = np.zeros((actions.shape[0], envs.shape[0]), self.record_dtype)
         cdef Py_ssize_t i
         for i in range(envs.shape[0]):
@@ -195,7 +164,7 @@ cdef class Batch(ThreadPool):
         if out is not None:
             self.observations = <uint8_t *>(<cnp.ndarray?>out).data
         if self.steps:
-            self.longest_first(envs, 2 * self.num_threads * queued)
+            self.longest_first(envs)
             self.run(self.jobs, self.steps == 1)
         return results
 
@@ -215,7 +184,7 @@ cdef class Batch(ThreadPool):
             self.columns[env], self.sent_turns[env] = env, self.turn
             self.sent_actions[env] = actions[i]
             self.sent_strengths[env] = 1 if strengths is None else strengths[i]
-        self.longest_first(envs, 0)
+        self.longest_first(envs)
         self.submit(self.jobs, self.num_threads)
         self.pending += envs.shape[0]
         for i in range(envs.shape[0]):

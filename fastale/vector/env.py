@@ -263,9 +263,13 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
 
     # Results
 
-    def _info(self, ids: Ids, mask: NDArray[np.bool_] | None = None) -> Info:
+    def _info(
+        self, ids: Ids, mask: NDArray[np.bool_] | None = None, records: NDArray[Any] | None = None
+    ) -> Info:
+        """`records` saves fetching the envs' outcomes from the caches of other cores."""
         cells = self.config.cell_size and self._batch.cells(ids if mask is None else ids[mask])
-        return columns.gather(self._spec, self._batch.outcomes(ids), cells, mask)
+        records = self._batch.outcomes(ids) if records is None else records
+        return columns.gather(self._spec, records, cells, mask)
 
     def _heard(self, results: NDArray[Any]) -> NDArray[Any]:
         """The same records, once the curriculum has heard of their endings."""
@@ -298,8 +302,9 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
 
     def _stepped(self, ids: Ids, observations: Any, results: NDArray[Any]) -> Step:
         rewards, terminated, truncated = columns.scored(results)
-        info = self._info(ids)
-        if self.autoreset_mode is AutoresetMode.SAME_STEP and columns.any_ended(results):
+        restarted = self.autoreset_mode is AutoresetMode.SAME_STEP and columns.any_ended(results)
+        info = self._info(ids, records=None if restarted else results)
+        if restarted:
             ended = terminated | truncated
             frames, cells = zip(*map(self._batch.take_final, ids[ended]), strict=True)
             columns.add_objects(info, "final_obs", frames, ended)

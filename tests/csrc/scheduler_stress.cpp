@@ -9,11 +9,11 @@ int main() {
     constexpr int THREADS = 5, JOBS = 24, ROUNDS = 3000;
     fastale::Scheduler scheduler(THREADS);
     std::vector<long> done(JOBS), expected(JOBS);
-    auto parts = [](int job) { return 1 + job % 3; };
+    std::vector<long> turns(THREADS);  // no two threads may have one rank at a time
     auto work = [&](int job, int rank) {
         scheduler.is_cancelled();
-        while (++done[job] % parts(job)) job = scheduler.exchange(job, rank);
-        scheduler.finish(job);
+        done[job]++, turns[rank]++;
+        scheduler.finish(job, rank);
     };
     std::vector<std::thread> threads;
     for (int rank = 0; rank < THREADS; rank++)
@@ -26,12 +26,12 @@ int main() {
     std::iota(idle.begin(), idle.end(), 0);
     long wrong = 0;
     for (int round = 0; round < ROUNDS; round++) {
-        bool joins_in = round % 3 == 0;
-        for (int job : idle) expected[job] += parts(job);
+        bool joins_in = idle.size() == JOBS && round % 3;
+        for (int job : idle) expected[job]++;
         scheduler.submit(idle, THREADS - joins_in);
         scheduler.cancel(round % 7 == 0);
         for (int job; joins_in && (job = scheduler.try_take(THREADS - 1)) >= 0;) work(job, THREADS - 1);
-        size_t count = joins_in ? JOBS : 1 + random() % JOBS;
+        size_t count = joins_in || round % 4 == 0 ? JOBS : 1 + random() % JOBS;
         while (!scheduler.wait(count, 50, joins_in)) {}
         idle.resize(count);
         scheduler.collect(count, idle.data());

@@ -76,8 +76,8 @@ def test_any_thread_count_at_a_16_frame_limit(mode):
 
 @pytest.mark.parametrize("life_loss", ["restart", "flag"])
 @pytest.mark.parametrize("final_frame", ["gymnasium", "last"])
-def test_steps_that_pause_midway_are_cut_like_any_other(life_loss, final_frame):
-    """With more envs than threads, steps are played in two parts; a life can end in either."""
+def test_steps_cut_short_by_a_lost_life(life_loss, final_frame):
+    """A life can end before the watched frames, or among them."""
     options = {"life_loss": life_loss, "final_frame": final_frame, "frame_skip": 9}
     seen = history(VectorEnv("breakout", 3, num_threads=2, **options), 90)
     assert_same(seen, history(oracle(["breakout"] * 3, **options), 90))

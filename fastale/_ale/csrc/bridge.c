@@ -77,11 +77,13 @@ static uint8_t *look_at(fa_bridge *bridge, uint8_t *pixels) {
 
 static uint8_t *current_buffer(void *media) {
     fa_bridge *bridge = bridge_of(media, MEDIA);
+    bridge->shows_current = true;
     return look_at(bridge, bridge->chips.system->video->current_buffer);
 }
 
 static uint8_t *previous_buffer(void *media) {
     fa_bridge *bridge = bridge_of(media, MEDIA);
+    bridge->shows_previous = true;
     return look_at(bridge, bridge->chips.system->video->previous_buffer);
 }
 
@@ -166,10 +168,23 @@ static ale_console *console_of(void *interface) {
     return is_a(console, ale.console) && is_a(console->system, ale.system) ? console : NULL;
 }
 
-void *fa_bridge_owner(void *interface) {
+static fa_bridge *bridge_under(void *interface) {
     const ale_console *console = console_of(interface);
     if (!console || console->media->methods[ALE_MEDIA_UPDATE] != (ale_method)run_frame) return NULL;
-    return bridge_of(console->media, MEDIA)->owner;
+    return bridge_of(console->media, MEDIA);
+}
+
+void *fa_bridge_owner(void *interface) {
+    const fa_bridge *bridge = bridge_under(interface);
+    return bridge ? bridge->owner : NULL;
+}
+
+fa_frame_buffer *fa_bridge_screen(void *interface) {
+    fa_bridge *bridge = bridge_under(interface);
+    if (!bridge || !bridge->shows_current || bridge->shows_previous) return NULL;
+    fa_frame_buffer *buffer = fa_bridge_buffer(bridge, false);
+    fa_bridge_draw(bridge, buffer);
+    return buffer;
 }
 
 static bool is_usual(const ale_video *video, const ale_console *console) {
@@ -203,6 +218,7 @@ bool fa_bridge_survey(fa_bridge *bridge, void *interface) {
 void fa_bridge_attach(fa_bridge *bridge, const fa_rom *rom, const fa_raster *raster, void *owner, void (*release)(void *)) {
     ale_video *video = bridge->chips.system->video;
     bridge->frames_run = bridge->frames_declined = bridge->frames_drawn = 0;
+    bridge->shows_current = bridge->shows_previous = false;
     bridge->raster = raster;
     bridge->owner = owner;
     bridge->release = release;

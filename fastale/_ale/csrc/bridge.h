@@ -14,6 +14,7 @@ typedef struct {
     fa_cartridge_kind kind;
     ale_chips chips; /* its `system` is NULL once ALE has destroyed them */
     const int *screen_rows;
+    bool shows_current, shows_previous; /* ALE has made its screen from that buffer */
     const fa_raster *raster;
     void *owner, (*release)(void *owner);
     fa_frame_buffer buffers[2];
@@ -32,6 +33,9 @@ bool fa_bridge_survey(fa_bridge *, void *interface);
 
 /* Takes over the frames until ALE destroys the console, as loading a ROM does, and then calls `release`. */
 void fa_bridge_attach(fa_bridge *, const fa_rom *, const fa_raster *, void *owner, void (*release)(void *));
+
+/* The buffer that the interface's screen is a copy of. NULL without a bridge, or where ALE blends two. */
+fa_frame_buffer *fa_bridge_screen(void *interface);
 
 /* The buffer on show, or with `behind` the other. */
 fa_frame_buffer *fa_bridge_buffer(fa_bridge *, bool behind);

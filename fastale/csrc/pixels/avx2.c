@@ -52,17 +52,48 @@ HELPER __m256i lookup_half(const uint8_t (*steps)[16], __m256i index) {
     return result;
 }
 
+HELPER __m256i lookup_block(const fa_table *table, __m256i index) {
+    __m256i odd = _mm256_slli_epi16(index, 7);
+    __m256i half = _mm256_and_si256(_mm256_srli_epi16(index, 1), _mm256_set1_epi8(0x7F));
+    __m256i result = lookup_half(table->steps[0], half);
+    if (FA_RARELY(_mm256_movemask_epi8(odd))) /* only PAL games show odd indices */
+        result = _mm256_blendv_epi8(result, lookup_half(table->steps[1], half), odd);
+    return result;
+}
+
 KERNEL void lookup(const fa_table *table, const uint8_t *src, uint8_t *dst, size_t n) {
     size_t i = 0;
-    for (; i + 32 <= n; i += 32) {
-        __m256i index = load(src + i), odd = _mm256_slli_epi16(index, 7);
-        __m256i half = _mm256_and_si256(_mm256_srli_epi16(index, 1), _mm256_set1_epi8(0x7F));
-        __m256i result = lookup_half(table->steps[0], half);
-        if (_mm256_movemask_epi8(odd)) /* only PAL games show odd indices */
-            result = _mm256_blendv_epi8(result, lookup_half(table->steps[1], half), odd);
-        store(dst + i, result);
-    }
+    for (; i + 32 <= n; i += 32) store(dst + i, lookup_block(table, load(src + i)));
     loop_lookup(table, src + i, dst + i, n - i);
+}
+
+HELPER int is_zero(__m256i v) { return _mm256_testz_si256(v, v); }
+
+/* Rows and screens mostly differ in a sprite's width, so this looks up only the blocks that do. */
+HELPER int brightest_of(const fa_table *table, const uint8_t *const *screens, int count, int at, int held, uint8_t *dst) {
+    int differs = 0;
+#pragma GCC unroll 5
+    for (int x = 0; x < FA_SCREEN_WIDTH; x += 32) {
+        if (held >= 0) {
+            __m256i difference = _mm256_setzero_si256();
+            for (int i = 0; i < count; i++)
+                difference = _mm256_or_si256(difference, _mm256_xor_si256(load(screens[i] + at + x), load(screens[i] + held + x)));
+            if (is_zero(difference)) continue;
+        }
+        __m256i first = load(screens[0] + at + x), result = lookup_block(table, first);
+        for (int i = 1; i < count; i++) {
+            __m256i other = load(screens[i] + at + x);
+            if (!is_zero(_mm256_xor_si256(first, other))) result = _mm256_max_epu8(result, lookup_block(table, other));
+        }
+        store(dst + x, result);
+        differs = 1;
+    }
+    return differs;
+}
+
+KERNEL int brightest(const fa_table *table, const uint8_t *const *screens, int count, int at, int held, uint8_t *dst) {
+    if (count != 2) return brightest_of(table, screens, count, at, held, dst);
+    return brightest_of(table, (const uint8_t *[]){screens[0], screens[1]}, 2, at, held, dst);
 }
 
 /* Eight pixels, read as bytes 0..15 and 8..23 so that nothing past them is touched. */
@@ -92,7 +123,7 @@ HELPER int equal_vectors(const uint8_t *a, const uint8_t *b, size_t n) {
     __m256i difference = _mm256_xor_si256(load(a + n - 32), load(b + n - 32));
     for (size_t i = 0; i + 32 < n; i += 32)
         difference = _mm256_or_si256(difference, _mm256_xor_si256(load(a + i), load(b + i)));
-    return _mm256_testz_si256(difference, difference);
+    return is_zero(difference);
 }
 
 KERNEL int equal(const uint8_t *a, const uint8_t *b, size_t n) {
@@ -274,6 +305,7 @@ const fa_kernels fa_avx2_kernels = {
     .scale = scale,
     .update_rows = update_rows,
     .equal = equal,
+    .brightest = brightest,
     .reduce_float = reduce_float,
     .reduce_fixed = reduce_fixed,
     .blend_float = blend_float,

@@ -23,9 +23,9 @@ int fa_recipe_plan(fa_recipe *r) {
     return 1;
 }
 
-/* One row of each screen, with room for a lingering one and for their gray. */
+/* One row of each screen, and then one of gray. */
 static size_t coloured_bytes(const fa_recipe *r) {
-    return (size_t)WIDTH * (colours_looked_up(r) * (r->pool_size + 1) + 1);
+    return (size_t)WIDTH * (colours_looked_up(r) * r->pool_size + 1);
 }
 
 size_t fa_fused_scratch_bytes(const fa_recipe *r) {
@@ -50,28 +50,35 @@ static void pool(const fa_recipe *r, uint8_t *runs, int count, size_t n) {
     }
 }
 
+/* These two fill `coloured`, or give 0 if it has that row already. */
+static int colour_brightest(const pass *p, int y, int known) {
+    const fa_recipe *r = p->recipe;
+    for (int c = 0; c < colours_looked_up(r); c++)
+        if (!r->kernels->brightest(&r->tables[c], p->screens, p->count, y * WIDTH, known * WIDTH, p->coloured + c * WIDTH)) return 0;
+    return 1;
+}
+
+static int colour_each(const pass *p, int y, int known) {
+    const fa_recipe *r = p->recipe;
+    int repeats = known >= 0, colours = colours_looked_up(r);
+    for (int i = 0; repeats && i < p->count; i++)
+        repeats = r->kernels->equal(p->screens[i] + y * WIDTH, p->screens[i] + known * WIDTH, WIDTH);
+    if (repeats) return 0;
+    for (int i = 0; i < p->count; i++)
+        for (int c = 0; c < colours; c++)
+            r->kernels->lookup(&r->tables[c], p->screens[i] + y * WIDTH, p->coloured + (i * colours + c) * WIDTH, WIDTH);
+    if (!r->pool_last) pool(r, p->coloured, p->count, (size_t)colours * WIDTH);
+    return 1;
+}
+
 static const uint8_t *read_row(void *context, int y, int known) {
     const pass *p = context;
     const fa_recipe *r = p->recipe;
-    const fa_kernels *k = r->kernels;
-    int repeats = known >= 0;
-    for (int i = 0; repeats && i < p->count; i++)
-        repeats = k->equal(p->screens[i] + y * WIDTH, p->screens[i] + known * WIDTH, WIDTH);
-    if (repeats) return NULL;
-
-    int colours = colours_looked_up(r), count = 0;
-    int skips_twins = !r->pool_mean && !r->pool_last; /* a row adds nothing to the max of itself */
-    uint8_t *next = p->coloured;
-    for (int i = 0; i < p->count; i++) {
-        const uint8_t *indices = p->screens[i] + y * WIDTH;
-        if (i && skips_twins && k->equal(indices, p->screens[0] + y * WIDTH, WIDTH)) continue;
-        for (int c = 0; c < colours; c++, next += WIDTH) k->lookup(&r->tables[c], indices, next, WIDTH);
-        count++;
-    }
-    if (!r->pool_last) pool(r, p->coloured, count, (size_t)colours * WIDTH);
+    if (!(r->pool_mean || r->pool_last ? colour_each(p, y, known) : colour_brightest(p, y, known))) return NULL;
     if (r->gray_stage != FA_GRAY_BEFORE_RESIZE) return p->coloured;
-    k->gray_planes(p->coloured, r->gray_weights, next, WIDTH);
-    return next;
+    uint8_t *gray = p->coloured + coloured_bytes(r) - WIDTH;
+    r->kernels->gray_planes(p->coloured, r->gray_weights, gray, WIDTH);
+    return gray;
 }
 
 static void finish_row(void *context, int y) {

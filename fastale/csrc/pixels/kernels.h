@@ -77,6 +77,10 @@ typedef struct {
     void (*update_rows)(const uint8_t *screen, const uint8_t *suspects, uint8_t *kept, uint8_t *displaced,
                         uint8_t *changed, int rows);
     int (*equal)(const uint8_t *a, const uint8_t *b, size_t n);
+    /* Looks up the screen row at `at` in each of `count` screens, and leaves the largest values in
+       `dst`. Unless `held` is negative, `dst` has that result for the row at `held` already.
+       Gives 0 only if it still does. */
+    int (*brightest)(const fa_table *table, const uint8_t *const *screens, int count, int at, int held, uint8_t *dst);
 
     /* Horizontal passes. They may write up to a whole block past the last output. */
     void (*reduce_float)(const fa_axis *, const fa_gather *, const uint8_t *src, fa_number *dst);

@@ -91,6 +91,28 @@ static inline int loop_equal(const uint8_t *a, const uint8_t *b, size_t n) {
     return memcmp(a, b, n) == 0;
 }
 
+FA_INLINE int brightest_by(void (*lookup)(const fa_table *, const uint8_t *, uint8_t *, size_t), const fa_table *table,
+                           const uint8_t *const *screens, int count, int at, int held, uint8_t *dst) {
+    int repeats = held >= 0;
+    for (int i = 0; repeats && i < count; i++) repeats = loop_equal(screens[i] + at, screens[i] + held, FA_SCREEN_WIDTH);
+    if (repeats) return 0;
+    lookup(table, screens[0] + at, dst, FA_SCREEN_WIDTH);
+    for (int i = 1; i < count; i++) {
+        uint8_t other[FA_SCREEN_WIDTH];
+        if (loop_equal(screens[i] + at, screens[0] + at, FA_SCREEN_WIDTH)) continue;
+        lookup(table, screens[i] + at, other, FA_SCREEN_WIDTH);
+        loop_max(dst, other, dst, FA_SCREEN_WIDTH);
+    }
+    return 1;
+}
+
+/* An emulator's frame has pushed much of a screen out of the nearer caches. */
+enum { ROWS_AHEAD = 10 };
+
+FA_INLINE void fetch_row(const uint8_t *row) {
+    for (int x = 0; x < FA_SCREEN_WIDTH; x += FA_LINE) FA_PREFETCH(row + x);
+}
+
 FA_INLINE void update_rows_by(int (*equal)(const uint8_t *, const uint8_t *, size_t), const uint8_t *screen,
                               const uint8_t *suspects, uint8_t *kept, uint8_t *displaced, uint8_t *changed, int rows) {
     for (int y = 0; y < rows; y++) {
@@ -99,7 +121,8 @@ FA_INLINE void update_rows_by(int (*equal)(const uint8_t *, const uint8_t *, siz
             if (!next) return;
             y = (int)(next - suspects);
         }
-        int at = y * FA_SCREEN_WIDTH;
+        int at = y * FA_SCREEN_WIDTH, ahead = at + ROWS_AHEAD * FA_SCREEN_WIDTH;
+        if (!suspects && y + ROWS_AHEAD < rows) fetch_row(screen + ahead), fetch_row(kept + ahead);
         if (equal(screen + at, kept + at, FA_SCREEN_WIDTH)) continue;
         if (displaced) memcpy(displaced + at, kept + at, FA_SCREEN_WIDTH);
         memcpy(kept + at, screen + at, FA_SCREEN_WIDTH);

@@ -103,6 +103,10 @@ static void blend_fixed(const fa_number *const *rows, const fa_number *weights, 
     else blend(rows, weights, taps, &rounding, dst, n);
 }
 
+static int brightest(const fa_table *table, const uint8_t *const *screens, int count, int at, int held, uint8_t *dst) {
+    return brightest_by(lookup, table, screens, count, at, held, dst);
+}
+
 const fa_kernels fa_neon_kernels = {
     .name = "neon",
     .copy = loop_copy,
@@ -115,6 +119,7 @@ const fa_kernels fa_neon_kernels = {
     .scale = loop_scale,
     .update_rows = loop_update_rows,
     .equal = loop_equal,
+    .brightest = brightest,
     .reduce_float = reduce_float,
     .reduce_fixed = reduce_fixed,
     .blend_float = blend_float,

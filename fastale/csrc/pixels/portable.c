@@ -1,6 +1,10 @@
 /* The back end for any processor. */
 #include "loops.h"
 
+static int brightest(const fa_table *table, const uint8_t *const *screens, int count, int at, int held, uint8_t *dst) {
+    return brightest_by(loop_lookup, table, screens, count, at, held, dst);
+}
+
 const fa_kernels fa_portable_kernels = {
     .name = "portable",
     .copy = loop_copy,
@@ -13,6 +17,7 @@ const fa_kernels fa_portable_kernels = {
     .scale = loop_scale,
     .update_rows = loop_update_rows,
     .equal = loop_equal,
+    .brightest = brightest,
     .reduce_float = loop_reduce_float,
     .reduce_fixed = loop_reduce_fixed,
     .blend_float = loop_blend_float,

@@ -48,7 +48,7 @@ FA_INLINE int fa_source_row(const fa_plan *plan, int y, int tap) {
 }
 
 /* Returns source row y, good until the next call. May return NULL if the row equals row
-   `known`, which is -1 when the pixels are needed in any case. */
+   `known`, which is the last one read, or -1 when the pixels are needed in any case. */
 typedef const uint8_t *(*fa_row_reader)(void *context, int y, int known);
 
 /* Writes the output rows flagged in `wanted` (all, if NULL) to dst + y * stride, and calls
