@@ -8,15 +8,30 @@ import pytest
 import fastale
 from fastale import games
 from fastale._ale import bridge
+from fastale.evaluation import ATARI_57
 
 import references
-from harness import GAMES, TWELVE_GAMES, Series, duration, in_total, note, race, report, timed
+from harness import (
+    BY_GAME,
+    GAMES,
+    INTERPRETER,
+    TWELVE_GAMES,
+    Series,
+    as_ours,
+    duration,
+    in_total,
+    interpreted,
+    note,
+    race,
+    report,
+    timed,
+)
 from support import assert_same, bare_ale, random_actions
 
 HEADING = "One env"
 STEPS, ROUNDS = 20, 40
 HEADLINE_ROUNDS = 150  # long enough for most games to end
-BARE = "its bare ale.act calls"
+BARE, WRAPPERS = "its bare ale.act calls", "Gymnasium's wrappers"
 series = Series()
 
 
@@ -37,7 +52,6 @@ class Sb3AsEnv:
 
 
 REFERENCES = {
-    "gymnasium": ("Gymnasium's wrappers", references.gymnasium_stack),
     "sb3": ("AtariWrapper, VecFrameStack", Sb3AsEnv),
     "cleanrl": ("CleanRL's chain", references.cleanrl_chain),
     **{name: ("a Python reference", make) for name, make in references.SHORT.items()},
@@ -92,31 +106,53 @@ class Shadow:
         return (time.perf_counter() - began) / STEPS
 
 
-def games_for(preset):
-    return TWELVE_GAMES if preset == "gymnasium" else GAMES
-
-
-@pytest.mark.parametrize(
-    ("preset", "game"), [(preset, game) for preset in REFERENCES for game in games_for(preset)]
-)
-def test_step(benchmark, preset, game):
-    rival, make = REFERENCES[preset]
-    default = preset == "gymnasium"
-    rounds = HEADLINE_ROUNDS if default else ROUNDS // 2
+def race_steps(benchmark, game, preset, rivals, rounds):
+    """Our env against its shadow and the rival envs, which must all see the same."""
     env = fastale.Env(
         game, preset, **({"interpolation": references.PILLOW} if preset == "dreamer" else {})
     )
     actions, shadow = random_actions(env, STEPS * rounds), Shadow(game, env)
     ours, seen = stepper(env, actions, shadow.note)
     shadow.one_round()  # the first reset, which no contender is timed on
-    theirs, expected = stepper(make(game), actions)
-    times = race(benchmark, ours, {BARE: shadow.one_round, rival: theirs}, rounds)
-    assert_same((seen, env.ram()), (expected, shadow.ale.getRAM()))
-    if races := series.add(preset, in_total(times), len(games_for(preset))):
-        work = "Env.step" if default else f"Env.step, {preset}"
-        if default:
-            report(work, races, BARE, 3)
-        report(work, races, rival, 5 if default else None)
+    rivals = {name: stepper(rival, actions) for name, rival in rivals.items()}
+    turns = {name: one_round for name, (one_round, _) in rivals.items()}
+    times = race(benchmark, ours, {BARE: shadow.one_round, **turns}, rounds)
+    assert_same(env.ram(), shadow.ale.getRAM())
+    for _, expected in rivals.values():
+        assert_same(seen, expected)
+    return in_total(times)
+
+
+@pytest.mark.parametrize("game", TWELVE_GAMES)
+def test_step(benchmark, game):
+    rivals = {
+        WRAPPERS: references.gymnasium_stack(game),
+        INTERPRETER: interpreted(fastale.Env, game),
+    }
+    times = race_steps(benchmark, game, "gymnasium", rivals, HEADLINE_ROUNDS)
+    if races := series.add("gymnasium", times, len(TWELVE_GAMES)):
+        for rival, at_least in ((BARE, 6), (WRAPPERS, 10)):
+            report("Env.step", races, rival, at_least)
+            report("Env.step, interpreter", as_ours(races, INTERPRETER), rival)
+
+
+@pytest.mark.parametrize("game", ATARI_57)
+def test_each_game(benchmark, game):
+    rivals = {INTERPRETER: interpreted(fastale.Env, game)}
+    times = race_steps(benchmark, game, "gymnasium", rivals, HEADLINE_ROUNDS // 2)
+    BY_GAME[game] = [times[BARE][0] / times[cpu][0] for cpu in ("fastale", INTERPRETER)]
+    if races := series.add("57", times, len(ATARI_57)):
+        report("Env.step, 57 games", races, BARE)
+        report("Env.step, 57 games, interpreter", as_ours(races, INTERPRETER), BARE)
+
+
+@pytest.mark.parametrize("game", GAMES)
+@pytest.mark.parametrize("preset", REFERENCES)
+def test_other_presets(benchmark, preset, game):
+    rival, make = REFERENCES[preset]
+    times = race_steps(benchmark, game, preset, {rival: make(game)}, ROUNDS // 2)
+    if races := series.add(preset, times, len(GAMES)):
+        report(f"Env.step, {preset}", races, rival)
 
 
 @pytest.mark.parametrize("game", TWELVE_GAMES)

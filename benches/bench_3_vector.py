@@ -16,13 +16,27 @@ from fastale import games
 from fastale.integrations import envpool as our_envpool
 
 import references
-from harness import GAMES, TWELVE_GAMES, Series, duration, in_total, note, race, report, timed
+from harness import (
+    GAMES,
+    INTERPRETER,
+    TWELVE_GAMES,
+    Series,
+    as_ours,
+    duration,
+    in_total,
+    interpreted,
+    note,
+    race,
+    report,
+    timed,
+)
 from support import assert_same, random_actions, run_python
 
 HEADING = "VectorEnv"
 ENVS, THREADS, STEPS, ROUNDS = 16, 2, 25, 24
+MANY_ENVS, MANY_STEPS, MANY_ROUNDS = 256, 10, 15
 SCAN_ENVS, SCAN_STEPS, SCANS = 32, 128, 8  # the length of CleanRL's rollouts
-ALE, FASTER = "ALE's AtariVectorEnv", "the faster of those two"
+ALE, FASTER = "ALE's AtariVectorEnv", "the faster of ALE's and EnvPool"
 series = Series()
 
 
@@ -34,6 +48,19 @@ def ales(game, num_envs):
         repeat_action_probability=0.25,
         use_fire_reset=False,
         reward_clipping=False,
+    )
+
+
+def envpools(game, num_envs):
+    import envpool
+
+    return envpool.make_gymnasium(
+        f"{games.title(game)}-v5",
+        num_envs=num_envs,
+        num_threads=THREADS,
+        seed=0,
+        repeat_action_probability=0.25,
+        use_fire_reset=False,
     )
 
 
@@ -59,20 +86,16 @@ def stepper(envs, actions, steps=STEPS):
 
 @pytest.mark.parametrize("game", TWELVE_GAMES)
 def test_against_the_peers(benchmark, game):
-    envpool = pytest.importorskip("envpool")
+    pytest.importorskip("envpool")
     processes = seeded(AsyncVectorEnv([functools.partial(references.gymnasium_stack, game)] * ENVS))
-    pool = envpool.make_gymnasium(
-        f"{games.title(game)}-v5",
-        num_envs=ENVS,
-        num_threads=THREADS,
-        seed=0,
-        repeat_action_probability=0.25,
-        use_fire_reset=False,
-    )
-    pool.reset()
     envs = seeded(fastale.VectorEnv(game, ENVS, num_threads=THREADS))
     actions = random_actions(envs, (STEPS * ROUNDS, ENVS))
-    rivals = {ALE: seeded(ales(game, ENVS)), "EnvPool": pool, "AsyncVectorEnv": processes}
+    rivals = {
+        ALE: seeded(ales(game, ENVS)),
+        "EnvPool": seeded(envpools(game, ENVS), None),
+        "AsyncVectorEnv": processes,
+        INTERPRETER: seeded(interpreted(fastale.VectorEnv, game, ENVS, num_threads=THREADS)),
+    }
     (ours, seen), rivals = (
         stepper(envs, actions),
         {name: stepper(each, actions) for name, each in rivals.items()},
@@ -83,45 +106,90 @@ def test_against_the_peers(benchmark, game):
     processes.close()
 
     # ALE's and EnvPool's draw their own no-ops, so only their shapes can agree with ours.
-    assert_same(seen, rivals["AsyncVectorEnv"][1])
+    assert_same([seen, seen], [rivals[name][1] for name in ("AsyncVectorEnv", INTERPRETER)])
     assert {each[1][-1].shape for each in rivals.values()} == {seen[-1].shape}
     times[FASTER] = min(times[ALE], times["EnvPool"])
     if races := series.add("peers", times, len(TWELVE_GAMES)):
         for rival in (ALE, "EnvPool", FASTER, "AsyncVectorEnv"):
-            report("VectorEnv.step", races, rival, 3.5 if rival == FASTER else None)
+            report("VectorEnv.step", races, rival, 7 if rival == FASTER else None)
+        report("VectorEnv.step, interpreter", as_ours(races, INTERPRETER), FASTER)
 
 
-def serve_half(pipe, game, first, actions):
-    one_round, seen = stepper(
-        seeded(fastale.VectorEnv(game, ENVS // 2, num_threads=1), first), actions
+class Elsewhere:
+    """A stepper in a process of its own, which starts to build its envs at once."""
+
+    def __init__(self, make_stepper):
+        self.pipe, far = multiprocessing.Pipe()
+        multiprocessing.Process(target=self.serve, args=(far, make_stepper), daemon=True).start()
+
+    @staticmethod
+    def serve(pipe, make_stepper):
+        one_round, seen = make_stepper()
+        pipe.send(None)
+        while pipe.recv():
+            pipe.send(one_round())
+        pipe.send(seen[-1])
+
+    def one_round(self):
+        return together([self], True)[0]
+
+
+def together(processes, play):
+    """Each one's time for a round, or without `play`, its last observations."""
+    for process in processes:
+        process.pipe.send(play)
+    return [process.pipe.recv() for process in processes]
+
+
+def built(*makers):
+    processes = [Elsewhere(make_stepper) for make_stepper in makers]
+    for process in processes:
+        process.pipe.recv()
+    return processes
+
+
+def stepper_from_a_reset(make, game, actions):
+    """Few of so many games end in time, so the first round pays for a reset of them all."""
+    envs = make(game, MANY_ENVS)
+    one_round, seen = stepper(envs, actions, MANY_STEPS)
+    return lambda: (0 if seen else timed(envs.reset) / MANY_STEPS / MANY_ENVS) + one_round(), seen
+
+
+@pytest.mark.parametrize("game", TWELVE_GAMES)
+def test_many_envs_against_the_peers(benchmark, game):
+    pytest.importorskip("envpool")
+    actions = random_actions(fastale.Env(game), (MANY_STEPS * MANY_ROUNDS, MANY_ENVS))
+    ours, *peers = built(
+        *(
+            functools.partial(stepper_from_a_reset, make, game, actions)
+            for make in (functools.partial(fastale.VectorEnv, num_threads=THREADS), ales, envpools)
+        )
     )
-    pipe.send(None)
-    while pipe.recv():
-        pipe.send(one_round())
-    pipe.send(seen[-1])
+    rivals = {ALE: peers[0].one_round, "EnvPool": peers[1].one_round}
+    times = in_total(race(benchmark, ours.one_round, rivals, MANY_ROUNDS))
+    assert len({last.shape for last in together([ours, *peers], False)}) == 1
+    times[FASTER] = min(times[ALE], times["EnvPool"])
+    if races := series.add("many", times, len(TWELVE_GAMES)):
+        report("VectorEnv.step, 256 envs", races, FASTER, 7)
 
 
-@pytest.mark.parametrize("game", GAMES)
+def half_stepper(game, first, actions):
+    envs = seeded(fastale.VectorEnv(game, ENVS // 2, num_threads=1), first)
+    return stepper(envs, actions[:, first : first + ENVS // 2])
+
+
+@pytest.mark.parametrize("game", TWELVE_GAMES)
 def test_two_threads_against_two_processes(benchmark, game):
     envs = seeded(fastale.VectorEnv(game, ENVS, num_threads=2))
-    actions, pipes = random_actions(envs, (STEPS * ROUNDS, ENVS)), []
-    for first in (0, ENVS // 2):
-        near, far = multiprocessing.Pipe()
-        arguments = (far, game, first, actions[:, first : first + ENVS // 2])
-        multiprocessing.Process(target=serve_half, args=arguments, daemon=True).start()
-        pipes.append(near)
-
-    def ask(message):
-        for pipe in pipes:
-            pipe.send(message)
-        return [pipe.recv() for pipe in pipes]
-
-    [pipe.recv() for pipe in pipes]
+    actions = random_actions(envs, (STEPS * ROUNDS, ENVS))
+    halves = built(
+        *(functools.partial(half_stepper, game, first, actions) for first in (0, ENVS // 2))
+    )
     (ours, seen), rival = stepper(envs, actions), "two one-thread processes"
-    times = race(benchmark, ours, {rival: lambda: ask(True)}, ROUNDS)
+    times = race(benchmark, ours, {rival: lambda: together(halves, True)}, ROUNDS)
     times[rival] = [1 / sum(1 / np.mean(times[rival], axis=0))]  # each one's own rate, added up
-    assert_same(seen[-1], np.concatenate(ask(False)))
-    if races := series.add("processes", in_total(times), len(GAMES)):
+    assert_same(seen[-1], np.concatenate(together(halves, False)))
+    if races := series.add("processes", in_total(times), len(TWELVE_GAMES)):
         report("VectorEnv.step, 2 threads", races, rival, 0.95)
 
 

@@ -4,8 +4,10 @@ from pathlib import Path
 
 import pytest
 
-from harness import ROWS
-from publishing import cells, publish, table
+from fastale.evaluation import ATARI_57
+
+from harness import BY_GAME, ROWS
+from publishing import cells, draw_games, publish, table
 
 DOCS = Path(__file__).parent.parent / "docs"
 VERDICTS = {None: "", True: ", met", False: ", **missed**"}
@@ -13,7 +15,7 @@ VERDICTS = {None: "", True: ", met", False: ", **missed**"}
 
 def pytest_addoption(parser):
     parser.addoption(
-        "--publish", action="store_true", help="update docs/performance.md and the README's chart"
+        "--publish", action="store_true", help="update docs/performance.md and the charts"
     )
 
 
@@ -33,3 +35,5 @@ def pytest_terminal_summary(terminalreporter, config):
     terminalreporter.write_line(table(lines, "Target"))
     if config.getoption("--publish"):
         publish(ROWS, DOCS)
+        if len(BY_GAME) == len(ATARI_57):
+            draw_games(BY_GAME, DOCS / "games.png")

@@ -4,6 +4,8 @@ import dataclasses
 import statistics
 import time
 
+import pytest
+
 GAMES = ["pong", "breakout", "seaquest", "ms_pacman", "montezuma_revenge", "space_invaders"]
 # For the headline rows, six more from all over Atari-57.
 TWELVE_GAMES = [*GAMES, "alien", "battle_zone", "enduro", "hero", "qbert", "yars_revenge"]
@@ -22,12 +24,25 @@ class Row:
 
 
 ROWS = []
+BY_GAME = {}  # for each of Atari-57, each CPU's speed-up over the bare emulator
+INTERPRETER = "interpreter"
 
 
 def timed(function, *arguments):
     began = time.perf_counter()
     function(*arguments)
     return time.perf_counter() - began
+
+
+def interpreted(make, *arguments, **options):
+    """Makes envs whose ROM is not translated, as on arm64."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("FASTALE_ENGINE", INTERPRETER)
+        return make(*arguments, **options)
+
+
+def as_ours(races, contender):
+    return [times | {"fastale": times[contender]} for times in races]
 
 
 def race(benchmark, ours, rivals, rounds):

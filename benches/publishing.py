@@ -1,4 +1,4 @@
-"""Puts a run's rows into docs/performance.md, and draws the README's chart from that page."""
+"""Puts a run's rows into docs/performance.md, and draws the charts."""
 
 import re
 
@@ -71,4 +71,21 @@ def draw_chart(page, path):
         axes.invert_yaxis()
         axes.spines[["top", "right"]].set_visible(False)
     panels[-1].set_xlabel("times as fast")
+    figure.savefig(path, dpi=100)
+
+
+def draw_games(by_game, path):
+    from matplotlib.figure import Figure
+
+    names = sorted(by_game)
+    translated, interpreted = zip(*(by_game[name] for name in names), strict=True)
+    figure = Figure((8, 12), layout="constrained")
+    axes = figure.subplots()
+    axes.bar_label(axes.barh(names, translated, label="translator (x86-64)"), fmt=" %.1fx")
+    axes.barh(names, interpreted, 0.35, color="C1", label="interpreter (other processors)")
+    axes.axvline(1, color="black", linewidth=0.8)
+    axes.set_title("Env.step against ALE's emulator alone", loc="left")
+    axes.set(xlabel="times as fast", ylim=(len(names), -1))
+    axes.spines[["top", "right"]].set_visible(False)
+    figure.legend(loc="outside upper right", frameon=False)
     figure.savefig(path, dpi=100)

@@ -170,6 +170,24 @@ def test_checkpoints_and_demos_pass_between_the_engines(game, engines, monkeypat
     assert fastale.Demo.record(game, actions).to_bytes() == stored[1]
 
 
+@pytest.mark.parametrize(("frame_skip", "pool_size"), [(1, 1), (2, 1), (3, 2), (4, 2), (6, 3)])
+def test_rows_that_are_not_drawn_again_are_right(frame_skip, pool_size, monkeypatch):
+    def observations(engine):
+        monkeypatch.setenv("FASTALE_ENGINE", engine)
+        env = started(
+            "space_invaders", steps=50, frame_skip=frame_skip, pool_size=pool_size, size=None
+        )
+        checkpoints, seen = [env.clone_state()], []
+        for turn, actions in enumerate(random_actions(env, (12, 8))):
+            seen.append(env.rollout(actions).observations[:, -1])
+            checkpoints.append(env.clone_state())
+            if turn % 3:
+                seen.append(env.restore_state(checkpoints[turn // 2])[0])
+        return seen
+
+    assert_same(observations("translator"), observations("ale"))
+
+
 def test_all_engines_grow_the_same_archive(monkeypatch):
     def archive(engine):
         monkeypatch.setenv("FASTALE_ENGINE", engine)

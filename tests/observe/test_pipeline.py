@@ -58,3 +58,31 @@ def test_the_roms_file_may_be_gone(tmp_path):
     ale.loadROM(shutil.copy(ale_py.roms.get_rom_path("pong"), tmp_path))
     (tmp_path / "pong.bin").unlink()
     assert_same(fastale.Pipeline(ale, size=None).reset()[0], ale.getScreenGrayscale())
+
+
+@pytest.mark.parametrize("averaging", [False, True])
+@pytest.mark.parametrize("game", ["seaquest", "qbert"])
+def test_on_the_engine_it_misses_no_change(game, averaging):
+    """Two pipelines share each emulator, and look at odd times, across restores and reloads."""
+
+    def observations(kind):
+        ale, rng, seen = kind(), np.random.default_rng(0), []
+        ale.setBool("color_averaging", averaging)
+        ale.setFloat("repeat_action_probability", 0)
+        ale.loadROM(games.find(game).path)
+        pipelines = [fastale.Pipeline(ale, size=None, pool_size=size) for size in (1, 2)]
+        seen += [pipeline.reset() for pipeline in pipelines]
+        state = ale.cloneState()
+        for turn in range(300):
+            for _ in range(rng.choice([0, 1, 2, 2, 4])):
+                ale.act(int(rng.integers(18)))
+            pipeline = pipelines[turn // 20 % 2]
+            pipeline.capture()
+            seen.append(pipeline.observe()[-1])
+            if turn % 70 == 69:
+                ale.reset_game() if turn % 140 == 69 else ale.restoreState(state)
+            if turn == 170:
+                ale.loadROM(games.find(game).path)
+        return seen
+
+    assert_same(observations(fastale.ALEInterface), observations(ale_py.ALEInterface))
