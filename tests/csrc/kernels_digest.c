@@ -21,11 +21,12 @@ static void absorb(const void *bytes, size_t n) {
 static void *blocks[16];
 static int block_count;
 
-/* Noise, or with few `levels`, pixels that bring out ties and repeated rows. */
+/* Noise, or with few `levels`, pixels that bring out ties and repeated rows. One level takes no
+   draws, so that the digest does not depend on the size of scratch memory. */
 static uint8_t *buffer(size_t n, int levels) {
     size_t offset = (size_t)draw(32);
     uint8_t *bytes = (uint8_t *)(blocks[block_count++] = malloc(offset + n)) + offset;
-    for (size_t i = 0; i < n; i++) bytes[i] = (uint8_t)(255 - draw(levels));
+    for (size_t i = 0; i < n; i++) bytes[i] = (uint8_t)(levels > 1 ? 255 - draw(levels) : 255);
     return bytes;
 }
 

@@ -17,7 +17,7 @@ from support import TESTS, started
 
 PACKAGE = TESTS.parent / "fastale"
 DIGEST = (
-    "b8fb8cb7c01741d8"  # recorded on x86-64, where the other tests show these bytes to be OpenCV's
+    "5a365a9206de4f30"  # recorded on x86-64, where the other tests show these bytes to be OpenCV's
 )
 MEMORY_CHECKS = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
 KERNELS = [
