@@ -37,6 +37,12 @@ static uint8_t *put_piece(uint8_t *at, const uint8_t *cell, const fa_cartridge_s
         at = put_instruction(put_instruction(at, 0xA9, address), 0x85, pointer);
         return put_instruction(put_instruction(at, 0xA9, address >> 8), 0x85, pointer + 1);
     }
+    if (!below(150)) { /* a return to anywhere */
+        unsigned address = below(2) ? any_address(spec) : FA_CARTRIDGE + spec->first_switch + below(2);
+        at = put_instruction(put_instruction(at, 0xA9, address >> 8), 0x48, 0);
+        return put_instruction(put_instruction(put_instruction(at, 0xA9, address), 0x48, 0), 0x60, 0);
+    }
+    if (!below(150)) return put_instruction(at, 0x6C, any_address(spec) | 0xFF * below(2));
     uint8_t code = (uint8_t)below(256);
     fa_opcode opcode = fa_opcodes[code];
     bool goes_anywhere = FA_JUMPS(opcode.operation) && code != 0x20 && code != 0x4C;

@@ -109,7 +109,6 @@ static bool translate_modify(translator *t, fa_operation operation, fa_mode mode
     } else if (place.kind != MEMORY) {
         return false;
     }
-    place.low_bytes = NUMBER(0);
     read(t, place, last_byte(mode, operand), VALUE);
     modify(t, operation, VALUE);
     return write(t, place, RESULT);
