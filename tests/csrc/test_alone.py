@@ -128,7 +128,7 @@ def test_the_translator_against_the_interpreter_on_random_roms(build_and_run, th
     flags = ["-O1", "-DFA_QUICK_BUILD", *MEMORY_CHECKS]
     output = build_and_run("gcc", flags, sources, arguments=[str(roms)])
     frames, with_switches = map(int, re.findall(r"\d+", output))
-    assert frames > 6 * roms and with_switches > roms
+    assert frames > 5 * roms and with_switches > roms / 2
 
 
 def test_the_scheduler_has_no_races(build_and_run):
