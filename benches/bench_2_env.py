@@ -88,20 +88,24 @@ class Shadow:
         self.ale, self.episode = bare_ale(game), env._guarded.episode
         assert bridge.engine_of(self.ale) is None
         self.script, self.copied = [], 0
+        self.resets_differ = game == "double_dunk"  # they draw from the sticky actions' generator
         self.episode.start_log()
 
     def note(self, after_reset):
         log, new_game = self.episode.log, after_reset and self.episode.new_game
-        self.script.append((new_game, list(log[0 if new_game else self.copied :])))
+        start = self.episode.ale.cloneState() if new_game and self.resets_differ else None
+        self.script.append((new_game, list(log[0 if new_game else self.copied :]), start))
         self.copied = len(log)
 
     def one_round(self):
         act, began = self.ale.act, time.perf_counter()
-        for new_game, codes in self.script:
+        for new_game, codes, start in self.script:
             if new_game:
                 self.ale.reset_game()
             for code in codes:
                 act(code)
+            if start is not None:
+                began += timed(self.ale.restoreState, start)
         self.script.clear()
         return (time.perf_counter() - began) / STEPS
 
