@@ -1,6 +1,8 @@
-from typing import NoReturn, final
+from typing import Any, NoReturn, final
 
 from ale_py import ALEInterface
+
+__pyx_capi__: dict[str, Any]
 
 @final
 class Engine:
