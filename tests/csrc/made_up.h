@@ -44,7 +44,7 @@ static inline void write_program(uint8_t *image, size_t size, unsigned wildness)
 }
 
 static void make_up_video(fa_video *video) {
-    scramble(video, sizeof *video);
+    scramble(video, offsetof(fa_video, beam)); /* each frame makes its own beam */
     video->first_line = usually_below(60);
     video->height = usually_below(FA_MOST_ROWS + 1);
     video->most_lines = below(4) ? FA_MOST_LINES : usually_below(FA_MOST_LINES);

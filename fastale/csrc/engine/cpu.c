@@ -1,6 +1,7 @@
 /* The interpreter: a handler for each decoded instruction in ROM, and one general path. A ROM's
    translation stands in for the handlers. */
 #include "decode.h"
+#include "handlers.h"
 #include "instructions.h"
 
 /* ALE leaves a frame open after 25,000 instructions. None is shorter than two cycles, so a frame
@@ -39,64 +40,55 @@ FA_INLINE void put_away(const core *c) {
     cpu->pc = c->pc, cpu->a = c->a, cpu->x = c->x, cpu->y = c->y, cpu->carry = c->carry;
 }
 
-#if defined(__GNUC__) && !defined(FA_PLAIN_SWITCH)
-#define THREADED /* a jump of its own at the end of each handler is easier to predict */
-#define HANDLER(label, number) label:
-#define DISPATCH(number) goto *HANDLERS[number]
-#else
-#define HANDLER(label, number) case number:
-#define DISPATCH(number) do { handler = (number); goto dispatch; } while (0)
-#endif
-
 /* Goes on at c.pc. `origin` is the address at which the image would start if it were all on show. */
-#define LOCATE()                                                                          \
-    do {                                                                                  \
-        if (FA_RARELY(c.cycles >= CYCLE_LIMIT || !fa_is_cartridge(c.pc))) goto elsewhere; \
-        unsigned offset = fa_rom_offset(&console->cartridge, c.pc);                       \
-        origin = c.pc - offset;                                                           \
-        at = rom->code + offset;                                                          \
-        DISPATCH(at->handler);                                                            \
+#define LOCATE()                                                                              \
+    do {                                                                                      \
+        if (FA_RARELY(c.cycles >= CYCLE_LIMIT || !fa_is_cartridge(c.pc))) goto elsewhere;     \
+        unsigned offset = fa_rom_offset(&console->cartridge, c.pc);                           \
+        origin = c.pc - offset;                                                               \
+        at = rom->code + offset;                                                              \
+        FA_DISPATCH(at->handler);                                                             \
     } while (0)
 
 #define ADDRESS_OF(decoded) ((uint16_t)(origin + ((decoded) - rom->code)))
 
-#define RUN(opcode, operation, mode, basic_cycles, known_operand)                         \
-    do {                                                                                  \
-        uint16_t operand = (known_operand);                                               \
-        c.cycles += basic_cycles;                                                         \
-        at += FA_LENGTH(mode);                                                            \
-        if (mode == REL) {                                                                \
-            if (!is_taken(&c, operation)) DISPATCH(at->handler);                          \
-            c.cycles += operand >> 8;                                                     \
-            at += (int8_t)operand;                                                        \
-            if (FA_RARELY(c.cycles >= CYCLE_LIMIT)) return false;                         \
-            DISPATCH(at->handler);                                                        \
-        }                                                                                 \
-        if (FA_JUMPS(operation)) c.pc = ADDRESS_OF(at);                                   \
+#define RUN(opcode, operation, mode, basic_cycles, known_operand)                             \
+    do {                                                                                      \
+        uint16_t operand = (known_operand);                                                   \
+        c.cycles += basic_cycles;                                                             \
+        at += FA_LENGTH(mode);                                                                \
+        if (mode == REL) {                                                                    \
+            if (!is_taken(&c, operation)) FA_DISPATCH(at->handler);                           \
+            c.cycles += operand >> 8;                                                         \
+            at += (int8_t)operand;                                                            \
+            if (FA_RARELY(c.cycles >= CYCLE_LIMIT)) return false;                             \
+            FA_DISPATCH(at->handler);                                                         \
+        }                                                                                     \
+        if (FA_JUMPS(operation)) c.pc = ADDRESS_OF(at);                                       \
         c.last_on_bus = mode == IMP ? opcode : (uint8_t)(mode < ABS ? operand : operand >> 8); \
-        c.just_wrote = c.disturbed = false;                                               \
-        execute(&c, operation, mode, operand);                                            \
-        if (FA_RARELY(c.disturbed)) {                                                     \
-            if (!FA_JUMPS(operation)) c.pc = ADDRESS_OF(at);                              \
-            cpu->last_opcode = opcode;                                                    \
-            goto between_instructions;                                                    \
-        }                                                                                 \
-        if (FA_JUMPS(operation)) LOCATE();                                                \
-        DISPATCH(at->handler);                                                            \
+        c.just_wrote = c.disturbed = false;                                                   \
+        execute(&c, operation, mode, operand);                                                \
+        if (FA_RARELY(c.disturbed)) {                                                         \
+            if (!FA_JUMPS(operation)) c.pc = ADDRESS_OF(at);                                  \
+            cpu->last_opcode = opcode;                                                        \
+            goto between_instructions;                                                        \
+        }                                                                                     \
+        if (FA_JUMPS(operation)) LOCATE();                                                    \
+        FA_DISPATCH(at->handler);                                                             \
     } while (0)
 
 /* Spelling out what is known of the operand lets the compiler drop the other devices. */
-#define HANDLERS_OF(opcode, operation, mode, cycles)                                      \
-    HANDLER(plain_##opcode, FA_PLAIN + opcode)                                            \
-    RUN(opcode, operation, mode, cycles, mode == ZP ? at->operand & 0x7F : at->operand);  \
-    HANDLER(in_ram_##opcode, FA_IN_RAM + opcode)                                          \
-    if (mode == ZP) RUN(opcode, operation, mode, cycles, (at->operand & 0x7F) | 0x80);    \
-    HANDLER(to_wsync_##opcode, FA_TO_WSYNC + opcode)                                      \
-    if (mode == ZP && FA_STORES(operation)) RUN(opcode, operation, mode, cycles, FA_WSYNC); \
+#define HANDLERS_OF(opcode, operation, mode, cycles)                                          \
+    FA_HANDLER(plain_##opcode, FA_PLAIN + opcode)                                             \
+    RUN(opcode, operation, mode, cycles, mode == ZP ? at->operand & 0x7F : at->operand);      \
+    FA_HANDLER(in_ram_##opcode, FA_IN_RAM + opcode)                                           \
+    if (mode == ZP) RUN(opcode, operation, mode, cycles, (at->operand & 0x7F) | 0x80);        \
+    FA_HANDLER(to_wsync_##opcode, FA_TO_WSYNC + opcode)                                       \
+    if (mode == ZP && FA_STORES(operation)) RUN(opcode, operation, mode, cycles, FA_WSYNC);   \
     goto general;
 
-#define ADDRESSES_OF(opcode, operation, mode, cycles)                                     \
-    [FA_PLAIN + opcode] = &&plain_##opcode, [FA_IN_RAM + opcode] = &&in_ram_##opcode,     \
+#define ADDRESSES_OF(opcode, operation, mode, cycles)                                         \
+    [FA_PLAIN + opcode] = &&plain_##opcode, [FA_IN_RAM + opcode] = &&in_ram_##opcode,         \
     [FA_TO_WSYNC + opcode] = &&to_wsync_##opcode,
 
 bool fa_cpu_run(fa_console *console) {
@@ -105,15 +97,8 @@ bool fa_cpu_run(fa_console *console) {
     const fa_decoded *at = rom->code;
     unsigned origin = 0;
     core c = core_of(console, result_with(cpu->negative, cpu->zero));
-#ifdef THREADED
-    static const void *const HANDLERS[FA_HANDLERS] = {
-        FA_OPCODES(ADDRESSES_OF)
-        [FA_GENERAL] = &&fetch, [FA_TIMER_WAIT] = &&timer_wait,
-        [FA_X_COUNTDOWN] = &&x_countdown, [FA_Y_COUNTDOWN] = &&y_countdown,
-    };
-#else
-    unsigned handler;
-#endif
+    FA_HANDLER_TABLE(FA_HANDLERS, FA_OPCODES(ADDRESSES_OF) [FA_GENERAL] = &&fetch, [FA_TIMER_WAIT] = &&timer_wait,
+                     [FA_X_COUNTDOWN] = &&x_countdown, [FA_Y_COUNTDOWN] = &&y_countdown);
 
 between_instructions:
     if (console->video.beam.ended) goto elsewhere;
@@ -136,23 +121,19 @@ elsewhere:
         goto between_instructions;
     }
 
-#ifndef THREADED
-dispatch:
-    switch (handler)
-#endif
-    {
+    FA_EACH_HANDLER {
         FA_OPCODES(HANDLERS_OF)
 
-        HANDLER(timer_wait, FA_TIMER_WAIT)
+        FA_HANDLER(timer_wait, FA_TIMER_WAIT)
         c.cycles += fa_idle_cycles(console, (unsigned)(at - rom->code), c.cycles);
-        DISPATCH(FA_PLAIN + rom->image[at - rom->code]);
-        HANDLER(x_countdown, FA_X_COUNTDOWN)
+        FA_DISPATCH(FA_PLAIN + rom->image[at - rom->code]);
+        FA_HANDLER(x_countdown, FA_X_COUNTDOWN)
         c.cycles += count_down(&c.x, at + 1);
-        DISPATCH(FA_PLAIN + rom->image[at - rom->code]);
-        HANDLER(y_countdown, FA_Y_COUNTDOWN)
+        FA_DISPATCH(FA_PLAIN + rom->image[at - rom->code]);
+        FA_HANDLER(y_countdown, FA_Y_COUNTDOWN)
         c.cycles += count_down(&c.y, at + 1);
-        DISPATCH(FA_PLAIN + rom->image[at - rom->code]);
-        HANDLER(fetch, FA_GENERAL)
+        FA_DISPATCH(FA_PLAIN + rom->image[at - rom->code]);
+        FA_HANDLER(fetch, FA_GENERAL)
         goto general;
     }
 general:

@@ -75,17 +75,28 @@ HELPER const fa_span *flag_differences(const fa_span *span, const fa_span *older
     return older;
 }
 
+/* Equal in all but their latches. */
+HELPER bool repeats(const fa_span *span, const fa_span *older) {
+    static const fa_span LATCHES_ALONE = {.latches = UINT16_MAX};
+    uint64_t differences = 0;
+    for (size_t at = 0; at < sizeof *span; at += sizeof differences) {
+        uint64_t ours, theirs, ignored;
+        memcpy(&ours, (const char *)span + at, 8), memcpy(&theirs, (const char *)older + at, 8);
+        memcpy(&ignored, (const char *)&LATCHES_ALONE + at, 8);
+        differences |= (ours ^ theirs) & ~ignored;
+    }
+    return !differences;
+}
+
 KERNEL unsigned survey(fa_span *span, const fa_span *last, const fa_span **in_step, uint8_t *stale) {
     const fa_span *older = *in_step;
     unsigned latches = 0;
     for (; span < last; span++) {
-        if (span->end == older->end && span[-1].end == older[-1].end && look_alike(span, older)) {
-            span->latches = older++->latches;
-        } else {
-            span->latches = (uint16_t)collide(span);
-            older = flag_differences(span, older, stale);
-        }
-        latches |= span->latches;
+        if (span[-1].end == older[-1].end)
+            for (; span < last && repeats(span, older); span++, older++) latches |= span->latches = older->latches;
+        if (span == last) break;
+        latches |= span->latches = (uint16_t)collide(span);
+        older = flag_differences(span, older, stale);
     }
     *in_step = older;
     return latches;

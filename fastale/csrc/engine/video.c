@@ -3,17 +3,21 @@
 
 #include <string.h>
 
+#include "handlers.h"
+
 enum { HMOVE_BLANK_PIXELS = 8, LAST_EARLY_HMOVE = 20, NONE = -1 };
+enum { END_OF_LOG = FA_WSYNC }; /* the one port that is never logged */
 
 /* Spans */
 
 /* Ends a span where drawing stands, because the look is about to change. */
 FA_INLINE void cut(fa_video *video) {
     fa_beam *beam = &video->beam;
-    uint32_t row = (uint32_t)beam->drawn / FA_LINE_CLOCKS, clock = (uint32_t)beam->drawn % FA_LINE_CLOCKS;
-    uint32_t end = row << 8 | (clock > FA_BLANK_CLOCKS ? clock - FA_BLANK_CLOCKS : 0);
+    int row = (uint16_t)beam->drawn / FA_LINE_CLOCKS, row_start = row << 8;
+    int end = beam->drawn - FA_BLANK_CLOCKS + row * (256 - FA_LINE_CLOCKS);
+    end = end > row_start ? end : row_start;
     fa_span *span = beam->next_span;
-    if (end == span[-1].end || span == &beam->output.picture->spans[FA_MOST_SPANS - 1]) return;
+    if (end == span[-1].end || span == beam->last_span) return;
     *span = video->look;
     span->end = (uint16_t)end;
     beam->next_span++;
@@ -182,16 +186,23 @@ FA_INLINE void apply_motion(fa_video *video, int object, int cycle) {
     latch(video, object);
 }
 
+/* Many games strobe HMOVE on every line, only for its black edge. */
+FA_INLINE bool moves_nothing(const fa_video *video, int cycle) {
+    static const uint8_t NO_MOTIONS[FA_MOVABLES] = {0};
+    return video->beam.settled && !motion_distances[cycle][0] && !memcmp(video->motions, NO_MOTIONS, FA_MOVABLES);
+}
+
 FA_INLINE void hmove(fa_video *video, uint32_t cycle) {
     int in_line = cycle_in_line(video, cycle);
     if (video->allows_blanks && (in_line <= LAST_EARLY_HMOVE || in_line == FA_LINE_CYCLES - 1)) blank_edge(&video->beam);
+    video->last_hmove = 3 * cycle;
+    video->starfield = false;
+    if (moves_nothing(video, in_line)) return;
     apply_motion(video, FA_P0, in_line);
     apply_motion(video, FA_P1, in_line);
     apply_motion(video, FA_M0, in_line);
     apply_motion(video, FA_M1, in_line);
     apply_motion(video, FA_BALL, in_line);
-    video->last_hmove = 3 * cycle;
-    video->starfield = false;
     video->beam.settled = true;
 }
 
@@ -231,12 +242,6 @@ FA_INLINE void reach(fa_video *video, unsigned port, uint32_t cycle) {
     draw_until(video, 3 * cycle + delay_of(video, port, cycle));
 }
 
-FA_INLINE void set_look(fa_video *video, uint8_t *part, uint8_t value) {
-    if (*part == value) return;
-    cut(video);
-    *part = value;
-}
-
 FA_INLINE void set_flag(fa_video *video, int object, bool *flags, bool value) {
     flags[object] = value;
     if (object < FA_M0) show_graphics(video, object);
@@ -273,51 +278,79 @@ FA_INLINE void survey(fa_video *video) {
     beam->unchecked_span = beam->next_span;
 }
 
-/* Half of all writes only repeat their port's value, and are passed over. That is safe for a port
-   with a delay under six clocks, as the next instruction's access comes later still. */
-FA_INLINE void play(fa_video *video, const fa_write *write) {
-    const uint32_t cycle = write->cycle;
-    const uint8_t value = write->value;
-    if (video->beam.idle_values[write->port] == value) return;
-#define REACHED(port) case port: reach(video, port, cycle);
-#define HELD(port) REACHED(port) video->beam.idle_values[port] = value;
-    switch (write->port) {
-    REACHED(FA_VBLANK) show_mode(video, FA_BLANKED, value & FA_SWITCH_BIT ? FA_BLANKED : 0); break;
-    REACHED(FA_NUSIZ0) set_size(video, FA_P0, value); break;
-    REACHED(FA_NUSIZ1) set_size(video, FA_P1, value); break;
-    REACHED(FA_CTRLPF) set_control(video, value, cycle); break;
-    REACHED(FA_RESP0) reset_player(video, FA_P0, cycle); break;
-    REACHED(FA_RESP1) reset_player(video, FA_P1, cycle); break;
-    REACHED(FA_RESM0) reset_missile_or_ball(video, FA_M0, cycle); break;
-    REACHED(FA_RESM1) reset_missile_or_ball(video, FA_M1, cycle); break;
-    REACHED(FA_RESBL) reset_missile_or_ball(video, FA_BALL, cycle); break;
-    REACHED(FA_RESMP0) lock_missile(video, FA_P0, value & FA_SWITCH_BIT); break;
-    REACHED(FA_RESMP1) lock_missile(video, FA_P1, value & FA_SWITCH_BIT); break;
-    REACHED(FA_HMOVE) hmove(video, cycle); break;
-    REACHED(FA_CXCLR) survey(video), video->collisions = 0; break;
-    HELD(FA_COLUP0) set_look(video, &video->look.colours[FA_P0_COLOUR], shown_colour(video, value)); break;
-    HELD(FA_COLUP1) set_look(video, &video->look.colours[FA_P1_COLOUR], shown_colour(video, value)); break;
-    HELD(FA_COLUPF) set_look(video, &video->look.colours[FA_PLAYFIELD_COLOUR], shown_colour(video, value)); break;
-    HELD(FA_COLUBK) set_look(video, &video->look.colours[FA_BACKGROUND_COLOUR], shown_colour(video, value)); break;
-    HELD(FA_PF0) set_look(video, &video->look.playfield[0], value & 0xF0); break;
-    HELD(FA_PF1) set_look(video, &video->look.playfield[1], value); break;
-    HELD(FA_PF2) set_look(video, &video->look.playfield[2], value); break;
-    HELD(FA_REFP0) set_flag(video, FA_P0, video->reflected, value & 8); break;
-    HELD(FA_REFP1) set_flag(video, FA_P1, video->reflected, value & 8); break;
-    HELD(FA_ENAM0) set_flag(video, FA_M0, video->enabled, value & FA_SWITCH_BIT); break;
-    HELD(FA_ENAM1) set_flag(video, FA_M1, video->enabled, value & FA_SWITCH_BIT); break;
-    HELD(FA_ENABL) set_flag(video, FA_BALL, video->enabled, value & FA_SWITCH_BIT); break;
-    HELD(FA_VDELP0) set_flag(video, FA_P0, video->delayed, value & 1); break;
-    HELD(FA_VDELP1) set_flag(video, FA_P1, video->delayed, value & 1); break;
-    HELD(FA_VDELBL) set_flag(video, FA_BALL, video->delayed, value & 1); break;
-    HELD(FA_GRP0) set_graphics(video, FA_P0, value); break;
-    HELD(FA_GRP1) set_graphics(video, FA_P1, value); break;
-    case FA_AUDC0: case FA_AUDC1: case FA_AUDV0: case FA_AUDV1: video->sound[write->port - FA_AUDC0] = value & 15; break;
-    case FA_AUDF0: case FA_AUDF1: video->sound[write->port - FA_AUDC0] = value & 31; break;
-    case FA_HMP0: case FA_HMP1: case FA_HMM1: case FA_HMBL: video->motions[write->port - FA_HMP0] = value >> 4; break;
-    case FA_HMM0: set_first_missiles_motion(video, value >> 4, cycle); break;
-    case FA_HMCLR: memset(video->motions, 0, sizeof video->motions); break;
-    default: break;
+/* X(port, how it is played, what it does). A TIMED write shows from its own clock on. So does a HELD
+   one, which is passed over if it repeats its port's value, as half of all writes do. That is safe with a
+   delay under six clocks, as the next instruction's access comes later still. */
+#define PORTS(X)                                                                            \
+    X(VBLANK, TIMED, show_mode(video, FA_BLANKED, value & FA_SWITCH_BIT ? FA_BLANKED : 0))  \
+    X(NUSIZ0, TIMED, set_size(video, FA_P0, value))                                         \
+    X(NUSIZ1, TIMED, set_size(video, FA_P1, value))                                         \
+    X(CTRLPF, TIMED, set_control(video, value, cycle))                                      \
+    X(RESP0, TIMED, reset_player(video, FA_P0, cycle))                                      \
+    X(RESP1, TIMED, reset_player(video, FA_P1, cycle))                                      \
+    X(RESM0, TIMED, reset_missile_or_ball(video, FA_M0, cycle))                             \
+    X(RESM1, TIMED, reset_missile_or_ball(video, FA_M1, cycle))                             \
+    X(RESBL, TIMED, reset_missile_or_ball(video, FA_BALL, cycle))                           \
+    X(RESMP0, TIMED, lock_missile(video, FA_P0, value & FA_SWITCH_BIT))                     \
+    X(RESMP1, TIMED, lock_missile(video, FA_P1, value & FA_SWITCH_BIT))                     \
+    X(HMOVE, TIMED, hmove(video, cycle))                                                    \
+    X(CXCLR, TIMED, (survey(video), video->collisions = 0))                                 \
+    X(COLUP0, HELD, SHOW(video, colours[FA_P0_COLOUR], shown_colour(video, value)))         \
+    X(COLUP1, HELD, SHOW(video, colours[FA_P1_COLOUR], shown_colour(video, value)))         \
+    X(COLUPF, HELD, SHOW(video, colours[FA_PLAYFIELD_COLOUR], shown_colour(video, value)))  \
+    X(COLUBK, HELD, SHOW(video, colours[FA_BACKGROUND_COLOUR], shown_colour(video, value))) \
+    X(PF0, HELD, SHOW(video, playfield[0], value & 0xF0))                                   \
+    X(PF1, HELD, SHOW(video, playfield[1], value))                                          \
+    X(PF2, HELD, SHOW(video, playfield[2], value))                                          \
+    X(REFP0, HELD, set_flag(video, FA_P0, video->reflected, value & 8))                     \
+    X(REFP1, HELD, set_flag(video, FA_P1, video->reflected, value & 8))                     \
+    X(ENAM0, HELD, set_flag(video, FA_M0, video->enabled, value & FA_SWITCH_BIT))           \
+    X(ENAM1, HELD, set_flag(video, FA_M1, video->enabled, value & FA_SWITCH_BIT))           \
+    X(ENABL, HELD, set_flag(video, FA_BALL, video->enabled, value & FA_SWITCH_BIT))         \
+    X(VDELP0, HELD, set_flag(video, FA_P0, video->delayed, value & 1))                      \
+    X(VDELP1, HELD, set_flag(video, FA_P1, video->delayed, value & 1))                      \
+    X(VDELBL, HELD, set_flag(video, FA_BALL, video->delayed, value & 1))                    \
+    X(GRP0, HELD, set_graphics(video, FA_P0, value))                                        \
+    X(GRP1, HELD, set_graphics(video, FA_P1, value))                                        \
+    X(AUDC0, UNSEEN, video->sound[0] = value & 15)                                          \
+    X(AUDC1, UNSEEN, video->sound[1] = value & 15)                                          \
+    X(AUDF0, UNSEEN, video->sound[2] = value & 31)                                          \
+    X(AUDF1, UNSEEN, video->sound[3] = value & 31)                                          \
+    X(AUDV0, UNSEEN, video->sound[4] = value & 15)                                          \
+    X(AUDV1, UNSEEN, video->sound[5] = value & 15)                                          \
+    X(HMP0, UNSEEN, video->motions[FA_P0] = value >> 4)                                     \
+    X(HMP1, UNSEEN, video->motions[FA_P1] = value >> 4)                                     \
+    X(HMM0, UNSEEN, set_first_missiles_motion(video, value >> 4, cycle))                    \
+    X(HMM1, UNSEEN, video->motions[FA_M1] = value >> 4)                                     \
+    X(HMBL, UNSEEN, video->motions[FA_BALL] = value >> 4)                                   \
+    X(HMCLR, UNSEEN, memset(video->motions, 0, sizeof video->motions))
+
+/* Plays up to a write to END_OF_LOG. */
+FA_NOINLINE void play(fa_video *video, const fa_write *next) {
+    enum { UNSEEN, TIMED, HELD };
+    uint32_t cycle;
+    uint8_t value;
+#define ADDRESS_OF(port, kind, action) [FA_##port] = &&play_##port,
+    FA_HANDLER_TABLE(FA_VIDEO_PORTS, PORTS(ADDRESS_OF) [END_OF_LOG] = &&end, [FA_VSYNC] = &&ignore, [FA_RSYNC] = &&ignore,
+                     [FA_CXCLR + 1 ... FA_VIDEO_PORTS - 1] = &&ignore);
+#define PLAY_NEXT()                                                         \
+    do {                                                                    \
+        while (video->beam.idle_values[next->port] == next->value) next++;  \
+        cycle = next->cycle, value = next->value;                           \
+        FA_DISPATCH(next++->port);                                          \
+    } while (0)
+#define HANDLER_OF(port, kind, action)                                      \
+    FA_HANDLER(play_##port, FA_##port)                                      \
+    if (kind != UNSEEN) reach(video, FA_##port, cycle);                     \
+    if (kind == HELD) video->beam.idle_values[FA_##port] = value;           \
+    action;                                                                 \
+    PLAY_NEXT();
+
+    PLAY_NEXT();
+    FA_EACH_HANDLER {
+        PORTS(HANDLER_OF)
+        FA_HANDLER(end, END_OF_LOG) return;
+        FA_OTHER_HANDLER(ignore) PLAY_NEXT();
     }
 }
 
@@ -325,6 +358,7 @@ void fa_video_start_picture(fa_video *video) {
     fa_beam *beam = &video->beam;
     fa_picture_clear(beam->output.picture);
     beam->next_span = beam->unchecked_span = &beam->output.picture->spans[1];
+    beam->last_span = &beam->output.picture->spans[FA_MOST_SPANS - 1];
     beam->older_span = &beam->output.older->spans[1];
     memset(beam->idle_values, NONE, sizeof beam->idle_values);
     expect_relatch(beam);
@@ -347,7 +381,8 @@ void fa_video_end_picture(fa_video *video) {
 void fa_video_catch_up(fa_video *video, uint32_t cycle) {
     fa_beam *beam = &video->beam;
     const fa_write *end = beam->logged;
-    for (const fa_write *write = beam->played; write < end; write++) play(video, write);
+    *beam->logged = (fa_write){.port = END_OF_LOG};
+    play(video, beam->played);
     if (beam->played < end) reach(video, end[-1].port, end[-1].cycle);
     beam->played = beam->logged;
     draw_until(video, 3 * cycle);

@@ -26,8 +26,8 @@ typedef struct {
 
 typedef struct {
     int count;
-    /* BRK writes the most: three times in seven cycles. */
-    fa_write writes[((FA_MOST_LINES + 1) * FA_LINE_CYCLES / 7 + 2) * 3];
+    /* BRK writes the most: three times in seven cycles. One more marks the end. */
+    fa_write writes[((FA_MOST_LINES + 1) * FA_LINE_CYCLES / 7 + 2) * 3 + 1];
 } fa_log;
 
 /* Where a frame goes. */
@@ -50,7 +50,7 @@ typedef struct {
     int32_t relatch_after; /* the end of a line at which something changes, or else of the window */
     int32_t blank_until;   /* of the last HMOVE */
     bool settled;          /* every shape is as its registers have it */
-    fa_span *next_span, *unchecked_span;
+    fa_span *next_span, *unchecked_span, *last_span;
     const fa_span *older_span;
     fa_output output;
     int16_t idle_values[FA_VIDEO_PORTS]; /* what each port can be given to no effect, or -1 */

@@ -61,6 +61,5 @@ bool fa_video_end_frame(fa_video *video, uint32_t cycle) {
     /* ALE draws a little ahead of the beam, which shows if the beam stops there. */
     bool inside = 0 < beam->drawn && beam->drawn < beam->window_length;
     bool strays = inside && (beam->drawn % FA_LINE_CLOCKS > FA_BLANK_CLOCKS || video->blank_pending);
-    bool overflowed = beam->next_span == &beam->output.picture->spans[FA_MOST_SPANS - 1];
-    return !strays && !overflowed;
+    return !strays && beam->next_span != beam->last_span;
 }
