@@ -34,12 +34,7 @@ public:
     void submit(const std::vector<int> &jobs, int workers) {
         // All memory is taken first, so that nothing fails halfway, here or in finish().
         for (auto &each : staged_) each.clear();
-        for (int job : jobs) {
-            while (last_lanes_.size() <= size_t(job)) last_lanes_.push_back(last_lanes_.size() % lanes_.size());
-            // Jobs that run on as others return need lanes of equal length, to get equal turns.
-            bool caller_joins_in = size_t(workers) < lanes_.size();
-            staged_[caller_joins_in ? last_lanes_[job] : job % lanes_.size()].push_back(job);
-        }
+        for (int job : jobs) staged_[job % lanes_.size()].push_back(job);
         if (size_t needed = uncollected_ + jobs.size(); needed > room_) {
             for (Lane &lane : lanes_) lane.reserve(2 * needed);
             gathered_.reserve(2 * needed);
@@ -93,11 +88,8 @@ public:
     // Takes `count` jobs that wait() has seen finish, those left over from the last call first.
     // Unless null, `jobs` gets them.
     void collect(size_t count, int *jobs) {
-        for (size_t i = 0, lanes = gathered_.size() < count ? lanes_.size() : 0; i < lanes; i++) {
-            std::lock_guard<std::mutex> lock(lanes_[i].mutex);
-            for (int job : lanes_[i].finished) last_lanes_[job] = i, gathered_.push_back(job);
-            lanes_[i].finished.clear();
-        }
+        if (gathered_.size() < count)
+            for (Lane &lane : lanes_) lane.hand_over(gathered_);
         uncollected_ -= count;
         if (jobs) std::copy_n(gathered_.begin(), count, jobs);
         gathered_.erase(gathered_.begin(), gathered_.begin() + count);
@@ -139,6 +131,12 @@ private:
             std::lock_guard<std::mutex> lock(mutex);
             finished.push_back(job);
         }
+
+        void hand_over(std::vector<int> &gathered) {
+            std::lock_guard<std::mutex> lock(mutex);
+            gathered.insert(gathered.end(), finished.begin(), finished.end());
+            finished.clear();
+        }
     };
 
     template <class Ready> static bool look_out(Ready ready) {
@@ -179,7 +177,6 @@ private:
     std::condition_variable has_news_, has_finished_;
     // The submitting thread's own.
     std::vector<std::vector<int>> staged_;  // by lane
-    std::vector<size_t> last_lanes_;        // by job
     std::vector<int> gathered_;
     size_t uncollected_ = 0, room_ = 0;
 };
