@@ -6,7 +6,7 @@ import functools
 import threading
 import warnings
 import weakref
-from collections.abc import Callable, Iterator, Sequence, Sized
+from collections.abc import Callable, Sequence
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 import gymnasium
@@ -32,7 +32,7 @@ from fastale.env import Info, Observation, Rollout
 from fastale.errors import ResetNeeded, in_use
 from fastale.replay._episode import endings
 from fastale.replay.curriculum import BackwardCurriculum
-from fastale.replay.env import replay_episode
+from fastale.vector import _arguments as arguments
 from fastale.vector import _columns as columns
 from fastale.vector import _xla
 from fastale.vector._batch import RESET, Batch
@@ -42,7 +42,7 @@ from fastale.vector._planning import Expander, Expansion
 
 Ids = NDArray[np.int64]
 Strengths = NDArray[np.float32] | None
-Seeds = int | Sequence[int | None] | None
+Seeds = arguments.Seeds
 Step = tuple[Observation, NDArray[np.float64], NDArray[np.bool_], NDArray[np.bool_], Info]
 Played = tuple[Ids, Any, NDArray[Any]]  # the envs, their observations and their outcome records
 P = ParamSpec("P")
@@ -79,41 +79,6 @@ def _exclusive(
     return guarded
 
 
-def _listed(checkpoint: Any, copies: int) -> list[Any]:
-    """A collection of checkpoints as a list, or a single one that many times."""
-    if isinstance(checkpoint, np.ndarray) and checkpoint.ndim != 1:
-        raise ValueError(f"checkpoints need one axis, not shape {checkpoint.shape}; use .ravel()")
-    if isinstance(checkpoint, (str, bytes)) or not isinstance(checkpoint, Sized):
-        if isinstance(checkpoint, Iterator):
-            raise TypeError("checkpoints must be in a list, not in an iterator")
-        return [checkpoint] * copies
-    return list(checkpoint)  # type: ignore[call-overload,no-any-return]
-
-
-def _episode_maker(
-    game: games.GameName | Sequence[games.GameName] | None,
-    curriculum: BackwardCurriculum | None,
-    preset: str | Config | None,
-    options: dict[str, Any],
-) -> tuple[Callable[[int], Episode], int]:
-    """A function from an env's index to its episode, and how many envs make one full round."""
-    if curriculum is not None:
-        if not isinstance(curriculum, BackwardCurriculum):
-            raise TypeError(f"curriculum must be a BackwardCurriculum, not {curriculum!r}")
-        demo = curriculum.demo
-        if game is not None and games.find(game).name != demo.game:  # type: ignore[arg-type]
-            raise ValueError(f"the curriculum's demo is of {demo.game}, not of game={game!r}")
-        make = functools.partial(replay_episode, demo, preset, options, curriculum._points)
-        return make, curriculum.num_envs
-    names: Any = game if isinstance(game, (list, tuple)) else [game]
-    if not names:
-        raise ValueError("the list of games is empty")
-    resolved = [
-        games.resolve(name, "gymnasium" if preset is None else preset, options) for name in names
-    ]
-    return lambda index: Episode(*resolved[index % len(resolved)]), len(resolved)
-
-
 class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
     """`num_envs` copies of a game, or of a list of games in turn, with Env's presets and options.
 
@@ -136,7 +101,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
         **options: Any,
     ) -> None:
         self.closed = True  # until there is something to close
-        make, per_round = _episode_maker(game, curriculum, preset, options)
+        make, per_round = arguments.episode_maker(game, curriculum, preset, options)
         count = checks.integer("num_envs", per_round if num_envs is None else num_envs, 1, MAX_ENVS)
         if count % per_round or (curriculum is not None and count != per_round):
             source = "games" if curriculum is None else "envs of the curriculum"
@@ -249,18 +214,6 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
             require_memory(needed, f"the observations of {rows:,} steps")
         return self._output(out, rows, width)
 
-    @staticmethod
-    def _seeds(seed: Seeds, count: int) -> list[int | None]:
-        if seed is None:
-            return [None] * count
-        if np.ndim(np.array(seed, object)) == 0:
-            first = checks.integer("seed", seed, 0)
-            return list(range(first, first + count))
-        seeds = [checks.seed_or_none(each) for each in seed]  # type: ignore[union-attr]
-        if len(seeds) != count:
-            raise ValueError(f"{count} envs need {count} seeds, not {len(seeds)}")
-        return seeds
-
     # Results
 
     def _info(
@@ -296,9 +249,9 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
         return ids, observations, self._heard(results)
 
     @_exclusive
-    def _locked(self, function: Callable[..., Any], *arguments: Any) -> Any:
+    def _locked(self, function: Callable[..., Any], *args: Any) -> Any:
         """For adapters that read the records of _step() and _recv() themselves."""
-        return function(*arguments)
+        return function(*args)
 
     def _stepped(self, ids: Ids, observations: Any, results: NDArray[Any]) -> Step:
         rewards, terminated, truncated = columns.scored(results)
@@ -336,7 +289,8 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
     def _prepare_reset(
         self, seed: Seeds, options: Any, *, others_may_step: bool
     ) -> tuple[NDArray[np.bool_], list[int | None]]:
-        noops, seeds = checks.reset_options(options, "reset_mask"), self._seeds(seed, self.num_envs)
+        noops = checks.reset_options(options, "reset_mask")
+        seeds = arguments.seeds(seed, self.num_envs)
         mask = np.array((options or {}).get("reset_mask", np.ones(self.num_envs, bool)))
         if mask.dtype != bool or mask.shape != (self.num_envs,) or not mask.any():
             raise ValueError(f"reset_mask must be {self.num_envs} bools, at least one of them true")
@@ -515,10 +469,10 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
         self._refuse_replay()
         self._require_idle(self._all)
         ids = self._ids(env_ids)
-        saved = _listed(checkpoint, len(ids))
+        saved = arguments.listed(checkpoint, len(ids))
         if len(saved) != len(ids):
             raise ValueError(f"{len(ids)} envs need one checkpoint or {len(ids)}, not {len(saved)}")
-        seeds = self._seeds(seed, len(ids))
+        seeds = arguments.seeds(seed, len(ids))
         observations, array = self._output(out, self.num_envs)
         episodes = [self._episodes[env] for env in ids.tolist()]
         moments = list(map(checkpoints.check, episodes, saved))
@@ -545,4 +499,5 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
         self._refuse_replay()
         self._require_idle(self._all)
         output = functools.partial(self._optional_output, observations, out)
-        return self._expander.expand(_listed(checkpoints, 1), actions, output, self.np_random)
+        parents = arguments.listed(checkpoints, 1)
+        return self._expander.expand(parents, actions, output, self.np_random)
