@@ -30,7 +30,7 @@ from harness import (
     report,
     timed,
 )
-from support import assert_same, random_actions, run_python
+from support import random_actions, run_python
 
 HEADING = "VectorEnv"
 ENVS, THREADS, STEPS, ROUNDS = 16, 2, 25, 24
@@ -70,18 +70,27 @@ def seeded(envs, seed=0):
 
 
 def stepper(envs, actions, steps=STEPS):
-    """Rounds of batch steps, timed for one env's step, and each round's last observations."""
-    rows, seen = iter(actions), []
+    """Rounds of batch steps, timed for one env's step, and a digest of each round's last frames.
+
+    As in a training loop, the last observations stay alive and no others. Otherwise the heap would
+    grow and shrink between rounds, and the next one would pay for the pages.
+    """
+    rows, seen, observations = iter(actions), [], None
 
     def one_round():
+        nonlocal observations
         began = time.perf_counter()
         for _ in range(steps):
             observations = envs.step(next(rows))[0]
         seconds = time.perf_counter() - began
-        seen.append(observations.copy())
+        seen.append([(each.shape, zlib.crc32(each)) for each in observations])
         return seconds / steps / actions.shape[1]
 
     return one_round, seen
+
+
+def same_shapes(digests):
+    return len({tuple(shape for shape, _ in each) for each in digests}) == 1
 
 
 @pytest.mark.parametrize("game", TWELVE_GAMES)
@@ -106,8 +115,8 @@ def test_against_the_peers(benchmark, game):
     processes.close()
 
     # ALE's and EnvPool's draw their own no-ops, so only their shapes can agree with ours.
-    assert_same([seen, seen], [rivals[name][1] for name in ("AsyncVectorEnv", INTERPRETER)])
-    assert {each[1][-1].shape for each in rivals.values()} == {seen[-1].shape}
+    assert seen == rivals["AsyncVectorEnv"][1] == rivals[INTERPRETER][1]
+    assert same_shapes(each[1][-1] for each in rivals.values())
     times[FASTER] = min(times[ALE], times["EnvPool"])
     if races := series.add("peers", times, len(TWELVE_GAMES)):
         for rival in (ALE, "EnvPool", FASTER, "AsyncVectorEnv"):
@@ -135,7 +144,7 @@ class Elsewhere:
 
 
 def together(processes, play):
-    """Each one's time for a round, or without `play`, its last observations."""
+    """Each one's time for a round, or without `play`, its last digest."""
     for process in processes:
         process.pipe.send(play)
     return [process.pipe.recv() for process in processes]
@@ -167,30 +176,38 @@ def test_many_envs_against_the_peers(benchmark, game):
     )
     rivals = {ALE: peers[0].one_round, "EnvPool": peers[1].one_round}
     times = in_total(race(benchmark, ours.one_round, rivals, MANY_ROUNDS))
-    assert len({last.shape for last in together([ours, *peers], False)}) == 1
+    assert same_shapes(together([ours, *peers], False))
     times[FASTER] = min(times[ALE], times["EnvPool"])
     if races := series.add("many", times, len(TWELVE_GAMES)):
         report("VectorEnv.step, 256 envs", races, FASTER, 7)
 
 
-def half_stepper(game, first, actions):
-    envs = seeded(fastale.VectorEnv(game, ENVS // 2, num_threads=1), first)
-    return stepper(envs, actions[:, first : first + ENVS // 2])
+def stepper_of_some(game, actions, steps, first, count, threads):
+    envs = seeded(fastale.VectorEnv(game, count, num_threads=threads), first)
+    return stepper(envs, actions[:, first : first + count], steps)
 
 
 @pytest.mark.parametrize("game", TWELVE_GAMES)
-def test_two_threads_against_two_processes(benchmark, game):
-    envs = seeded(fastale.VectorEnv(game, ENVS, num_threads=2))
-    actions = random_actions(envs, (STEPS * ROUNDS, ENVS))
-    halves = built(
-        *(functools.partial(half_stepper, game, first, actions) for first in (0, ENVS // 2))
+@pytest.mark.parametrize(
+    ("count", "steps", "rounds"), [(ENVS, STEPS, ROUNDS), (MANY_ENVS, MANY_STEPS, MANY_ROUNDS)]
+)
+def test_two_threads_against_two_processes(benchmark, game, count, steps, rounds):
+    actions, half = random_actions(fastale.Env(game), (steps * rounds, count)), count // 2
+    # Envs built before a fork would pay, on the clock, for copying each page that they write.
+    ours, *halves = built(
+        *(
+            functools.partial(stepper_of_some, game, actions, steps, *share)
+            for share in ((0, count, 2), (0, half, 1), (half, half, 1))
+        )
     )
-    (ours, seen), rival = stepper(envs, actions), "two one-thread processes"
-    times = race(benchmark, ours, {rival: lambda: together(halves, True)}, ROUNDS)
+    rival = "two one-thread processes"
+    times = race(benchmark, ours.one_round, {rival: lambda: together(halves, True)}, rounds)
     times[rival] = [1 / sum(1 / np.mean(times[rival], axis=0))]  # each one's own rate, added up
-    assert_same(seen[-1], np.concatenate(together(halves, False)))
-    if races := series.add("processes", in_total(times), len(TWELVE_GAMES)):
-        report("VectorEnv.step, 2 threads", races, rival, 0.95)
+    whole, first, second = together([ours, *halves], False)
+    assert whole == first + second
+    work = "VectorEnv.step, 2 threads" + f", {count} envs" * (count != ENVS)
+    if races := series.add(work, in_total(times), len(TWELVE_GAMES)):
+        report(work, races, rival, 0.95)
 
 
 def test_many_envs(benchmark):
