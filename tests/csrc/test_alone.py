@@ -104,9 +104,11 @@ def test_kernels_without_avx2(build_and_run):
     )
 
 
-@pytest.mark.parametrize(("compiler", "flags"), [("clang", []), ("gcc", ["-DFA_PLAIN_SWITCH"])])
+@pytest.mark.parametrize(
+    ("compiler", "flags"), [("clang", ["-O0"]), ("gcc", ["-O1", "-DFA_PLAIN_SWITCH"])]
+)
 def test_the_engine_on_any_rom_and_state(build_and_run, compiler, flags):
-    flags = ["-O1", "-DFA_QUICK_BUILD", *MEMORY_CHECKS, *flags]
+    flags = ["-DFA_QUICK_BUILD", *MEMORY_CHECKS, *flags]
     output = build_and_run(compiler, flags, ENGINE, arguments=_core.backends())
     assert output == "".join(f"{name} {ENGINE_DIGEST}\n" for name in _core.backends())
 
