@@ -7,13 +7,14 @@ from pathlib import Path
 import numpy
 from Cython.Build import cythonize
 from setuptools import Extension, setup
+from setuptools.command.build_ext import build_ext
 
 PACKAGE = Path("fastale")
-HEADERS = [path.as_posix() for path in sorted(PACKAGE.rglob("*.h*"))]
-# The modules that wrap plain C. The others are C++.
+DEPENDS = [p.as_posix() for p in sorted(PACKAGE.rglob("*")) if p.suffix in (".c", ".h", ".hpp")]
+# The plain C that is linked into each module.
 C_SOURCES = {
     "fastale._core": ["csrc/pixels/*.c"],
-    "fastale._ale.bridge": ["csrc/engine/*.c", "_ale/csrc/*.c"],
+    "fastale._emulator.emulator": ["csrc/engine/*.c", "csrc/games/*.c"],
 }
 
 if sys.platform == "win32":
@@ -25,18 +26,25 @@ else:
 
 
 def extension(source: Path) -> Extension:
-    name = ".".join(source.with_suffix("").parts)
-    c_sources = [path for each in C_SOURCES.get(name, ()) for path in sorted(PACKAGE.glob(each))]
     return Extension(
-        name,
-        [path.as_posix() for path in (source, *c_sources)],
-        depends=HEADERS,
+        ".".join(source.with_suffix("").parts),
+        [source.as_posix()],
+        depends=DEPENDS,
         include_dirs=[str(PACKAGE), numpy.get_include()],
         define_macros=[("NPY_NO_DEPRECATED_API", "NPY_1_7_API_VERSION")],
-        language="c" if c_sources else "c++",
-        extra_compile_args=C_FLAGS if c_sources else CPP_FLAGS,
-        libraries=["dl"] if sys.platform == "linux" else [],
+        language="c++",
+        extra_compile_args=CPP_FLAGS,
     )
+
+
+class BuildWithC(build_ext):
+    """An extension has one set of flags, so its C is compiled apart from its C++."""
+
+    def build_extension(self, ext: Extension) -> None:
+        patterns = C_SOURCES.get(ext.name, ())
+        sources = [path.as_posix() for each in patterns for path in sorted(PACKAGE.glob(each))]
+        ext.extra_objects = self.compiler.compile(sources, self.build_temp, extra_postargs=C_FLAGS)
+        super().build_extension(ext)
 
 
 if __name__ == "__main__":  # Cython's worker processes may import this file
@@ -57,5 +65,6 @@ if __name__ == "__main__":  # Cython's worker processes may import this file
                 "auto_pickle": False,
             },
         ),
+        cmdclass={"build_ext": BuildWithC},
         options={"build_ext": {"parallel": os.cpu_count()}},
     )

@@ -1,7 +1,8 @@
 """Atari for reinforcement learning: the same bytes as ALE and its wrappers, many times as fast."""
 
 from fastale import evaluation, ops
-from fastale._ale.acceleration import ALEInterface, accelerate
+from fastale._ale.acceleration import accelerate
+from fastale._ale.interface import ALEInterface
 from fastale._moved import keep_old_names
 from fastale._observe.frame_buffer import FrameBuffer
 from fastale._observe.pipeline import Pipeline, gray_palette

@@ -14,6 +14,11 @@ FILTERS: dict[str, int]
 GRAY_WEIGHTS: dict[str, tuple[float, float, float]]
 
 @final
+class Colours:
+    def __init__(self, rgb: _Pixels) -> None: ...
+    def __call__(self, screen: _Pixels) -> _Pixels: ...
+
+@final
 class Recipe:
     def __init__(
         self,

@@ -11,6 +11,15 @@ cimport cython
 cimport numpy as cnp
 from libc.stdlib cimport free, malloc
 
+
+cdef extern from "csrc/pixels/colour.h" nogil:
+    ctypedef struct fa_colours:
+        pass
+
+    void fa_colours_init(fa_colours *, const uint8_t *rgb)
+    void fa_colour_screen(const fa_colours *, const uint8_t *indices, int rows, uint8_t *dst)
+
+
 cnp.import_array()
 
 MAX_SIDE = 8192
@@ -111,6 +120,29 @@ cdef class Quantizer:
 
     cdef void apply(self, const uint8_t *pixels, uint8_t *dst, size_t n) noexcept nogil:
         self.kernels.lookup(&self.levels, pixels, dst, n)
+
+
+@cython.final
+cdef class Colours:
+    """Colours(rgb)
+
+    Called with a screen of palette indices, it gives that in RGB.
+    """
+
+    cdef fa_colours table
+
+    def __init__(self, rgb):
+        cdef cnp.ndarray palette = as_pixels(np.reshape(rgb, (256, 3)), "rgb")
+        fa_colours_init(&self.table, data(palette))
+
+    def __call__(self, screen):
+        cdef cnp.ndarray indices = as_pixels(screen, "screen")
+        if indices.ndim != 2 or indices.shape[1] != FA_SCREEN_WIDTH:
+            raise ValueError(f"a screen is {FA_SCREEN_WIDTH} wide, not of shape {shape_of(indices)}")
+        cdef cnp.npy_intp[3] shape = [indices.shape[0], FA_SCREEN_WIDTH, 3]
+        cdef cnp.ndarray result = cnp.PyArray_EMPTY(3, shape, cnp.NPY_UINT8, 0)
+        fa_colour_screen(&self.table, data(indices), shape[0], data(result))
+        return result
 
 
 @lru_cache(maxsize=32, typed=True)

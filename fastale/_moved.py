@@ -10,7 +10,6 @@ MOVED = {
     "curriculum": "replay.curriculum",
     "demo_import": "demo.importing",
     "protocol": "demo.protocol",
-    "rom": "_ale.rom",
     "seeking": "demo.seeking",
 }
 

@@ -10,21 +10,20 @@ import gymnasium
 import numpy as np
 
 from fastale import _ale, _core
-from fastale._ale import first_use
+from fastale._emulator.emulator import engine_name
+from fastale._emulator.engines import why_on_ale
 
 __version__ = importlib.metadata.version("fastale")
 
 
 def build_info() -> dict[str, Any]:
-    """Who runs the frames, how ALE is called, why if either is the slow way, and the versions."""
-    fault, engine_fault = first_use.native_fault(), first_use.engine_fault()
+    """Who runs the frames, why if it is ALE, and the versions."""
     return {
-        "engine": first_use.engine_name(),
-        "why_not_engine": engine_fault,
+        "engine": engine_name(),
+        "why_not_engine": why_on_ale(),
         "kernels": _core.backend(),
         "available_kernels": _core.backends(),
-        "calls": "portable" if fault else "native",  # the released name for Python calls
-        "why_not_native": fault,
+        "calls": "portable" if why_on_ale() else "native",
         "fastale": __version__,
         "ale_py": _ale.__version__,
         "gymnasium": gymnasium.__version__,

@@ -9,8 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastale import games
-from fastale._ale import snapshots
-from fastale._ale.exact import stored_ram
+from fastale._emulator import snapshots
 from fastale._episode.episode import Episode
 from fastale._episode.moment import Moment
 from fastale._episode.stored import StoredMoment
@@ -38,7 +37,7 @@ class Checkpoint:
     @property
     def ram(self) -> NDArray[np.uint8]:
         moment = self._moment
-        ram = moment.ram if isinstance(moment, Moment) else stored_ram(moment.state)
+        ram = moment.ram if isinstance(moment, Moment) else snapshots.stored_ram(moment.state)
         return np.frombuffer(ram, np.uint8).copy()
 
     @property
@@ -165,7 +164,6 @@ def check(episode: Episode, checkpoint: Checkpoint) -> Moment:
         return moment
     if moment.config is not episode.config or moment.rom is not episode.rom:
         _check_suits(episode, moment.rom.game.name, moment.rom.game.md5, moment.config)
-    episode.check(moment)
     return moment
 
 

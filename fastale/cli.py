@@ -18,7 +18,7 @@ from tqdm import tqdm
 from fastale import _typed as typed
 from fastale import games, media
 from fastale._ale import lockstep
-from fastale._ale.first_use import engine_fault
+from fastale._emulator.engines import why_on_ale
 from fastale._checks import integer
 from fastale._storage import files
 from fastale.about import __version__, build_info
@@ -66,7 +66,7 @@ def _rollout(args: argparse.Namespace) -> None:
     build = build_info()
     print(
         f"{env.game}: {args.steps:,} steps at {args.steps / seconds:,.0f} steps/s, resets included "
-        f"({build['engine']} engine, {build['kernels']} kernels, {build['calls']} calls)"
+        f"({build['engine']} engine, {build['kernels']} kernels)"
     )
     if scores:
         print(
@@ -81,7 +81,7 @@ def _verify(args: argparse.Namespace) -> None:
     if not chosen:
         raise ValueError("there is nothing to verify: ALE_ROMS_DIR holds no ROM that ALE knows")
     seed = integer("--seed", args.seed, 0, 2**31 - 1)
-    if fault := engine_fault():
+    if fault := why_on_ale():
         raise ValueError(f"there is nothing to verify: the engine is off, because {fault}")
     tallies = []
     with tqdm(total=len(chosen) * args.frames, unit=" frames", unit_scale=True) as bar:

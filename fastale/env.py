@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from typing import Any, NamedTuple
 
 import gymnasium
@@ -11,7 +12,8 @@ from numpy.typing import ArrayLike, NDArray
 from fastale import _checks as checks
 from fastale import checkpoint as checkpoints
 from fastale import games
-from fastale._ale import Interface
+from fastale._ale.interface import ALEInterface
+from fastale._ale.lent import LentInterface, Visit
 from fastale._episode import continuous
 from fastale._episode.episode import Episode
 from fastale._episode.guarded import GuardedEpisode
@@ -23,6 +25,7 @@ from fastale.demo import Demo, seeking
 Observation = NDArray[Any]
 Info = dict[str, Any]
 _KEYS = {"NOOP": "e", "UP": "w", "DOWN": "s", "LEFT": "a", "RIGHT": "d", "FIRE": " "}  # as ALE's
+_MADE_ANEW = ("_guarded", "_visit", "_window", "ale")  # in a copy or a pickle
 
 
 class Rollout(NamedTuple):
@@ -63,12 +66,14 @@ class BaseEnv(gymnasium.Env[Observation, Any]):
 
     metadata: dict[str, Any] = {"render_modes": ["human", "rgb_array"], "render_fps": 15}  # noqa: RUF012
 
-    def __init__(self, episode: Episode, render_mode: str | None) -> None:
+    def __init__(self, episode: Episode, render_mode: str | None, visit: Visit | None = None) -> None:
+        """`visit` guards `ale` in place of the env's own guard."""
         self.render_mode = checks.choice("render_mode", render_mode, (None, "human", "rgb_array"))
         self.metadata = self.metadata | {"render_fps": whole_fps(episode)}
         self.observation_space = observation_space(episode)
         self.action_space = action_space(episode)
-        self._guarded = GuardedEpisode(episode)
+        self._guarded = guarded = GuardedEpisode(episode)
+        self._visit = visit or (lambda: guarded)
         self._window = Window(self.game, render_fps(episode)) if render_mode == "human" else None
 
     @property
@@ -79,13 +84,10 @@ class BaseEnv(gymnasium.Env[Observation, Any]):
     def config(self) -> Config:
         return self._guarded.episode.config
 
-    @property
-    def ale(self) -> Interface:
-        """The emulator, for reading. Its own stickiness and frame limit are off."""
-        if not self._guarded.episode.shows:
-            with self._guarded as episode:
-                episode.keep_showing()
-        return self._guarded.episode.ale
+    @functools.cached_property
+    def ale(self) -> ALEInterface:
+        """ALE's methods, on this env's own game."""
+        return LentInterface(self._guarded.episode, self._visit)
 
     @property
     def _np_random(self) -> np.random.Generator:
@@ -208,7 +210,7 @@ class Env(BaseEnv):
                 "config": self.config,
                 "checkpoint": checkpoints.take(episode, False) if episode.started else None,
                 "randomness": episode.save_randomness(),
-                "plain": {k: v for k, v in vars(self).items() if k not in ("_guarded", "_window")},
+                "plain": {k: v for k, v in vars(self).items() if k not in _MADE_ANEW},
             }
 
     def __setstate__(self, state: dict[str, Any]) -> None:

@@ -9,15 +9,14 @@ from typing import Any
 
 from fastale._ale.catalog import (
     TWO_PLAYER_ONLY,
-    Game,
     by_md5,
     by_path,
-    check_loadable,
     named,
     names,
     names_at_hand,
     spelt,
 )
+from fastale._emulator.rom import Game
 from fastale.config import Config, configure
 
 __all__ = [
@@ -25,7 +24,6 @@ __all__ = [
     "Game",
     "GameName",
     "by_md5",
-    "check_loadable",
     "find",
     "in_id",
     "name_in",

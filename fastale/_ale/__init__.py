@@ -1,4 +1,4 @@
-"""All that knows ALE. No other folder imports ale_py, or knows its methods or its memory."""
+"""All that knows ale-py. No other folder imports it, and this one uses only its public methods."""
 
 from ale_py import ALEInterface as Interface
 from ale_py import __version__

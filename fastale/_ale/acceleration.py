@@ -1,71 +1,34 @@
-"""ale-py's own classes on our frame engine, for people who keep their code as it is."""
+"""Puts our emulator under ale-py's Gymnasium envs, for people who keep their code as it is."""
 
 from __future__ import annotations
 
 import functools
-import operator
-import os
-from collections.abc import Callable
-from pathlib import Path
+import sys
+import types
+import warnings
 from typing import Any, SupportsIndex, TypeVar
 
 import ale_py
 import gymnasium
 from ale_py.env import AtariEnv
 
-from fastale._ale import catalog, first_use
-from fastale._ale.calls import ACTION_CODES, Shortcuts
+from fastale._ale import catalog, settings
+from fastale._ale.interface import ALEInterface, in_place_of
+from fastale._emulator import snapshots
+from fastale._emulator.engines import wanted_engine
+from fastale._emulator.rom import Game
 
 AnyEnv = TypeVar("AnyEnv", bound=gymnasium.Env[Any, Any])
-_ALES = ale_py.ALEInterface
-_PLAYABLE = frozenset([*range(ACTION_CODES), 40])  # ALE plays its RESET, 40, as NOOP
-
-
-class ALEInterface(ale_py.ALEInterface):
-    """ale_py's class, with the same results from every method and setting, only faster.
-
-    Where ale-py would end the process over a missing ROM or an unknown action, this raises.
-    """
-
-    def loadROM(self, rom: str | os.PathLike[str], /) -> None:
-        # To ALE, "" means the same ROM again.
-        if not (path := os.fsdecode(rom) or self.getString("rom_file")):
-            raise ValueError("the ROM's path is empty")
-        catalog.check_loadable(Path(path))
-        first_use.engine_fault()  # a bad FASTALE_ENGINE is refused before anything changes
-        # A subclass could still turn the averaging on.
-        with Shortcuts(type(self) is ALEInterface and not self.getBool("color_averaging"), False):
-            super().loadROM(path)
-        first_use.start_engine(self)
-
-    def act(self, action: ale_py.Action | int, paddle_strength: float = 1.0) -> int:
-        code = action.value if isinstance(action, ale_py.Action) else operator.index(action)
-        if code not in _PLAYABLE:
-            raise ValueError(f"the action must be from 0 to {ACTION_CODES - 1}, not {code}")
-        return _ALES.act(self, code, paddle_strength)
-
-
-def _needing_a_rom(method: Callable[..., Any]) -> Callable[..., Any]:
-    @functools.wraps(method)
-    def checked(self: ALEInterface, /, *arguments: Any, **options: Any) -> Any:
-        _ALES.lives(self)  # the one method that raises without a ROM; the others crash
-        return method(self, *arguments, **options)
-
-    return checked
-
-
-for _name in vars(_ALES):
-    if not _name.startswith(("_", "loadROM", "isSupportedROM", "setLoggerMode")) and not (
-        _name.endswith(("Bool", "Float", "Int", "String", "RAMSize"))
-    ):
-        setattr(ALEInterface, _name, _needing_a_rom(getattr(ALEInterface, _name)))
+# A state carries what these lead to.
+_IN_A_STATE = ("random_seed", "rom_file", "paddle_max")
 
 
 class _OnTheEngine(AtariEnv):
     def load_game(self) -> None:
-        """A seeded reset comes here, and gets a new console."""
+        """A copy is made anew from the env's arguments, and comes here with ale-py's own."""
+        if not isinstance(self.ale, ALEInterface):
+            self.ale = in_place_of(self.ale, None)
         super().load_game()
-        first_use.start_engine(self.ale)
 
     def __reduce_ex__(self, _: SupportsIndex) -> tuple[Any, ...]:
         return _blank, (type(self).__bases__[-1],), self.__getstate__()
@@ -78,6 +41,32 @@ def _accelerated(kind: type) -> type[AtariEnv]:
 
 def _blank(kind: type) -> AtariEnv:
     return object.__new__(_accelerated(kind))
+
+
+def _game_to_take_over(game: AtariEnv) -> Game | None:
+    """None if a setting was changed by hand, since nothing tells whether ALE has read it yet."""
+    made_with = getattr(game, "_ezpickle_kwargs", {})
+    given = {k: v for k, v in made_with.items() if k in settings.defaults() and v is not None}
+    expected, found = map(settings.settings_of, (settings.plain_ale(**given), game.ale))
+    if any(found[name] != expected[name] for name in found.keys() - set(_IN_A_STATE)):
+        return None
+    return catalog.by_md5(snapshots.rom_md5(game.ale.cloneState().serialize()))
+
+
+def _holders(env: Any, game: AtariEnv) -> list[tuple[Any, str]] | None:
+    """Where the env and its wrappers keep its `ale`, or None if something else holds it too."""
+    layers = [env]
+    while isinstance(layers[-1], gymnasium.Wrapper):
+        layers.append(layers[-1].env)
+    holders = [
+        (layer, name)
+        for layer in layers
+        for name in list(vars(layer))
+        if vars(layer)[name] is game.ale
+    ]
+    held_once = types.SimpleNamespace(ale=object())
+    others = sys.getrefcount(game.ale) - sys.getrefcount(held_once.ale) + 1 - len(holders)
+    return None if others else holders
 
 
 def accelerate(env: AnyEnv) -> AnyEnv:
@@ -93,7 +82,21 @@ def accelerate(env: AnyEnv) -> AnyEnv:
         else:
             hint = "pass what gymnasium.make('ALE/Pong-v5') gives, wrapped or not"
         raise TypeError(f"accelerate needs ale-py's AtariEnv, not {type(game).__name__}; {hint}")
-    first_use.start_engine(game.ale)
+    wanted_engine()  # a bad FASTALE_ENGINE is refused before anything changes
+    if not isinstance(game.ale, ALEInterface):
+        holders = _holders(env, game) if type(game.ale) is ale_py.ALEInterface else None
+        if holders is None:
+            warnings.warn(
+                "this env stays on ALE, with the same results but no faster: accelerate has to "
+                "replace its `ale`, which is a subclass's or is held elsewhere. Call accelerate "
+                "before taking env.unwrapped.ale.",
+                RuntimeWarning,
+                stacklevel=2,
+            )
+            return env
+        ours = in_place_of(game.ale, _game_to_take_over(game))
+        for layer, name in holders:
+            setattr(layer, name, ours)
     if not isinstance(game, _OnTheEngine):
         kind: type = type(game)
         game.__class__ = _accelerated(kind)

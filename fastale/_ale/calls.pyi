@@ -1,32 +1,17 @@
-from collections.abc import Iterable
-from pathlib import Path
-from typing import Any, final
+from typing import final
 
-from ale_py import ALEInterface
-from typing_extensions import disjoint_base
-
-RAM_BYTES: int
-ACTION_CODES: int
-
-def find_native_calls() -> bool: ...
-def native_frame_limit(ale: ALEInterface) -> int | None: ...
-def load_rom_natively(ale: ALEInterface, path: Path, tv: str) -> None: ...
-def configured_ale(stickiness: float, seed: int, kind: type[ALEInterface]) -> ALEInterface: ...
-def readings(
-    ale: AleCalls, with_generator: bool = True
-) -> tuple[int, int, int, int, bytes, bytes, bytes]: ...
-def trial_game(
-    player: AleCalls, watcher: AleCalls, start: bytes, codes: Iterable[int]
-) -> list[Any]: ...
+from fastale._ale import Interface
+from fastale._emulator.emulator import Emulator, Source
+from fastale._emulator.rom import Game, Rom
 
 @final
-class Shortcuts:
-    def __init__(self, tables: bool, reset: bool) -> None: ...
-    def __enter__(self) -> None: ...
-    def __exit__(self, *_exception: object) -> None: ...
+class Borrowed(Source):
+    rom: Rom
+    def __init__(self, ale: Interface) -> None: ...
 
-@disjoint_base
-class AleCalls:
-    ale: ALEInterface
-    height: int
-    def __init__(self, ale: ALEInterface, native: bool = False) -> None: ...
+@final
+class OnAle(Emulator):
+    ale: Interface
+    def __init__(self, rom: Rom, ale: Interface | None = None) -> None: ...
+
+def emulator_for(game: Game) -> Emulator: ...

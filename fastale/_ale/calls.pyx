@@ -1,244 +1,192 @@
-"""Calls ALE natively, or else through ale_py's methods. calls.pxd has the contract."""
-
-import os
+"""ale-py's emulator behind our two interfaces: a Source for Pipeline, and an Emulator for Env."""
 
 import ale_py
 import numpy as np
 
-from fastale._ale.owned import unwarned
+from fastale._ale import catalog
+from fastale._ale.interface import emulator_under
+from fastale._ale.primers import ExactAle
+from fastale._ale.settings import plain_ale
+from fastale._emulator import snapshots
+from fastale._emulator.emulator import rom_of
+from fastale._emulator.engines import why_on_ale
 
 cimport cython
-from libcpp cimport bool
+from libc.stdint cimport int32_t, uint8_t, uint32_t
+from libcpp.string cimport string
 
-from fastale._core cimport FA_MAX_SCREEN_HEIGHT, FA_SCREEN_WIDTH
-from fastale._ale.nanobind cimport inner_object
+from fastale._core cimport FA_SCREEN_WIDTH
+from fastale._emulator.emulator cimport NOOP, RAISED, RAM_BYTES, Emulator, Source
+from fastale._emulator.machine cimport FA_EXACT, FA_OWN_COUNTERS, FA_WITH_GENERATOR, fa_dialect
 from fastale._storage.strings cimport copied
 
 
-cdef extern from "_ale/csrc/native_calls.hpp" namespace "fastale" nogil:
-    cdef struct NativeScreen:
-        int rows, columns
-        uint8_t *pixels
-
-    cdef cppclass NativeCalls:
-        bool find(const char *library)
-        int act_unshown(void *, int, float)
-        void show(void *)
-        int frame_limit(void *)
-        bool game_over(void *, bool)
-        int lives(void *)
-        int frame_number(void *)
-        int episode_frame_number(void *)
-        NativeScreen *screen(void *)
-        const uint8_t *ram(void *)
-        void load_rom(void *, const string &) except +
-        void reset_unshown(void *) except +
-        string clone(void *, bool) except +
-        void restore(void *, const string &) except +
-
-
-cdef extern from "_ale/csrc/load_shortcuts.hpp" namespace "fastale::loading" nogil:
-    enum:
-        TABLES
-        RESET
-
-    void skip(int parts)
-    void prepare_shortcuts "fastale::loading::prepare"(const char *library)
-    void release(void *memory, size_t size)
-    void set_tv(void *ale, const string &format) except +
-
-
-cdef NativeCalls calls
-
-
-def find_native_calls():
-    """Whether ale-py's library exports them. Nothing below may be native until this is true."""
-    library = os.fsencode(ale_py._ale_py.__file__)
-    if not calls.find(library):
-        return False
-    prepare_shortcuts(library)
-    return True
+cdef const uint8_t *memory_of(array) except NULL:
+    """Good for as long as the array lives."""
+    cdef const uint8_t[::1] flat = array.reshape(-1)
+    return &flat[0]
 
 
 @cython.final
-cdef class Shortcuts:
-    """Shortcuts(tables, reset)
+cdef class Borrowed(Source):
+    """Borrowed(ale)
 
-    Inside `with`, this thread's loadROM may leave out its colour-averaging tables and its reset.
+    An ALEInterface that somebody else drives.
     """
 
-    cdef int parts
+    cdef readonly object rom
+    cdef object ale, screen_copy, ram_copy
+    cdef Emulator ours  # unless None, the last screen was its own, and it knows what changed there
 
-    def __init__(self, bint tables, bint reset):
-        self.parts = tables * TABLES | reset * RESET
+    def __init__(self, ale):
+        if not isinstance(ale, ale_py.ALEInterface):
+            raise TypeError(f"ale must be an ale_py.ALEInterface, not {type(ale).__name__}")
+        try:
+            ale.lives()  # the one call that is safe without a ROM
+        except RuntimeError as error:
+            if "ROM not set" not in str(error):
+                raise
+            raise ValueError("the ALEInterface has no ROM; call loadROM first") from None
+        game = catalog.by_md5(snapshots.rom_md5(ale.cloneState().serialize()))  # its file may be gone
+        if game is None:
+            raise ValueError("the ALEInterface has loaded a ROM that ALE does not support")
+        self.ale, self.rom = ale, rom_of(game)
+        self.height, self.screen_bytes = self.rom.height, self.rom.height * FA_SCREEN_WIDTH
+        if ale.getScreenDims() != (self.height, FA_SCREEN_WIDTH):
+            raise ValueError(f"the ALEInterface's screen does not fit its ROM, {game.name}")
+        self.screen_copy = np.zeros((self.height, FA_SCREEN_WIDTH), np.uint8)
+        self.ram_copy = np.zeros(RAM_BYTES, np.uint8)
 
-    def __enter__(self):
-        skip(self.parts)
+    cdef const uint8_t *screen(self) except NULL with gil:
+        self.ours = emulator_under(self.ale)
+        if self.ours is not None and self.ours.height == self.height:
+            return self.ours.screen()
+        self.ale.getScreen(self.screen_copy)  # it raises if a ROM of another size was loaded since
+        return memory_of(self.screen_copy)
 
-    def __exit__(self, *_exception):
-        skip(0)
+    cdef bint take_changes(self, const void *reader, uint8_t *rows) noexcept nogil:
+        return self.ours is not None and self.ours.take_changes(reader, rows)
 
-
-def native_frame_limit(ale):
-    """The setting, read from where it should be in the C++ object, or None."""
-    cdef void *native = inner_object(ale)
-    return calls.frame_limit(native) if native else None
-
-
-def load_rom_natively(ale, path, str tv):
-    """Unlike loadROM, this lets several threads load at once, and it takes the shortcuts.
-
-    An empty `tv` is detected, and only then is the game sure to be reset.
-    """
-    cdef string encoded = copied(os.fsencode(path))
-    cdef void *native = inner_object(ale)
-    set_tv(native, copied(tv.encode()))
-    with Shortcuts(True, tv != ""), nogil:
-        calls.load_rom(native, encoded)
-    set_tv(native, string())
-    if tv:  # on the engine, ALE's copy of the screen is only for those who read `env.ale`
-        release(calls.screen(native).pixels, calls.screen(native).rows * FA_SCREEN_WIDTH)
+    cdef const uint8_t *ram(self) except NULL with gil:
+        self.ale.getRAM(self.ram_copy)
+        return memory_of(self.ram_copy)
 
 
-def configured_ale(stickiness, seed, kind):
-    ale_py.ALEInterface.setLoggerMode(ale_py.LoggerMode.Error)  # or it prints a banner
-    ale = kind()
-    ale.setFloat("repeat_action_probability", stickiness)
-    ale.setInt("random_seed", seed)
+def _loaded_ale(rom, stickiness=0.0):
+    rom.game.read()  # ALE would exit or hang if the file were gone or changed
+    ale = plain_ale(repeat_action_probability=stickiness, random_seed=0)
+    ale.loadROM(rom.game.path)
     return ale
 
 
-def readings(AleCalls ale not None, bint with_generator=True):
-    """What each getter gives. The state comes last."""
-    cdef string state
-    ale.clone(state, with_generator)
-    return (
-        ale.game_over(), ale.lives(), ale.frame_number(), ale.episode_frame_number(),
-        <bytes>ale.screen()[:ale.screen_bytes], <bytes>ale.ram()[:RAM_BYTES], <bytes>state,
-    )
+@cython.final
+cdef class OnAle(Emulator):
+    """OnAle(rom, ale=None)
 
-
-def trial_game(AleCalls player not None, AleCalls watcher not None, bytes start, codes):
-    """Plays a game with one object's calls, and reads it with another's on the same emulator."""
-    player.restore(copied(start))
-    player.reset()
-    return [(player.act(code, 1), player.show(), readings(watcher)) for code in codes]
-
-
-cdef int ask(AleCalls self, const char *method) except? RAISED with gil:
-    return getattr(self._methods, method.decode())() or 0
-
-
-cdef int ask_to_act(AleCalls self, int code, float strength) except? RAISED with gil:
-    return self._methods.act(code) if strength == 1 else self._methods.act(code, strength)
-
-
-cdef int copy_screen(AleCalls self) except -1 with gil:
-    self.ale.getScreen(self._screen_copy.base)
-    return 0
-
-
-cdef int copy_ram(AleCalls self) except -1 with gil:
-    self.ale.getRAM(self._ram_copy.base)
-    return 0
-
-
-cdef int copy_state(AleCalls self, string &state, bint with_generator) except -1 with gil:
-    state.assign(copied(self.ale.cloneState(include_rng=with_generator).serialize()))
-    return 0
-
-
-cdef int give_state(AleCalls self, const string &state) except -1 with gil:
-    self._methods.restoreState(ale_py.ALEState(state.data()[:state.size()]))
-    return 0
-
-
-cdef int refuse_other_rom() except -1 with gil:
-    raise RuntimeError("the ALEInterface has loaded a ROM with another screen size since")
-
-
-cdef class AleCalls:
-    """AleCalls(ale, native=False)
-
-    An ALEInterface with a ROM loaded, behind calls that need no GIL.
+    Plays on ale-py. Its held action is in no state, so it runs without stickiness, which is drawn
+    here. `ale` must have just loaded the game.
     """
 
-    def __init__(self, ale, native=False):
-        self.ale, self._methods = ale, unwarned(ale)
-        self.height, width = ale.getScreenDims()
-        if width != FA_SCREEN_WIDTH or self.height > FA_MAX_SCREEN_HEIGHT:
-            raise ValueError(f"a screen of {self.height}x{width} is not supported")
-        self.screen_bytes = self.height * FA_SCREEN_WIDTH
-        if native:
-            self.native = inner_object(ale)
-        else:
-            self._screen_copy = np.zeros((self.height, width), np.uint8)
-            self._ram_copy = np.zeros(RAM_BYTES, np.uint8)
+    cdef readonly object ale
+    cdef object exact, ram_copy
+    cdef object sticky_ale  # an ExactAle for resets that draw random numbers, or None
+    cdef fa_dialect ales_dialect
 
-    cdef int act(self, int code, float strength) except? RAISED nogil:
-        if not self.native:
-            return ask_to_act(self, code, strength)
-        self._unshown = True
-        return calls.act_unshown(self.native, code, strength)
+    def __init__(self, rom, ale=None):
+        super().__init__(rom)
+        self.ale = _loaded_ale(rom) if ale is None else ale
+        self.exact, self.ram_copy = ExactAle(self.ale), np.zeros(RAM_BYTES, np.uint8)
+        self.follow(self.ram(), True)
+        self.save(self.as_loaded)
+        self.ales_dialect = self.dialect
 
-    cdef int show(self) noexcept nogil:
-        if self._unshown:
-            calls.show(self.native)
-            self._unshown = False
+    def choose(self, mode, difficulty, stickiness):
+        super().choose(mode, difficulty, stickiness)
+        if self.rom.resets_draw:
+            self.sticky_ale = ExactAle(_loaded_ale(self.rom, self.menu_stickiness))
+        if self.settings[0] != self.rom.modes[0]:  # such a reset sets flags that no state holds
+            self.exact.reset()
+            self.send()
+
+    @property
+    def engine(self):
+        return "ale"
+
+    cdef int fetch_from(self, exact, int flags) except -1:
+        cdef string state = copied(exact.ale.cloneState(include_rng=flags != 0).serialize())
+        self.read(state, FA_EXACT | FA_OWN_COUNTERS)
+        self.write(state, FA_EXACT, self.dialect)  # now with the counters that ALE leaves out
+        both = exact.buffers(<bytes>state)
+        self.set_buffers(memory_of(both))
         return 0
 
-    cdef void outdate_screen(self) noexcept nogil:
-        self._unshown = True
-
-    cdef int reset(self) except -1 nogil:
-        if not self.native:
-            return ask(self, "reset_game")
-        self._unshown = True
-        calls.reset_unshown(self.native)
+    cdef int send_to(self, exact, int flags) except -1:
+        cdef string state
+        cdef uint8_t[:, :, ::1] both = np.empty((2, self.height, FA_SCREEN_WIDTH), np.uint8)
+        self.write(state, FA_EXACT | flags, self.ales_dialect)
+        self.get_buffers(&both[0, 0, 0])
+        exact.restore(<bytes>state, both.base)
         return 0
 
-    cdef int game_over(self) except -1 nogil:
-        return calls.game_over(self.native, True) if self.native else ask(self, "game_over")
+    cdef int fetch(self) except -1 with gil:
+        return self.fetch_from(self.exact, 0)
 
-    cdef int lives(self) except? RAISED nogil:
-        return calls.lives(self.native) if self.native else ask(self, "lives")
+    cdef int send(self) except -1 with gil:
+        return self.send_to(self.exact, 0)
 
-    cdef int frame_number(self) except? RAISED nogil:
-        return calls.frame_number(self.native) if self.native else ask(self, "getFrameNumber")
+    cdef int reload(self, uint32_t seed) except -1 with gil:
+        if self.sticky_ale is None:
+            return Emulator.reload(self, seed)
+        self.rom.game.read()
+        self.sticky_ale.ale.setInt("random_seed", <int32_t>seed)
+        self.sticky_ale.ale.loadROM(self.rom.game.path)
+        self.sticky_ale = ExactAle(self.sticky_ale.ale)
+        self.fetch_from(self.sticky_ale, FA_WITH_GENERATOR)
+        self.apply_settings()
+        return self.send()
 
-    cdef int episode_frame_number(self) except? RAISED nogil:
-        if self.native:
-            return calls.episode_frame_number(self.native)
-        return ask(self, "getEpisodeFrameNumber")
+    cdef int reset(self) except -1 with gil:
+        self.sticky.action, self.sticky.strength = NOOP, 1
+        if self.sticky_ale is None:
+            self.exact.reset()
+            self.follow(self.ram(), True)
+            return 0
+        self.fetch()
+        self.send_to(self.sticky_ale, FA_WITH_GENERATOR)
+        self.sticky_ale.reset()
+        self.fetch_from(self.sticky_ale, FA_WITH_GENERATOR)
+        return self.send()
 
-    cdef uint8_t *screen(self) except NULL nogil:
-        cdef NativeScreen *screen
-        if not self.native:
-            copy_screen(self)
-            return &self._screen_copy[0, 0]
-        self.show()
-        screen = calls.screen(self.native)
-        if screen.rows != self.height or screen.columns != FA_SCREEN_WIDTH:
-            refuse_other_rom()
-        return screen.pixels
+    cdef int act(self) except? RAISED with gil:
+        if self.ale.game_over():
+            return 0
+        reward = self.ale.act(self.sticky.action, self.sticky.strength)
+        self.follow(self.ram(), False)  # for the counters that ALE's states leave out
+        return reward
+
+    cdef int game_over(self) except -1 with gil:
+        return self.ale.game_over()
+
+    cdef int lives(self) except? RAISED with gil:
+        return self.ale.lives()
+
+    cdef int frame_number(self) except? RAISED with gil:
+        return self.ale.getFrameNumber()
+
+    cdef int episode_frame_number(self) except? RAISED with gil:
+        return self.ale.getEpisodeFrameNumber()
+
+    cdef const uint8_t *screen(self) except NULL with gil:
+        return memory_of(self.exact.screen())
+
+    cdef const uint8_t *ram(self) except NULL with gil:
+        self.ale.getRAM(self.ram_copy)
+        return memory_of(self.ram_copy)
 
     cdef bint take_changes(self, const void *reader, uint8_t *rows) noexcept nogil:
         return False
 
-    cdef const uint8_t *ram(self) except NULL nogil:
-        if self.native:
-            return calls.ram(self.native)
-        copy_ram(self)
-        return &self._ram_copy[0]
 
-    cdef int clone(self, string &state, bint with_generator) except -1 nogil:
-        if not self.native:
-            return copy_state(self, state, with_generator)
-        state.assign(calls.clone(self.native, with_generator))
-        return 0
-
-    cdef int restore(self, const string &state) except -1 nogil:
-        if not self.native:
-            return give_state(self, state)
-        calls.restore(self.native, state)
-        return 0
+def emulator_for(game):
+    """A new one, on the engine that the user has asked for."""
+    return (OnAle if why_on_ale() else Emulator)(rom_of(game))

@@ -2,19 +2,18 @@
 
 from __future__ import annotations
 
-import dataclasses
 import hashlib
 import json
 import os
 import re
 import subprocess
 import sys
-from collections.abc import Sequence
 from pathlib import Path
 
 from ale_py import roms
 
 from fastale._checks import suggestions
+from fastale._emulator.rom import Game
 
 TWO_PLAYER_ONLY = ("combat", "joust", "maze_craze", "warlords")
 _SHIPPED = Path(roms.__file__).parent
@@ -28,14 +27,6 @@ _TRIAL_LOAD = (
     "import ale_py, faulthandler, sys; faulthandler.dump_traceback_later(5, exit=True); "
     "ale_py.ALEInterface().loadROM(sys.argv[1])"
 )
-
-
-@dataclasses.dataclass(frozen=True)
-class Game:
-    name: str
-    path: Path
-    md5: str
-
 
 _found: dict[str, Game] = {}
 
@@ -100,15 +91,6 @@ def names_at_hand() -> list[str]:
     return [name for name in names() if _remembered(name, _places(name)[0])]
 
 
-def first_at_hand(choices: Sequence[str]) -> Game:
-    """For our own use, so ale-py's ROMs count too, and named() will not find it for that."""
-    for name in choices:
-        for path in [_found[name].path] if name in _found else _places(name):
-            if _md5(path) == _HASHES[name]:
-                return Game(name, path, _HASHES[name])
-    raise FileNotFoundError(f"there is no ROM that ALE supports in {_folder()}")
-
-
 def by_md5(md5: str) -> Game | None:
     return _required(_NAMES[md5], *_places(_NAMES[md5])) if md5 in _NAMES else None
 
@@ -128,16 +110,13 @@ def by_path(path: Path) -> Game:
     return _required(name, *_places(name), *([] if misnamed else [path.absolute()]))
 
 
-def check_loadable(path: Path) -> None:
-    """Raises where ALE's loadROM would exit or hang.
+def loadable(path: Path) -> Game | None:
+    """The game at a path for loadROM, or None if only ALE can tell. Raises if ALE would exit or hang.
 
-    ALE also takes a changed ROM under a game's file name. Only a trial can tell how that ends.
+    ALE also takes any other ROM under a game's file name. Only a trial can tell how that ends.
     """
-    if path.stem.lower() not in names():
-        by_path(path)
-    elif name := _name_by_content(path):
-        _remembered(name)
-    else:
-        trial = subprocess.run([sys.executable, "-c", _TRIAL_LOAD, path], capture_output=True)
-        if trial.returncode:
-            raise ValueError(f"{path} is not the ROM of that name, and ALE exits or hangs on it")
+    if path.stem.lower() not in names() or _name_by_content(path) == path.stem.lower():
+        return by_path(path)
+    if subprocess.run([sys.executable, "-c", _TRIAL_LOAD, path], capture_output=True).returncode:
+        raise ValueError(f"{path} is not the ROM of that name, and ALE exits or hangs on it")
+    return None

@@ -8,11 +8,10 @@ from typing import Any, NamedTuple
 import ale_py
 import numpy as np
 
-from fastale._ale import bridge
-from fastale._ale.acceleration import ALEInterface
-from fastale._ale.calls import configured_ale
-from fastale._ale.catalog import Game
+from fastale._ale import settings
+from fastale._ale.interface import ALEInterface, emulator_under
 from fastale._contrast import contrast
+from fastale._emulator.rom import Game
 
 _LONGEST_GAME = 108_000  # frames; some games never end
 _LONGEST_PRESS = 24  # frames; held buttons get further into a game than jitter does
@@ -23,23 +22,25 @@ class Mismatch(ValueError):
     """The engine and ALE disagreed."""
 
 
-def view(ale: ale_py.ALEInterface) -> dict[str, bytes]:
+def view(ale: ale_py.ALEInterface) -> dict[str, Any]:
     """What has to be the same after a frame, whoever ran it."""
     return {
         "RAM": ale.getRAM().tobytes(),
+        "count of lives": ale.lives(),
+        "end of the game": ale.game_over(),
         "screen": ale.getScreen().tobytes(),
         "state": ale.cloneState().serialize(),
     }
 
 
 class Lockstep:
-    """Two emulators with the same ROM and settings: ALE alone, and ALE on the engine."""
+    """Two emulators with the same ROM and settings: ALE, and ours."""
 
     def __init__(self, name: str, theirs: ale_py.ALEInterface, ours: ale_py.ALEInterface) -> None:
         self.name, self.theirs, self.ours = name, theirs, ours
 
     def call(self, method: str, *arguments: Any) -> Any:
-        """Calls both, and raises Mismatch unless result, RAM, screen and state are equal."""
+        """Calls both, and raises Mismatch unless the result and the view are equal."""
         theirs, ours = (
             {"result": getattr(ale, method)(*arguments), **view(ale)}
             for ale in (self.theirs, self.ours)
@@ -54,7 +55,7 @@ class Lockstep:
         return theirs["result"]
 
     def _array(self, part: str, value: Any) -> Any:
-        if part == "result":
+        if not isinstance(value, bytes):
             return value
         shape = self.theirs.getScreenDims() if part == "screen" else -1
         return np.frombuffer(value, np.uint8).reshape(shape)
@@ -63,18 +64,18 @@ class Lockstep:
 class Tally(NamedTuple):
     frames: int
     finished_games: int
-    # Who ran the frames, those inside resets included.
-    by_engine: int
-    by_ale: int
+    # The engine's path for each frame, those inside resets included.
+    on_fast_path: int
+    on_general_path: int
 
     @property
     def share(self) -> float:
-        return self.by_engine / (self.by_engine + self.by_ale)
+        return self.on_fast_path / (self.on_fast_path + self.on_general_path)
 
     def __str__(self) -> str:
         return (
             f"{self.frames:,} frames, {self.finished_games:,} finished game(s), "
-            f"{self.share:.2%} of frames on the engine"
+            f"{self.share:.2%} of frames on the fast path"
         )
 
 
@@ -83,8 +84,10 @@ def total(tallies: Iterable[Tally]) -> Tally:
 
 
 def lockstep_of(game: Game, seed: int = 0, stickiness: float = 0.25) -> Lockstep:
-    pair = [configured_ale(stickiness, seed, kind) for kind in (ale_py.ALEInterface, ALEInterface)]
+    settings.quieten()
+    pair = ale_py.ALEInterface(), ALEInterface()
     for ale in pair:
+        settings.apply({"repeat_action_probability": stickiness, "random_seed": seed}, ale)
         ale.loadROM(game.path)
     return Lockstep(game.name, *pair)
 
@@ -111,6 +114,7 @@ def play(
         if frame % _FRAMES_BETWEEN_REPORTS == 0 or frame == frames:
             report(frame - reported)
             reported = frame
-    engine = bridge.engine_of(lockstep.ours)
-    shares = (engine.frames_run, engine.frames_declined) if engine else (0, frames)
-    return Tally(frames, games, *shares)
+    emulator = emulator_under(lockstep.ours)
+    if emulator is None:
+        raise ValueError("ALE played on both sides, which proves nothing")
+    return Tally(frames, games, emulator.frames["fast"], emulator.frames["general"])

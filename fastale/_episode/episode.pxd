@@ -8,10 +8,7 @@ from libc.stdint cimport uint8_t, uint32_t
 from libcpp.string cimport string
 from libcpp.vector cimport vector
 
-from fastale._ale.calls cimport RAISED
-from fastale._ale.exact cimport ExactEmulator
-from fastale._ale.plain cimport EmulatorState
-from fastale._ale.seeded cimport SeededGame
+from fastale._emulator.emulator cimport RAISED, Emulator
 from fastale._episode.moment cimport Moment, Progress
 from fastale._episode.outcome cimport Outcome, OutcomeSpec
 from fastale._episode.randomness cimport Randomness
@@ -46,13 +43,13 @@ cdef inline Progress progress_at(int steps, double score) noexcept nogil:
 
 cdef class Episode:
     cdef readonly object config, rom
+    cdef readonly Emulator emulator  # for its states alone; play goes through the episode
     cdef readonly Observer observer
     cdef readonly Observer cell  # for info["cell"], or None
     cdef readonly Randomness randomness
     cdef readonly OutcomeSpec spec  # describes what outcome() points to
     cdef readonly int action_count
     cdef readonly object continuous_threshold  # None if the actions are discrete
-    cdef readonly bint shows  # ALE's own screen is kept current, for those who read `ale`
     cdef readonly bint started  # there is a game to step, read or save
     cdef readonly bint new_game  # the last reset() began one, and did not go on after a lost life
 
@@ -107,15 +104,10 @@ cdef class Episode:
     # Goes to a Moment with the same observations, held to these rules. The NumPy generator stays.
     cdef int go_to(self, Moment moment, bint with_twister) except -1 nogil
 
-    # The emulator's part of that, which suits any Config: in the cheapest form, and as stored.
-    cdef int save_snapshot(self, EmulatorState &out) except -1 nogil
-    cdef int store_snapshot(self, EmulatorState &out) except -1 nogil
-    # Goes to a checked snapshot with that progress, held to these rules, and with no action
+    # After the emulator has loaded a state: takes that progress, held to these rules, with no action
     # held. The randomness stays, and so does the observer, which is stale until it has watched.
-    cdef int load_snapshot(self, const EmulatorState &saved, Progress progress) except -1 nogil
+    cdef int arrive(self, Progress progress) except -1 nogil
 
-    cdef SeededGame _game
-    cdef ExactEmulator _emulator
     cdef Rules _rules
     cdef Presses _presses
     cdef Progress _progress

@@ -1,15 +1,16 @@
 """The rules of reset and step. episode.pxd has the contract."""
 
+from fastale._ale.calls import emulator_for
 from fastale._buttons import presses_in
 from fastale._observe.cells import ScreenCell
 from fastale._observe.choosing import observer_for
 
-from libc.stdint cimport INT32_MAX, int64_t
+from libc.stdint cimport INT32_MAX, int32_t, int64_t
 from libc.string cimport memcpy
 
-from fastale._ale.calls cimport NOOP, RAM_BYTES
-from fastale._ale.exact cimport EMULATOR_BYTES, snapshot_of
-from fastale._episode.moment cimport blank_moment, check_twister, from_stored, read_snapshot
+from fastale._emulator.emulator cimport EMULATOR_BYTES, NOOP, RAM_BYTES
+from fastale._emulator.machine cimport fa_twister_seed
+from fastale._episode.moment cimport blank_moment, from_stored, read_twister, stored_twister
 from fastale._episode.outcome cimport OUTCOME
 from fastale._episode.rules cimport (
     BY_FRAME, BY_START, BY_STEP, CONTINUE, FLAG, IGNORE, RESTART, rules_of
@@ -25,11 +26,9 @@ cdef class Episode:
     """
 
     def __init__(self, game, config, emulator=None, observer=None):
-        self._emulator = emulator or ExactEmulator(game)
-        self._game = SeededGame(
-            self._emulator, config.mode, config.difficulty, config.repeat_action_probability
-        )
-        self.config, self.rom = config, self._emulator.rom
+        self.emulator = emulator or emulator_for(game)
+        self.emulator.choose(config.mode, config.difficulty, config.repeat_action_probability)
+        self.config, self.rom = config, self.emulator.rom
         self.spec = OUTCOME.with_keys(*config.optional_info_keys)
         self.observer = observer or observer_for(self.rom, config)
         if config.cell_size:
@@ -55,11 +54,6 @@ cdef class Episode:
         """Truncates as Gymnasium's TimeLimit would: each episode, whatever the game does."""
         self._rules.max_episode_steps = steps
 
-    def keep_showing(self):
-        """Draws the frame after every step and load from now on, even if no observer looks."""
-        self.shows = True
-        self._emulator.show()
-
     # A step
 
     cdef Move move(self, int action, float strength) noexcept nogil:
@@ -75,7 +69,7 @@ cdef class Episode:
             move.life_lost = self._lost_life()
         if not self._rules.cut_steps and move.script == NULL:
             for _ in range(move.played, self._rules.frame_skip):  # ALE draws after a game's end too
-                self._game.stick(move.code, move.strength)
+                self.emulator.stick(move.code, move.strength)
         progress.life_lost, progress.raw_reward = move.life_lost, move.reward
         progress.steps += progress.steps < INT32_MAX
         progress.episode_steps += progress.episode_steps < INT32_MAX
@@ -92,7 +86,7 @@ cdef class Episode:
         for frame in range(max(frames - self.observer.span, 0), frames):
             self._hold(move, frame + 1, watch_lives)
             watching.cut, watching.unplayed = move.cut, move.played <= frame
-            self.observer.watch(self._emulator, &watching)
+            self.observer.watch(self.emulator, &watching)
         self.observer.advance(&watching)
         return 0
 
@@ -111,40 +105,40 @@ cdef class Episode:
     cdef int _play_frame(self, int code, float strength, bint scripted) except? RAISED nogil:
         """Gives the frame's reward, and adds it to the score."""
         if scripted:
-            self._game.held, self._game.held_strength = code, 1
+            self.emulator.sticky.action, self.emulator.sticky.strength = code, 1
         else:
-            self._game.stick(code, strength)
+            self.emulator.stick(code, strength)
             if self._at_limit():
                 return 0
-        if self._logging and not self._emulator.game_over():
-            self._log.push_back(self._game.held)
-        cdef int reward = self._emulator.act(self._game.held, self._game.held_strength)
+        if self._logging and not self.emulator.game_over():
+            self._log.push_back(self.emulator.sticky.action)
+        cdef int reward = self.emulator.act()
         self._progress.score += reward
         return reward
 
     cdef int _lost_life(self) except -1 nogil:
-        cdef int before = self._progress.lives_seen, lives = self._emulator.lives()
+        cdef int before = self._progress.lives_seen, lives = self.emulator.lives()
         self._progress.lives_seen = lives
         return lives < before and (lives > 0 or self._rules.count_last_life)
 
     cdef int _game_ended(self) except -1 nogil:
-        return self._emulator.game_over() or self._at_limit()
+        return self.emulator.game_over() or self._at_limit()
 
     cdef int _at_limit(self) except -1 nogil:
-        cdef int64_t frames = self._emulator.episode_frame_number()
+        cdef int64_t frames = self.emulator.episode_frame_number()
         if not self._rules.count_reset_frames:
             frames -= self._progress.frame_origin
         return frames >= self._rules.max_frames or self._progress.steps >= self._rules.max_steps
 
     cdef int _report(self) except -1 nogil:
         cdef Outcome *outcome = &self._outcome
-        cdef bint over = self._emulator.game_over()
+        cdef bint over = self.emulator.game_over()
         cdef double bound = self._rules.reward_bound
         outcome.raw_reward, outcome.score = self._progress.raw_reward, self._progress.score
         outcome.reward = min(max(outcome.raw_reward, -bound), bound)
-        outcome.lives = self._emulator.lives()
-        outcome.frame_number = self._emulator.frame_number()
-        outcome.episode_frame_number = self._emulator.episode_frame_number()
+        outcome.lives = self.emulator.lives()
+        outcome.frame_number = self.emulator.frame_number()
+        outcome.episode_frame_number = self.emulator.episode_frame_number()
         outcome.whole_score = outcome.score + self._progress.opening_score
         outcome.whole_frames = outcome.episode_frame_number - self._progress.first_frame
         outcome.terminated = over or self._progress.life_lost
@@ -154,9 +148,7 @@ cdef class Episode:
         outcome.steps, outcome.over = self._progress.steps, over
         outcome.from_reset = outcome.new_stack = outcome.lives_changed = False
         if self._rules.ram_in_info:
-            memcpy(outcome.ram, self._emulator.ram(), RAM_BYTES)
-        if self.shows:
-            self._emulator.show()
+            memcpy(outcome.ram, self.emulator.ram(), RAM_BYTES)
         return 0 if self.cell is None else self.show_to(self.cell)
 
     # A reset
@@ -167,7 +159,7 @@ cdef class Episode:
         self.seed_stickiness(self.randomness.ale_seed)
 
     cdef void seed_stickiness(self, uint32_t seed) noexcept nogil:
-        self._game.twister.seed(seed)
+        fa_twister_seed(&self.emulator.sticky.generator, seed)
 
     def prepare_reset(self, seed, noops):
         """Gives the next reset its arguments."""
@@ -190,13 +182,13 @@ cdef class Episode:
         for code in self._presses.frames:
             self._play_or_restart(code)
         if not self._presses.frames.empty():
-            self.observer.watch_alone(self._emulator)
+            self.observer.watch_alone(self.emulator)
         self._press_steps()
         if self.observer.blind:  # only pixels copy the wrappers' stale frames
-            self.observer.watch_alone(self._emulator)
+            self.observer.watch_alone(self.emulator)
         if self.new_game:
             self._progress.opening_score, self._progress.score = self._progress.score, 0
-            self._progress.frame_origin = self._emulator.episode_frame_number()
+            self._progress.frame_origin = self.emulator.episode_frame_number()
         cdef bint new_stack = self.new_game or self._rules.resume == BY_STEP
         if new_stack:
             self.observer.begin()
@@ -231,20 +223,20 @@ cdef class Episode:
         for _ in range(0 if self._rules.noop_steps else noops):
             self._play_or_restart(NOOP)
         if watched and alone:
-            self.observer.watch_alone(self._emulator)
+            self.observer.watch_alone(self.emulator)
         if self._rules.noop_steps:
             self._play_noop_steps(noops, watched)
-        self._progress.lives_seen = self._emulator.lives()
+        self._progress.lives_seen = self.emulator.lives()
         return 0
 
     cdef int _play_noop_steps(self, int count, bint watched) except -1 nogil:
         """As in Dopamine, a step that is cut short starts the game again."""
         for _ in range(count):
-            self._progress.lives_seen = self._emulator.lives()
+            self._progress.lives_seen = self.emulator.lives()
             if self._step_in_reset(new_move(NOOP, NULL), watched, self._rules.lives_cut_steps):
                 self._start_game()
                 if watched:
-                    self.observer.watch_alone(self._emulator)
+                    self.observer.watch_alone(self.emulator)
         return 0
 
     cdef int _start_game(self) except -1 nogil:
@@ -255,11 +247,11 @@ cdef class Episode:
         if self._seeded:
             self.randomness.rewind()
         if self._seeded or not self.started:
-            self._game.reload(self.randomness.ale_seed)
-        self._game.reset()
+            self.emulator.reload(self.randomness.ale_seed)
+        self.emulator.reset()
         self.started = self.new_game = True
         self._progress.steps, self._progress.score, self._progress.frame_origin = 0, 0, INT32_MAX
-        self._progress.first_frame = self._emulator.episode_frame_number()
+        self._progress.first_frame = self.emulator.episode_frame_number()
         self._log.clear()
         return 0
 
@@ -281,7 +273,7 @@ cdef class Episode:
             self._hold(&move, move.played + 1, watch_lives)
             if watched and move.played > self._rules.frame_skip - self.observer.span:
                 watching.cut = move.cut
-                self.observer.watch(self._emulator, &watching)
+                self.observer.watch(self.emulator, &watching)
         return move.cut
 
     cdef int _press_steps(self) except -1 nogil:
@@ -297,7 +289,7 @@ cdef class Episode:
         cdef Outcome *outcome = &self._outcome
         self._progress.raw_reward = self._progress.episode_steps = 0
         self._progress.life_lost = self._progress.ended = self._seeded = False
-        self._progress.lives_seen = self._emulator.lives()
+        self._progress.lives_seen = self.emulator.lives()
         self._fixed_noops = -1
         self._report()
         outcome.terminated = outcome.truncated = False
@@ -345,7 +337,7 @@ cdef class Episode:
 
     cdef int finish_opening(self, const uint8_t *codes, int count) except -1 nogil:
         cdef int step, skip = self._rules.frame_skip
-        self.observer.watch_alone(self._emulator)
+        self.observer.watch_alone(self.emulator)
         for step in range(count // skip):
             self._step_in_reset(new_move(NOOP, codes + step * skip), True, False)
         self.observer.begin()
@@ -364,20 +356,21 @@ cdef class Episode:
     # Saving
 
     cdef int fill(self, Moment moment) except -1 nogil:
-        self._emulator.save(moment.emulator)
+        self.emulator.save(moment.emulator)
         self.observer.save(moment.observed)
-        moment.progress, moment.twister = self._progress, self._game.twister
-        moment.held, moment.held_strength = self._game.held, self._game.held_strength
-        moment.lives = self._emulator.lives()
-        memcpy(moment.memory, self._emulator.ram(), RAM_BYTES)
+        moment.progress, moment.sticky = self._progress, self.emulator.sticky[0]
+        moment.lives = self.emulator.lives()
+        memcpy(moment.memory, self.emulator.ram(), RAM_BYTES)
         return 0
 
     cdef int go_to(self, Moment moment, bint with_twister) except -1 nogil:
-        self.load_snapshot(moment.emulator, moment.progress)
-        self.observer.load(moment.observed, self._emulator)
-        self._game.held, self._game.held_strength = moment.held, moment.held_strength
+        self.emulator.load(moment.emulator)
+        self.arrive(moment.progress)
+        self.observer.load(moment.observed, self.emulator)
+        self.emulator.sticky.action = moment.sticky.action
+        self.emulator.sticky.strength = moment.sticky.strength
         if with_twister:
-            self._game.twister = moment.twister
+            self.emulator.sticky.generator = moment.sticky.generator
         elif not self.started:
             self.seed_stickiness(self.randomness.ale_seed)
         self.started, self._logging = True, False
@@ -388,10 +381,6 @@ cdef class Episode:
         with nogil:
             self.fill(moment)
         return moment
-
-    def check(self, Moment moment not None):
-        """Raises ValueError if a Moment of this ROM and Config is not what it should be."""
-        self._game.check(moment.emulator)
 
     def load(self, Moment moment not None, bint with_twister):
         with nogil:
@@ -406,45 +395,68 @@ cdef class Episode:
 
     def take_in(self, stored):
         """The Moment for a StoredMoment, or ValueError if it is damaged. Nothing changes."""
-        return from_stored(stored, self._game, self.config)
+        return from_stored(stored, self.emulator, self.config)
 
     def save_randomness(self):
         """A copy of all that decides later draws, with or without a game in progress."""
-        return self.randomness.save() | {"twister": <bytes>self._game.twister.stored()}
+        return self.randomness.save() | {"twister": stored_twister(self.emulator.sticky.generator)}
 
     def load_randomness(self, saved):
-        check_twister(saved["twister"])
+        read_twister(saved["twister"], &self.emulator.sticky.generator)
         self.randomness.load(saved)
-        self._game.twister.read(copied(saved["twister"]))
 
-    cdef int save_snapshot(self, EmulatorState &out) except -1 nogil:
-        return self._emulator.save(out)
-
-    cdef int store_snapshot(self, EmulatorState &out) except -1 nogil:
-        return self._emulator.store(out)
-
-    cdef int load_snapshot(self, const EmulatorState &saved, Progress progress) except -1 nogil:
-        self._emulator.load(saved)
-        self._game.held, self._game.held_strength = NOOP, 1
+    cdef int arrive(self, Progress progress) except -1 nogil:
+        self.emulator.sticky.action, self.emulator.sticky.strength = NOOP, 1
         self._progress = progress
         # It may have been made under other rules.
-        self._progress.lives_seen = self._emulator.lives()
+        self._progress.lives_seen = self.emulator.lives()
         self._progress.life_lost &= self._rules.life_loss != IGNORE
         self._report()
         self._outcome.new_stack = True
         self._progress.ended &= self._outcome.terminated or self._outcome.truncated
         return 0
 
-    def snapshot(self):
-        cdef EmulatorState saved
-        with nogil:
-            self.save_snapshot(saved)
-        return snapshot_of(self.rom.game, saved)
+    # For `env.ale`
 
-    def check_snapshot(self, pair):
-        """Raises ValueError for a snapshot from a file that could not be loaded safely."""
-        cdef EmulatorState stored
-        read_snapshot(pair, self._game, stored)
+    def play_frame(self, int code, float strength):
+        return self._play_frame(code, strength, False)
+
+    def start_game(self):
+        self._seeded = False
+        self._start_game()
+        self._progress.frame_origin = self._progress.first_frame
+        self._progress.opening_score, self._progress.lives_seen = 0, self.emulator.lives()
+        self._progress.life_lost = False
+        self._report()
+
+    def at_limit(self):
+        return <bint>self._at_limit()
+
+    @property
+    def progress(self):
+        return self._progress
+
+    @progress.setter
+    def progress(self, Progress progress):
+        self._progress, self._logging = progress, False
+        self._report()
+
+    def progress_after_jump(self, points):
+        """For an emulator that has loaded a state which has that many points more."""
+        frames = max(self.episode_frame_number - <int64_t>self._progress.frame_origin, 0)
+        return dict(
+            self._progress, score=self._progress.score + points, lives_seen=self.emulator.lives(),
+            steps=frames // self._rules.frame_skip, life_lost=False,
+        )
+
+    @property
+    def ale_settings(self):
+        return {
+            "repeat_action_probability": self.config.repeat_action_probability,
+            "max_num_frames_per_episode": self.config.max_num_frames_per_episode or 0,
+            "random_seed": <int32_t>self.randomness.ale_seed,
+            "rom_file": str(self.rom.game.path),
+        }
 
     # Reading
 
@@ -458,21 +470,21 @@ cdef class Episode:
         return self._progress.ended
 
     cdef int game_over(self) except -1 nogil:
-        return self._emulator.game_over()
+        return self.emulator.game_over()
 
     cdef const uint8_t *ram(self) except NULL nogil:
-        return self._emulator.ram()
+        return self.emulator.ram()
 
     cdef const uint8_t *screen(self) except NULL nogil:
-        return self._emulator.screen()
+        return self.emulator.screen()
 
     cdef int show_to(self, Observer observer) except -1 nogil:
-        return observer.watch_alone(self._emulator)
+        return observer.watch_alone(self.emulator)
 
     def nbytes(self):
         """A low estimate of the memory that it takes, with one observation given out."""
         cdef size_t given = self.observer.nbytes, stack = given // self.observer.dtype.itemsize
-        return EMULATOR_BYTES + self.observer.span * self._emulator.screen_bytes + stack + given
+        return EMULATOR_BYTES + self.observer.span * self.emulator.screen_bytes + stack + given
 
     @property
     def resumes(self):
@@ -482,17 +494,13 @@ cdef class Episode:
     @property
     def settings(self):
         """The mode and the difficulty, with defaults filled in."""
-        return self._game.settings
+        return self.emulator.settings
 
     @property
     def reset_frames(self):
         """How many frames ALE's own reset counts."""
-        return self._game.reset_frames
+        return self.emulator.reset_frames
 
     @property
     def episode_frame_number(self):
-        return self._emulator.episode_frame_number()
-
-    @property
-    def ale(self):
-        return self._emulator.ale
+        return self.emulator.episode_frame_number()

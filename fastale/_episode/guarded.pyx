@@ -15,7 +15,7 @@ from cpython.pythread cimport PyThread_get_thread_ident
 from libc.stdint cimport int64_t, uint8_t
 from libc.string cimport memcpy
 
-from fastale._ale.calls cimport RAM_BYTES
+from fastale._emulator.emulator cimport RAM_BYTES
 from fastale._core cimport FA_SCREEN_WIDTH
 from fastale._episode.episode cimport FRAMES_BETWEEN_SIGNALS, Episode
 from fastale._episode.outcome cimport Outcome
@@ -183,7 +183,7 @@ cdef class GuardedEpisode:
         rom = self.episode.rom
         with self.playing():
             screen = as_array(self.episode.screen(), (rom.height, FA_SCREEN_WIDTH))
-        return rom.palette.rgb.take(screen, axis=0)
+        return rom.palette.in_colour(screen)
 
     def cell(self):
         rom, config = self.episode.rom, self.episode.config

@@ -4,9 +4,8 @@ from libc.stdint cimport uint8_t
 from libcpp.string cimport string
 from libcpp.vector cimport vector
 
-from fastale._ale.calls cimport RAM_BYTES
-from fastale._ale.plain cimport EmulatorState
-from fastale._ale.seeded cimport SeededGame, Twister
+from fastale._emulator.emulator cimport RAM_BYTES, Emulator
+from fastale._emulator.machine cimport State, fa_sticky, fa_twister
 
 # How far the game has come. Each field is stored, so StoredMoment must have it too.
 cdef struct Progress:
@@ -17,12 +16,10 @@ cdef struct Progress:
 
 cdef class Moment:
     cdef readonly object rom, config  # of the episode that it suits
-    cdef EmulatorState emulator
+    cdef State emulator
     cdef vector[string] observed
     cdef Progress progress
-    cdef Twister twister
-    cdef readonly int held
-    cdef float held_strength
+    cdef fa_sticky sticky
     # Only to be read off. One from from_stored() is only to be loaded, and lacks these.
     cdef readonly int lives
     cdef uint8_t memory[RAM_BYTES]
@@ -31,8 +28,7 @@ cdef class Moment:
 # One for an episode of that ROM and Config to fill, on any thread.
 cdef Moment blank_moment(rom, config)
 # Raises ValueError for a StoredMoment that would not be safe to load. The game stays as it is.
-cdef Moment from_stored(stored, SeededGame game, config)
-# Raises ValueError unless a Twister can read this.
-cdef int check_twister(stored) except -1
-# Raises ValueError unless the (state, screens) from a file are safe to load in this game.
-cdef int read_snapshot(pair, SeededGame game, EmulatorState &out) except -1
+cdef Moment from_stored(stored, Emulator emulator, config)
+# The sticky actions' generator as files hold it, and back, with ValueError for a damaged one.
+cdef bytes stored_twister(const fa_twister &twister)
+cdef int read_twister(stored, fa_twister *twister) except -1

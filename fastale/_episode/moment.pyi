@@ -1,7 +1,7 @@
 from typing import Any, final
 
-from fastale._ale.exact import Snapshot
-from fastale._ale.rom import Rom
+from fastale._emulator.emulator import Snapshot
+from fastale._emulator.rom import Rom
 from fastale._episode.stored import StoredMoment
 from fastale.config import Config
 

@@ -5,11 +5,11 @@ from fastale._observe.choosing import observer_for
 
 cimport cython
 from libc.math cimport isfinite
+from libc.string cimport memcpy
 
-from fastale._ale.calls cimport ACTION_CODES
-from fastale._ale.exact cimport as_stored, from_python, snapshot_of, to_python
+from fastale._emulator.emulator cimport ACTION_CODES, as_stored, from_stored_pair, snapshot_of
+from fastale._emulator.machine cimport FA_TWISTER_WORDS
 from fastale._observe.observer cimport Observer
-from fastale._storage.strings cimport copied
 
 
 @cython.final
@@ -26,6 +26,10 @@ cdef class Moment:
         return self.progress.score
 
     @property
+    def held(self):
+        return self.sticky.action
+
+    @property
     def ram(self):
         return <bytes>self.memory[:RAM_BYTES]
 
@@ -39,20 +43,19 @@ cdef class Moment:
     @property
     def snapshot(self):
         """The emulator's part."""
-        return snapshot_of(self.rom.game, self.emulator)
+        return snapshot_of(self.rom, self.emulator)
 
     def stamp(self, **progress):
         """Sets some fields of its progress. Only its maker may, before anyone else has it."""
         self.progress = dict(self.progress, **progress)
 
     def stored(self):
-        cdef EmulatorState emulator
         cdef Observer observer = observer_for(self.rom, self.config)
-        as_stored(self.rom.game, self.emulator, emulator)
         observer.load(self.observed, None)
         return StoredMoment(
-            *to_python(emulator), <bytes>self.twister.stored(), observer.to_stored(), self.held,
-            held_strength=self.held_strength, lives=self.lives, **self.progress,
+            *as_stored(self.rom, self.emulator), stored_twister(self.sticky.generator),
+            observer.to_stored(), self.held, held_strength=self.sticky.strength, lives=self.lives,
+            **self.progress,
         )
 
     def __reduce__(self):
@@ -65,37 +68,37 @@ cdef Moment blank_moment(rom, config):
     return moment
 
 
-cdef int check_twister(stored) except -1:
-    if type(stored) is not bytes or not Twister.can_read(copied(stored)):
+cdef bytes stored_twister(const fa_twister &twister):
+    return (<const char *>&twister)[:sizeof(fa_twister)]  # every supported machine is little-endian
+
+
+cdef int read_twister(stored, fa_twister *twister) except -1:
+    if not (
+        type(stored) is bytes
+        and len(stored) == sizeof(fa_twister)
+        and int.from_bytes(stored[-4:], "little") < FA_TWISTER_WORDS
+    ):
         raise ValueError("the saved sticky-action generator is damaged")
+    memcpy(twister, <const char *>stored, sizeof(fa_twister))
     return 0
 
 
-cdef int read_snapshot(pair, SeededGame game, EmulatorState &out) except -1:
-    if not type(pair[0]) is type(pair[1]) is bytes:
-        raise ValueError("the saved emulator is damaged")
-    from_python(pair, out)
-    return game.check(out)
-
-
-cdef Moment from_stored(stored, SeededGame game, config):
-    cdef Moment moment = blank_moment(game.emulator.rom, config)
+cdef Moment from_stored(stored, Emulator emulator, config):
+    cdef Moment moment = blank_moment(emulator.rom, config)
     cdef Observer observer = observer_for(moment.rom, config)
     try:
         moment.progress = stored._asdict()
-        moment.held, moment.held_strength = stored.held, stored.held_strength
+        moment.sticky.action, moment.sticky.strength = stored.held, stored.held_strength
     except (OverflowError, TypeError) as error:
         raise ValueError(f"the saved counters are damaged: {error}") from None
     if not (
-        0 <= moment.held < ACTION_CODES
-        and isfinite(moment.held_strength)
+        0 <= moment.sticky.action < ACTION_CODES
+        and isfinite(moment.sticky.strength)
         and min(moment.progress.steps, moment.progress.episode_steps) >= 0
     ):
         raise ValueError("the saved counters are out of range")
-    check_twister(stored.twister)
-    moment.twister.read(copied(stored.twister))
-    read_snapshot((stored.state, stored.screens), game, moment.emulator)
+    read_twister(stored.twister, &moment.sticky.generator)
+    from_stored_pair(moment.rom, emulator.settings, (stored.state, stored.screens), moment.emulator)
     observer.from_stored(stored.observed)
     observer.save(moment.observed)
-    game.emulator.cheapen(moment.emulator)
     return moment

@@ -2,7 +2,7 @@
 
 from libc.stdint cimport int64_t, uint8_t
 
-from fastale._ale.calls cimport RAM_BYTES
+from fastale._emulator.emulator cimport RAM_BYTES
 
 # Each field is 8 bytes wide, a flag of one, or an array of bytes. An episode with more to report
 # declares a struct that begins with this one, and an OutcomeSpec for that.

@@ -1,7 +1,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from fastale._ale.exact import Snapshot
+from fastale._emulator.emulator import Snapshot
 from fastale._episode.episode import Episode
 
 _Codes = NDArray[np.uint8]

@@ -7,9 +7,8 @@ import numpy as np
 from libc.stdint cimport uint8_t
 from libc.string cimport memcpy
 
-from fastale._ale.calls cimport RAM_BYTES
-from fastale._ale.exact cimport Snapshot
 from fastale._core cimport FA_SCREEN_WIDTH
+from fastale._emulator.emulator cimport RAM_BYTES, Snapshot
 from fastale._episode.episode cimport FRAMES_BETWEEN_SIGNALS, Episode, progress_at
 from fastale._threads.pool cimport check_interrupt
 
@@ -17,7 +16,8 @@ from fastale._threads.pool cimport check_interrupt
 def play_from(Episode episode not None, Snapshot snapshot not None):
     """Goes to a snapshot, for the functions below to play on from."""
     with nogil:
-        episode.load_snapshot(snapshot.saved, progress_at(0, 0))
+        episode.emulator.load(snapshot.saved)
+        episode.arrive(progress_at(0, 0))
 
 
 def abandon(Episode episode not None):

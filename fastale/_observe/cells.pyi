@@ -1,7 +1,7 @@
 from collections.abc import Sequence
 from typing import final
 
-from fastale._ale.rom import Rom
+from fastale._emulator.rom import Rom
 from fastale._observe.observer import Observer
 
 @final

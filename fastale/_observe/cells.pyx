@@ -11,7 +11,7 @@ from libc.stdint cimport uint8_t
 from libc.string cimport memcpy
 from libcpp.vector cimport vector
 
-from fastale._ale.calls cimport AleCalls
+from fastale._emulator.emulator cimport Source
 from fastale._core cimport Quantizer
 from fastale._observe.observer cimport Observer
 
@@ -31,7 +31,7 @@ cdef class ScreenCell(Observer):
         self.levels = quantizer(depth)
         super().__init__(self.small.shape, np.uint8)
 
-    cdef int watch_alone(self, AleCalls emulator) except -1 nogil:
+    cdef int watch_alone(self, Source emulator) except -1 nogil:
         self.small.watch_alone(emulator)
         self.small.advance(NULL)
         return 0
@@ -58,7 +58,7 @@ cdef class RamCell(Observer):
         self.cell.resize(len(pairs))
         super().__init__((len(pairs),), np.uint8)
 
-    cdef int watch_alone(self, AleCalls emulator) except -1 nogil:
+    cdef int watch_alone(self, Source emulator) except -1 nogil:
         cdef const uint8_t *ram = emulator.ram()
         cdef size_t i
         for i in range(self.nbytes):

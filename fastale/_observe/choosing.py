@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from fastale._ale.rom import Rom
+from fastale._emulator.rom import Rom
 from fastale._observe.observer import Observer
 from fastale._observe.pixels import PixelObserver
 from fastale._observe.ram import RamObserver

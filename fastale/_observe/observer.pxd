@@ -12,7 +12,7 @@ from libc.stdint cimport uint8_t
 from libcpp.string cimport string
 from libcpp.vector cimport vector
 
-from fastale._ale.calls cimport AleCalls
+from fastale._emulator.emulator cimport Source
 from fastale._core cimport FA_LARGEST_SCREEN
 
 # The watching of one step. It lies on the stack of the thread that plays, so envs need no copy.
@@ -31,9 +31,9 @@ cdef class Observer:
     cdef bint blind  # it never looks at the screen, so no frame has to be drawn for it
 
     # Takes in the emulator's frame beside those before it. `step` is NULL outside a step.
-    cdef int watch(self, AleCalls emulator, Watching *step) except -1 nogil
+    cdef int watch(self, Source emulator, Watching *step) except -1 nogil
     # Takes in the emulator's frame, and forgets those that were watched before it.
-    cdef int watch_alone(self, AleCalls emulator) except -1 nogil
+    cdef int watch_alone(self, Source emulator) except -1 nogil
     # Makes an episode's first observation from what was watched.
     cdef void begin(self) noexcept nogil
     # Makes the next one. `step` is as in watch().
@@ -49,7 +49,7 @@ cdef class Observer:
     # What the emulator's own state does not hold, for observers of the same Config in this process.
     cdef int save(self, vector[string] &parts) except -1 nogil
     # Goes back to what save() gave. The emulator is at that moment already, if there is one.
-    cdef int load(self, const vector[string] &parts, AleCalls emulator) except -1 nogil
+    cdef int load(self, const vector[string] &parts, Source emulator) except -1 nogil
 
     # The same as named bytes and integers. Files keep the names, so a new one needs a default.
     cdef dict to_stored(self)

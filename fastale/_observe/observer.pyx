@@ -18,10 +18,10 @@ cdef class Observer:
         self._ndim, self._type = len(shape), self.dtype.num
         self._dims = (*shape, 0, 0, 0, 0)[:4]
 
-    cdef int watch(self, AleCalls emulator, Watching *step) except -1 nogil:
+    cdef int watch(self, Source emulator, Watching *step) except -1 nogil:
         return self.watch_alone(emulator)
 
-    cdef int watch_alone(self, AleCalls emulator) except -1 nogil:
+    cdef int watch_alone(self, Source emulator) except -1 nogil:
         raise NotImplementedError
 
     cdef void begin(self) noexcept nogil:
@@ -49,7 +49,7 @@ cdef class Observer:
     cdef int save(self, vector[string] &parts) except -1 nogil:
         return 0
 
-    cdef int load(self, const vector[string] &parts, AleCalls emulator) except -1 nogil:
+    cdef int load(self, const vector[string] &parts, Source emulator) except -1 nogil:
         return self.watch_alone(emulator)
 
     cdef dict to_stored(self):

@@ -2,8 +2,9 @@
 
 from fastale import config as configs
 from fastale import games
-from fastale._ale.exact import borrow, rom_of
+from fastale._ale.calls import Borrowed
 from fastale._checks import writable_array
+from fastale._emulator.emulator import rom_of
 from fastale._foreign import known_options
 from fastale._observe.choosing import observer_for
 from fastale.errors import ResetNeeded
@@ -11,7 +12,7 @@ from fastale.errors import ResetNeeded
 cimport numpy as cnp
 from libc.stdint cimport uint8_t
 
-from fastale._ale.calls cimport AleCalls
+from fastale._emulator.emulator cimport Source
 from fastale._observe.observer cimport Observer
 
 cnp.import_array()
@@ -31,7 +32,7 @@ cdef class Pipeline:
     """
 
     cdef readonly object config
-    cdef AleCalls emulator
+    cdef Source emulator
     cdef Observer observer
     cdef bint started, busy
 
@@ -39,8 +40,8 @@ cdef class Pipeline:
         known_options(options, configs.PIXEL_OPTIONS)
         # The caller picks the frames, so no rule of a step limits the pool.
         self.config = configs.configure(preset, {"final_frame": "last"}, options)
-        self.emulator, rom = borrow(ale)
-        self.observer = observer_for(rom, self.config)
+        self.emulator = Borrowed(ale)
+        self.observer = observer_for(self.emulator.rom, self.config)
 
     @property
     def shape(self):

@@ -10,7 +10,7 @@ from libc.string cimport memchr, memcpy, memset
 from libcpp.string cimport string
 from libcpp.vector cimport vector
 
-from fastale._ale.calls cimport AleCalls
+from fastale._emulator.emulator cimport Source
 from fastale._core cimport FA_MAX_SCREEN_HEIGHT, FA_SCREEN_WIDTH, Recipe, fa_align, fa_screens
 from fastale._observe.observer cimport Watching
 from fastale._observe.stacked cimport StackedObserver
@@ -24,7 +24,7 @@ cdef extern from "csrc/rows.h" nogil:
     void fa_unpack_rows(const uint8_t *packed, const uint8_t *other, int count, uint8_t *rows)
 
 
-ctypedef const uint8_t *Source
+ctypedef const uint8_t *Memory
 
 cdef enum Ending:
     LAST, GYMNASIUM, ENVPOOL, DOPAMINE
@@ -59,7 +59,7 @@ cdef class PixelObserver(StackedObserver):
     cdef Recipe recipe
     cdef fa_screens screens
     cdef vector[uint8_t] screen_memory, scratch
-    cdef vector[Source] sources  # the memory that each slot was last made equal to
+    cdef vector[Memory] sources  # the memory that each slot was last made equal to
     cdef size_t screen_bytes
     cdef int next_slot
     cdef Ending ending
@@ -80,7 +80,7 @@ cdef class PixelObserver(StackedObserver):
 
     # Screens
 
-    cdef int watch(self, AleCalls emulator, Watching *step) except -1 nogil:
+    cdef int watch(self, Source emulator, Watching *step) except -1 nogil:
         cdef uint8_t *displaced = NULL
         if step and self.ending != LAST:
             if self.misses(step):
@@ -97,7 +97,7 @@ cdef class PixelObserver(StackedObserver):
             return step.cut
         return step.unplayed and (self.ending == DOPAMINE or not step.taken)
 
-    cdef int watch_alone(self, AleCalls emulator) except -1 nogil:
+    cdef int watch_alone(self, Source emulator) except -1 nogil:
         for _ in range(self.span):
             self.capture(emulator, NULL)
         return 0
@@ -105,7 +105,7 @@ cdef class PixelObserver(StackedObserver):
     cdef uint8_t *slot(self, int index) noexcept nogil:
         return self.screens.screens + index * self.screen_bytes
 
-    cdef int capture(self, AleCalls emulator, uint8_t *displaced) except -1 nogil:
+    cdef int capture(self, Source emulator, uint8_t *displaced) except -1 nogil:
         """Replaces the oldest of the screens to pool. `displaced` is for push_lingering()."""
         cdef const uint8_t *screen = emulator.screen()
         cdef uint8_t *oldest = self.slot(self.next_slot)
@@ -166,7 +166,7 @@ cdef class PixelObserver(StackedObserver):
             parts[2 + index].assign(<char *>packed, <size_t>(end - packed))
         return 0
 
-    cdef int load(self, const vector[string] &parts, AleCalls emulator) except -1 nogil:
+    cdef int load(self, const vector[string] &parts, Source emulator) except -1 nogil:
         cdef int index, rows = self.recipe.fused.screen_height
         memcpy(self.screens.changed, parts[1].data(), rows)
         self.next_slot = <uint8_t>parts[1][rows]

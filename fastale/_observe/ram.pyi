@@ -1,6 +1,6 @@
 from typing import final
 
-from fastale._ale.rom import Rom
+from fastale._emulator.rom import Rom
 from fastale._observe.stacked import StackedObserver
 from fastale.config import Config
 

@@ -4,7 +4,7 @@ cimport cython
 from libc.stdint cimport uint8_t
 from libc.string cimport memcpy
 
-from fastale._ale.calls cimport RAM_BYTES, AleCalls
+from fastale._emulator.emulator cimport RAM_BYTES, Source
 from fastale._observe.observer cimport Watching
 from fastale._observe.stacked cimport StackedObserver
 
@@ -22,7 +22,7 @@ cdef class RamObserver(StackedObserver):
         super().__init__(config, rom.height, (1, RAM_BYTES, 1), 1)
         self.blind = True
 
-    cdef int watch_alone(self, AleCalls emulator) except -1 nogil:
+    cdef int watch_alone(self, Source emulator) except -1 nogil:
         memcpy(self.latest, emulator.ram(), RAM_BYTES)
         return 0
 

@@ -5,7 +5,7 @@ import numpy as np
 from libc.string cimport memcpy, memset
 from libcpp.string cimport string
 
-from fastale._ale.calls cimport AleCalls
+from fastale._emulator.emulator cimport Source
 from fastale._core cimport kernels_in_use
 
 
@@ -80,7 +80,7 @@ cdef class StackedObserver(Observer):
             parts[0].append(<char *>self.stack.frame(index), self.stack.frame_bytes)
         return 0
 
-    cdef int load(self, const vector[string] &parts, AleCalls emulator) except -1 nogil:
+    cdef int load(self, const vector[string] &parts, Source emulator) except -1 nogil:
         self.stack.load(<const uint8_t *>parts[0].data())
         return 0
 

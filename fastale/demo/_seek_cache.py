@@ -8,7 +8,7 @@ from collections import OrderedDict
 from collections.abc import Hashable
 from typing import NamedTuple
 
-from fastale._ale.exact import Snapshot
+from fastale._emulator.emulator import Snapshot
 from fastale._episode.moment import Moment
 
 MOST_MOMENT_BYTES = 96 << 20

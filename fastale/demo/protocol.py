@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from fastale import _checks as checks
 from fastale import games
-from fastale._ale.calls import ACTION_CODES
+from fastale._emulator.emulator import ACTION_CODES
 from fastale._episode import scripted
 from fastale._episode.episode import Episode
 from fastale._episode.guarded import GuardedEpisode

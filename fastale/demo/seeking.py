@@ -73,7 +73,7 @@ def _origin(demo: Demo) -> Origin:
     with contextlib.nullcontext() if demo._cache.origin else demo._cache.replaying:
         if demo._cache.origin is None:
             episode = demo.protocol.begin()
-            demo._cache.origin = Origin(episode.snapshot(), episode.episode_frame_number)
+            demo._cache.origin = Origin(episode.emulator.snapshot(), episode.episode_frame_number)
     return demo._cache.origin
 
 
@@ -97,7 +97,7 @@ def _fast_forward(episode: Episode, demo: Demo, step: int) -> None:
             _open(episode, demo)
         for stop in range(at + spacing, last + 1, spacing):
             scripted.play_blind(episode, _codes(demo, at, stop))
-            snapshots[stop], at = episode.snapshot(), stop
+            snapshots[stop], at = episode.emulator.snapshot(), stop
     scripted.play_blind(episode, _codes(demo, at, step))
 
 

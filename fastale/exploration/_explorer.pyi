@@ -1,8 +1,8 @@
 from collections.abc import Iterable, Sequence
 from typing import final
 
-from fastale._ale.exact import Snapshot
-from fastale._ale.snapshots import StoredSnapshot
+from fastale._emulator.emulator import Snapshot
+from fastale._emulator.snapshots import StoredSnapshot
 from fastale._episode.episode import Episode
 from fastale._threads.pool import ThreadPool
 from fastale.exploration._tasks import Record, Result, State, Task

@@ -8,10 +8,8 @@ from libc.stdint cimport int64_t, uint8_t
 from libcpp.string cimport string
 from libcpp.vector cimport vector
 
-from fastale._ale.exact cimport (
-    Snapshot, from_python, reprint_like, reprint_to_size, snapshot_of, to_python
-)
-from fastale._ale.plain cimport EmulatorState
+from fastale._emulator.emulator cimport Emulator, Snapshot, from_python, snapshot_of, to_python
+from fastale._emulator.machine cimport FA_LIBCXX, FA_LIBSTDCXX, FA_MSVC, State, Stored, fa_dialect
 from fastale._episode.episode cimport Episode, progress_at
 from fastale._storage.delta cimport pack, unpack, unpacked_size
 from fastale._storage.strings cimport copied
@@ -31,14 +29,18 @@ cdef extern from "exploration/records.hpp" namespace "fastale" nogil:
         size_t number(const string &cell) except +
 
 
+cdef cppclass Kept:
+    State copy
+    Stored packed  # against the root; only if there is no copy
+
 cdef cppclass Visit:
     string cell
     Record record
     bint is_kept  # false if a way to the cell that is as good is known already
-    EmulatorState kept
+    Kept kept
 
 cdef cppclass Job:
-    EmulatorState start
+    Kept start
     Record record  # at the start, and once played, at the end
     string actions
     vector[Visit] visits  # the best one to each cell
@@ -66,8 +68,9 @@ cdef class Explorer(ThreadPool):
     cdef readonly string root_state
     cdef readonly int action_count
     cdef bytes first_cell
-    cdef EmulatorState first
-    cdef object game
+    cdef State first
+    cdef fa_dialect dialect  # of the root, and so of every state that is packed against it
+    cdef Emulator emulator  # the first episode's, for use between rollouts
     cdef public bint stores  # it gives stored states, as they are bound for a file or a pickle
     cdef bint converting
     cdef Records records
@@ -82,33 +85,48 @@ cdef class Explorer(ThreadPool):
             self.slots.push_back(<PyObject *>episode)
             GuardedEpisode(episode).reset(0, 0)
         self.action_count, self.first_cell = episode.action_count, episode.observer.as_bytes()
-        self.game = episode.rom.game
-        episode.store_snapshot(self.first)
-        self.root_state = copied(root_state or <bytes>self.first.state)
-        episode.check_snapshot((self.root_state, self.first.screens))
+        self.emulator = episode.emulator
+        self.emulator.save(self.first)
+        self.take_root(root_state or self.stored_first(FA_LIBSTDCXX)[0])
+
+    cdef tuple stored_first(self, fa_dialect dialect):
+        cdef Stored stored
+        self.emulator.load(self.first)
+        self.emulator.store(stored, dialect)
+        return to_python(stored)
+
+    cdef int take_root(self, bytes state) except -1:
+        cdef Stored root
+        from_python((state, self.stored_first(FA_LIBSTDCXX)[1]), root)
+        self.emulator.load_stored(root)
+        self.root_state.swap(root.state)
+        self.dialect = self.emulator.dialect
+        return 0
 
     @property
     def root(self):
         """The cell and the state after the reset, with which a new archive begins."""
-        cdef EmulatorState kept
-        from_python(to_python(self.first), kept)
+        cdef Stored kept
+        from_python(self.stored_first(self.dialect), kept)
         self.shrink(kept)
         return self.first_cell, to_python(kept)
 
     def fit_root(self, kept):
         """Takes the root as it was where this state was packed, for an archive that lacks it."""
-        reprint_to_size(self.root_state, unpacked_size(copied(kept[0])))
+        for dialect in (FA_LIBCXX, FA_MSVC):
+            state = self.stored_first(dialect)[0]
+            if <size_t>len(state) == unpacked_size(copied(kept[0])):
+                self.take_root(state)
 
-    cdef int shrink(self, EmulatorState &kept) except -1 nogil:
+    cdef int shrink(self, Stored &kept) except -1 nogil:
         cdef string state
         state.swap(kept.state)
-        reprint_like(state, self.root_state)
         if state.size() != self.root_state.size():
-            raise RuntimeError("the size of ALE's state changed within a game")
+            raise ValueError("a saved emulator state does not fit the archive's root")
         pack(<uint8_t *>state.data(), <uint8_t *>self.root_state.data(), state.size(), kept.state)
         return 0
 
-    cdef int expand(self, EmulatorState &kept) except -1 nogil:
+    cdef int expand(self, Stored &kept) except -1 nogil:
         cdef string state
         cdef size_t at = 0
         state.resize(self.root_state.size())
@@ -121,20 +139,16 @@ cdef class Explorer(ThreadPool):
 
     cdef int work(self, int job, int rank) except -1 nogil:
         if self.converting:
-            return self.convert(<Episode>self.slots[rank], self.jobs[job].start)
+            return self.convert((<Episode>self.slots[rank]).emulator, self.jobs[job].start)
         return self.explore(<Episode>self.slots[rank], &self.jobs[job])
 
-    cdef int convert(self, Episode episode, EmulatorState &state) except -1 nogil:
-        episode.load_snapshot(state, progress_at(0, 0))
-        episode.store_snapshot(state)
-        return self.shrink(state)
+    cdef int convert(self, Emulator emulator, Kept &kept) except -1 nogil:
+        emulator.load(kept.copy)
+        return self.keep_packed(emulator, kept)
 
-    cdef int keep(self, Episode episode, EmulatorState &kept) except -1 nogil:
-        if self.stores:
-            episode.store_snapshot(kept)
-        else:
-            episode.save_snapshot(kept)
-        return 0 if kept.is_plain() else self.shrink(kept)
+    cdef int keep_packed(self, Emulator emulator, Kept &kept) except -1 nogil:
+        emulator.store(kept.packed, self.dialect)
+        return self.shrink(kept.packed)
 
     cdef int explore(self, Episode episode, Job *job) except -1 nogil:
         cdef Numbering visited
@@ -142,9 +156,12 @@ cdef class Explorer(ThreadPool):
         cdef string cell
         cdef size_t step, number
         cell.resize(episode.observer.nbytes)
-        if not job.start.is_plain():
-            self.expand(job.start)
-        episode.load_snapshot(job.start, progress_at(job.record.length, job.record.score))
+        if job.start.copy.empty():
+            self.expand(job.start.packed)
+            episode.emulator.load_stored(job.start.packed)
+        else:
+            episode.emulator.load(job.start.copy)
+        episode.arrive(progress_at(job.record.length, job.record.score))
 
         for step in range(job.actions.size()):
             if self.cancelled():
@@ -165,8 +182,10 @@ cdef class Explorer(ThreadPool):
             visit = &job.visits[number]
             visit.record = job.record
             visit.is_kept = self.records.offer(cell, job.record, job.turn)
-            if visit.is_kept:
-                self.keep(episode, visit.kept)
+            if visit.is_kept and self.stores:
+                self.keep_packed(episode.emulator, visit.kept)
+            elif visit.is_kept:
+                episode.emulator.save(visit.kept.copy)
         return 0
 
     def learn(self, records):
@@ -177,10 +196,10 @@ cdef class Explorer(ThreadPool):
 
     def check(self, kept):
         """Raises ValueError for a state from a file that play() could not take safely."""
-        cdef EmulatorState snapshot
-        from_python(kept, snapshot)
-        self.expand(snapshot)
-        self.episodes[0].check_snapshot(to_python(snapshot))
+        cdef Stored stored
+        from_python(kept, stored)
+        self.expand(stored)
+        self.emulator.load_stored(stored)
 
     def play(self, tasks):
         """Plays (state, score, length, actions) tasks.
@@ -197,12 +216,12 @@ cdef class Explorer(ThreadPool):
 
     def store(self, snapshots):
         """Each Snapshot in the stored form, packed."""
-        cdef size_t number
+        cdef size_t i
         try:
             self.converting = True
             self.queue([(snapshot, 0, 0, b"") for snapshot in snapshots])
             self.run_long(range(len(snapshots)))
-            return [to_python(self.jobs[number].start) for number in range(self.jobs.size())]
+            return [to_python(self.jobs[i].start.packed) for i in range(self.jobs.size())]
         finally:
             self.converting = False
             self.jobs.clear()
@@ -214,17 +233,19 @@ cdef class Explorer(ThreadPool):
         for number, (state, score, length, actions) in enumerate(tasks):
             job = &self.jobs[number]
             if isinstance(state, Snapshot):
-                job.start.assign((<Snapshot>state).saved)
+                job.start.copy = (<Snapshot>state).saved
             else:
-                from_python(state, job.start)
+                from_python(state, job.start.packed)
             job.actions, job.finished = copied(actions), False
             job.record.score, job.record.length = score, length
             self.turns += 1
             job.turn = self.turns
         return 0
 
-    cdef given(self, const EmulatorState &kept):
-        return snapshot_of(self.game, kept) if kept.is_plain() else to_python(kept)
+    cdef given(self, const Kept &kept):
+        if kept.copy.empty():
+            return to_python(kept.packed)
+        return snapshot_of(self.emulator.rom, kept.copy)
 
     cdef list results(self):
         cdef size_t number, i

@@ -1,7 +1,7 @@
 """What passes between the archive and its workers. Plain tuples are the quickest to send."""
 
-from fastale._ale.exact import Snapshot
-from fastale._ale.snapshots import StoredSnapshot
+from fastale._emulator.emulator import Snapshot
+from fastale._emulator.snapshots import StoredSnapshot
 
 State = Snapshot | StoredSnapshot  # the second is packed against the archive's root
 Record = tuple[bytes, float, int]  # cell, score, length

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from fastale._ale.exact import Snapshot
+from fastale._emulator.emulator import Snapshot
 from fastale._storage import files
 from fastale._threads.pool import thread_count
 from fastale.demo import Demo

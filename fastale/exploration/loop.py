@@ -12,7 +12,7 @@ from tqdm import tqdm
 
 from fastale import _checks as checks
 from fastale import games
-from fastale._ale.first_use import native_fault
+from fastale._emulator.engines import why_on_ale
 from fastale._foreign import known_options
 from fastale._storage import files
 from fastale._threads.pool import thread_count
@@ -106,8 +106,9 @@ def explore(
         else:
             archive = Archive(chosen := Settings(**settings))
 
-        local_threads = 1 if ray or native_fault() else min(threads, chosen.batch_size)
-        local = Worker(chosen, local_threads, archive._root_state, stores=folder is not None)
+        local_threads = 1 if ray or why_on_ale() else min(threads, chosen.batch_size)
+        stores = bool(folder or why_on_ale())  # a copy of ALE's own emulator holds whole screens
+        local = Worker(chosen, local_threads, archive._root_state, stores)
         stack.callback(local.close)
         if archive and not archive._root_state:
             local.rollouts.fit_root(next(iter(archive.values()))._state)

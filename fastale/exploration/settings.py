@@ -8,8 +8,7 @@ from typing import Any
 
 from fastale import _checks as checks
 from fastale import games
-from fastale._ale.calls import RAM_BYTES
-from fastale._ale.exact import ExactEmulator
+from fastale._emulator.emulator import RAM_BYTES, rom_of
 from fastale._episode.episode import Episode
 from fastale._observe.cells import RamCell, ScreenCell
 from fastale._threads.building import build_all
@@ -96,15 +95,14 @@ class Settings:
     def _episode(self) -> Episode:
         """One whose observations are the cells."""
         game = games.named(self.game)
-        emulator = ExactEmulator(game)
         life_loss = "restart" if self.stop_on_life_loss else "ignore"
         cell = (
             RamCell(self.ram_cell)
             if self.ram_cell
-            else ScreenCell(emulator.rom, self.cell_size, self.cell_depth)
+            else ScreenCell(rom_of(game), self.cell_size, self.cell_depth)
         )
         config = self.config.replace(cell_size=None, life_loss=life_loss)
-        return Episode(game, config, emulator, cell)
+        return Episode(game, config, observer=cell)
 
 
 OPTIONS = tuple(field.name for field in dataclasses.fields(Settings))[1:]

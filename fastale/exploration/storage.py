@@ -11,8 +11,8 @@ import numpy as np
 
 from fastale import _checks as checks
 from fastale import games
-from fastale._ale import snapshots
-from fastale._ale.snapshots import StoredSnapshot
+from fastale._emulator import snapshots
+from fastale._emulator.snapshots import StoredSnapshot
 from fastale._storage.container import Format
 from fastale._storage.pieces import Pieces, split
 from fastale.exploration._version_1 import upgrade

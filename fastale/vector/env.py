@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import functools
 import threading
-import warnings
 import weakref
 from collections.abc import Callable, Sequence
 from typing import Any, Concatenate, ParamSpec, TypeVar
@@ -19,7 +18,7 @@ from fastale import _checks as checks
 from fastale import checkpoint as checkpoints
 from fastale import env as single
 from fastale import games
-from fastale._ale.first_use import native_fault
+from fastale._emulator.engines import why_on_ale
 from fastale._episode import continuous
 from fastale._episode.episode import Episode
 from fastale._episode.guarded import GuardedEpisode
@@ -47,16 +46,6 @@ Step = tuple[Observation, NDArray[np.float64], NDArray[np.bool_], NDArray[np.boo
 Played = tuple[Ids, Any, NDArray[Any]]  # the envs, their observations and their outcome records
 P = ParamSpec("P")
 R = TypeVar("R")
-
-
-@functools.cache
-def _warn_of_one_thread(fault: str) -> None:
-    warnings.warn(
-        f"fastale cannot call ALE natively ({fault}), so VectorEnv runs on one core. To use "
-        "more, put fastale.Env in gymnasium.vector.AsyncVectorEnv.",
-        RuntimeWarning,
-        stacklevel=3,
-    )
 
 
 def _exclusive(
@@ -118,8 +107,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
         limited = max_episode_steps not in (None, -1)  # Gymnasium's two ways to say "no limit"
         limit = limited and checks.integer("max_episode_steps", max_episode_steps, 1, MAX_COUNT)
         self.num_threads = min(thread_count(num_threads), count)
-        if fault := native_fault():
-            _warn_of_one_thread(fault)
+        if why_on_ale():  # its methods hold the GIL
             self.num_threads = 1
 
         def make_limited(index: int) -> Episode:
@@ -129,12 +117,12 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
             return episode
 
         self._episodes = build_all(make_limited, count, self.num_threads, Episode.nbytes)
-        self._members = Members(self._episodes, render_mode, curriculum)
         self._describe_spaces()
         self._all: Ids = np.arange(count, dtype=np.int64)
         self._in_flight = np.zeros(count, np.uint8)
         self._last_ids = self._all
         self._lock, self._user = threading.Lock(), 0
+        self._members = Members(self._episodes, render_mode, curriculum, self._lock, self._in_flight)
         self._batch = Batch(self._episodes, self.num_threads, self.autoreset_mode.value)
         self._expander = Expander(self._episodes[:per_round], make_limited, self._batch)
         self._stop_threads = weakref.finalize(self, self._batch.close)

@@ -6,16 +6,20 @@
 
 #include "../platform.h"
 #include "cpu.h"
+#include "dpc.h"
+#include "twister.h"
 
 enum { FA_CARTRIDGE = 0x1000, FA_SLICE = 1024, FA_SLOTS = 4, FA_BANK = FA_SLOTS * FA_SLICE };
 enum { FA_LARGEST_ROM = 16384, FA_CARTRIDGE_RAM_BYTES = 128 };
 
-typedef enum { FA_2K, FA_4K, FA_F8, FA_F6, FA_F8SC, FA_F6SC, FA_E0, FA_FE, FA_CARTRIDGE_KINDS } fa_cartridge_kind;
+typedef enum { FA_2K, FA_4K, FA_F8, FA_F6, FA_F8SC, FA_F6SC, FA_E0, FA_FE, FA_DPC, FA_CARTRIDGE_KINDS } fa_cartridge_kind;
 
 typedef struct {
     const char *name;
-    uint16_t size;
-    uint16_t first_switch, switches; /* addresses, within 4 KiB, at which any access switches */
+    uint16_t size, art_bytes;        /* of its code, and of the DPC's art that follows */
+    uint16_t first_plain, plain_end; /* the addresses, within 4 KiB, that are nothing but ROM */
+    uint16_t first_switch, switches; /* those at which any access switches */
+    uint8_t first_bank;              /* on show after power-on */
     bool has_ram;
 } fa_cartridge_spec;
 
@@ -24,7 +28,7 @@ extern const fa_cartridge_spec fa_cartridge_specs[FA_CARTRIDGE_KINDS];
 /* A ROM never changes, so any number of consoles and threads can share one. */
 typedef struct fa_rom {
     fa_cartridge_kind kind;
-    uint16_t first_plain, plain_count; /* the addresses, within 4 KiB, that are nothing but ROM */
+    uint16_t first_plain, plain_count; /* from its kind's spec */
     void *translation;                 /* these two are NULL without one */
     fa_translated run;
     uint8_t image[FA_LARGEST_ROM];   /* repeated, if it is shorter than a bank */
@@ -33,22 +37,31 @@ typedef struct fa_rom {
 
 typedef struct {
     const fa_rom *rom;
-    uint16_t offsets[16]; /* into the image, by address bits 13 to 10 */
-    uint8_t switched;     /* a bit for each slot that was switched during the frame */
-    uint8_t ram[FA_CARTRIDGE_RAM_BYTES];
+    uint16_t offsets[16];     /* into the image, by address bits 13 to 10 */
+    uint8_t chosen[FA_SLOTS]; /* the bank, or E0's slice for each slot */
+    union {
+        uint8_t ram[FA_CARTRIDGE_RAM_BYTES];
+        fa_dpc dpc;
+    };
 } fa_cartridge;
 
-/* `image` has the kind's size. */
+/* `image` has the kind's code and art. */
 void fa_rom_init(fa_rom *, fa_cartridge_kind, const uint8_t *image);
+/* Power-on must come next. */
 void fa_cartridge_insert(fa_cartridge *, const fa_rom *);
-/* The address whose access puts the image's slice at `offset` in a slot, or 0 if none does. */
-unsigned fa_switch_address(const fa_rom *, unsigned slot, size_t offset);
+void fa_cartridge_power_on(fa_cartridge *, fa_twister *);
+/* Puts what `chosen` names on show. */
+void fa_cartridge_show_chosen(fa_cartridge *);
 /* Where an address lies in the image while the code at `running` runs, or -1 if that may vary. */
 int fa_sure_offset(const fa_rom *, unsigned running, unsigned address);
 bool fa_is_ram_port(const fa_rom *, unsigned address, bool reading);
 
-uint8_t fa_cartridge_read(fa_cartridge *, unsigned address);
+uint8_t fa_cartridge_read(fa_cartridge *, unsigned address, uint32_t cycle);
 void fa_cartridge_write(fa_cartridge *, unsigned address, uint8_t value);
+
+FA_INLINE bool fa_is_dpc_register(const fa_rom *rom, unsigned address) {
+    return rom->kind == FA_DPC && address % FA_BANK < FA_DPC_READ_PORTS;
+}
 
 FA_INLINE bool fa_is_plain_rom(const fa_rom *rom, unsigned address) {
     return (address & 0xFFF) - rom->first_plain < rom->plain_count;

@@ -1,28 +1,40 @@
-/* A frame from start to end, and the parts of the bus that the CPU seldom needs. */
+/* Power-on, a frame from start to end, and the parts of the bus that the CPU seldom needs. */
+#include <string.h>
+
 #include "bus.h"
 
 enum { FIRST_PADDLE = 0x8, FIRST_FIRE_BUTTON = 0xC, UNCONNECTED = 0xE, OPEN_BUS_BITS = 0x3F };
+enum { RESET_VECTOR = 0xFFFC, EVERY_64_CYCLES = 2 };
 
 void fa_engine_init(void) { fa_shapes_init(), fa_video_init(); }
 
 static bool paddle_is_charged(const fa_video *video, int32_t resistance, uint32_t cycle) {
     if (resistance == 0) return true;
     if (resistance == INT32_MAX || video->vblank & FA_DUMP_PADDLES) return false;
-    return cycle > video->dump_ended + (uint32_t)(1.6 * resistance * 1e-8 * 1.19e6);
+    return cycle > video->dump_ended + (uint32_t)(int64_t)(1.6 * resistance * 1e-8 * 1.19e6);
 }
 
 /* The two bits that the video chip drives. */
 static uint8_t read_video(fa_console *console, unsigned port, uint32_t cycle) {
     const fa_controls *controls = &console->controls;
-    console->video.beam.last_access = cycle;
-    if (port < FIRST_PADDLE) return fa_video_read_collisions(&console->video, port, cycle);
+    fa_video *video = &console->video;
+    video->beam.last_access = cycle;
+    if (video->beam.canvas) fa_painter_read(video, cycle);
+    else if (port < FIRST_PADDLE) fa_video_catch_up(video, cycle);
+
+    if (port < FIRST_PADDLE) {
+        /* Each collision register has two latches, in bits 7 and 6, but the seventh has only one. */
+        unsigned latches = video->collisions >> (port < 7 ? 2 * port : 13) & (port == 6 ? 1 : 3);
+        return (uint8_t)((latches & 1) << 7 | (latches & 2) << 5);
+    }
     if (port < FIRST_FIRE_BUTTON)
-        return paddle_is_charged(&console->video, controls->paddle_resistances[port & 3], cycle) << 7;
+        return paddle_is_charged(video, controls->paddle_resistances[port & 3], cycle) << 7;
     return port < UNCONNECTED ? controls->fire_released[port & 1] << 7 : 0;
 }
 
 uint8_t fa_read_chip(fa_console *console, unsigned address, uint32_t cycle, uint8_t last_on_bus) {
     if (fa_is_video(address)) return read_video(console, address & 15, cycle) | (last_on_bus & OPEN_BUS_BITS);
+    if (fa_is_cartridge(address)) return fa_cartridge_read(&console->cartridge, address, cycle);
     if (address & 4)
         return address & 1 ? fa_timer_read_flag(&console->timer, cycle) : fa_timer_read(&console->timer, cycle);
     if (address & 1) return console->port_directions[address >> 1 & 1];
@@ -36,17 +48,39 @@ void fa_write_timer_chip(fa_console *console, unsigned address, uint8_t value, u
         console->port_directions[0] = value;
 }
 
-static bool is_valid(const fa_console *console) {
-    for (int paddle = 0; paddle < 4; paddle++)
-        if (console->controls.paddle_resistances[paddle] < 0) return false;
-    return fa_timer_is_valid(&console->timer) && fa_video_is_valid(&console->video, console->cycles);
+void fa_console_init(fa_console *console, const fa_rom *rom, fa_twister *generator) {
+    memset(console, 0, sizeof *console);
+    for (int at = 0; at < FA_RAM_BYTES; at++) console->ram[at] = (uint8_t)fa_twister_draw(generator);
+    fa_twister_draw(generator); /* ALE sets the timer once before power-on does */
+    fa_cartridge_insert(&console->cartridge, rom);
 }
 
-bool fa_run_frame(fa_console *console, const fa_output *output) {
-    if (!is_valid(console)) return false;
-    fa_timer_rebase(&console->timer, console->cycles);
-    fa_video_start_frame(&console->video, console->cycles, output);
+void fa_power_on(fa_console *console, fa_twister *generator) {
     console->cycles = 0;
-    console->cartridge.switched = 0;
-    return fa_cpu_run(console) && fa_video_end_frame(&console->video, console->cycles);
+    console->timer.expiry_read_at = 0;
+    fa_timer_start(&console->timer, (uint8_t)(25 + fa_twister_draw(generator) % 75), EVERY_64_CYCLES, 0);
+    memset(console->port_directions, 0, sizeof console->port_directions);
+    fa_video_power_on(&console->video);
+    fa_cartridge_power_on(&console->cartridge, generator);
+
+    uint8_t low = fa_cartridge_read(&console->cartridge, RESET_VECTOR, 0);
+    uint8_t high = console->last_on_bus = fa_cartridge_read(&console->cartridge, RESET_VECTOR + 1, 0);
+    console->cpu = (fa_cpu){.pc = (uint16_t)(high << 8 | low), .sp = 0xFF, .last_opcode = console->cpu.last_opcode};
+}
+
+void fa_start_frame(fa_console *console) {
+    fa_timer_rebase(&console->timer, console->cycles);
+    fa_video_start_frame(&console->video, console->cycles);
+    if (console->cartridge.rom->kind == FA_DPC) console->cartridge.dpc.music_cycle -= console->cycles;
+    console->cycles = 0;
+}
+
+bool fa_run_fast(fa_console *console, const fa_output *output) {
+    if (console->cpu.status == FA_JAMMED) return false;
+    fa_start_frame(console);
+    fa_video_start_picture(&console->video, output);
+    if (!fa_cpu_run(console) || !fa_video_end_picture(&console->video)) return false;
+    fa_video_end_call(&console->video, console->cycles);
+    console->cpu.status = FA_FINISHED;
+    return true;
 }

@@ -26,19 +26,30 @@ typedef struct fa_console {
     fa_cartridge cartridge;
     fa_timer timer;
     uint8_t port_directions[2];
+    uint8_t last_on_bus; /* it counts only if a call starts by fetching from the video chip */
     fa_controls controls;
     fa_video video;
 } fa_console;
 
+/* How much of it has to be copied. The rest is made anew for each call. */
+#define FA_CONSOLE_BYTES offsetof(fa_console, video.beam)
+
 /* Call this once, before anything else. */
 void fa_engine_init(void);
 
-/* Runs one frame, and leaves its video writes in the log and what it shows in the picture.
+/* A console fresh from the factory, with random RAM. Its video needs a window, and then power-on. */
+void fa_console_init(fa_console *, const fa_rom *, fa_twister *);
+void fa_power_on(fa_console *, fa_twister *);
 
-   False declines the frame, and leaves all three unusable. That is the answer to everything rare:
-   a state that play cannot reach, an undocumented opcode, a frame that does not end in time, or
-   one after which ALE would show stray pixels. Any content of the console is safe, as long as its
-   bools are 0 or 1 and its cartridge was set up by the functions in cartridge.h. */
-bool fa_run_frame(fa_console *, const fa_output *);
+/* The fast path runs a whole new frame, and leaves what it shows in the picture.
+
+   False gives the frame up, and leaves the console and the picture unusable. That is the answer to
+   everything rare: a jam, an undocumented opcode, code in the video chip, a frame that does not end
+   in time, or one after which ALE would show stray pixels. */
+bool fa_run_fast(fa_console *, const fa_output *);
+/* The general path takes anything. It starts a frame or goes on with an open one, and paints it. */
+void fa_run_generally(fa_console *, const fa_raster *, uint8_t *pixels);
+/* Both begin a frame with this, which makes the present cycle 0. */
+void fa_start_frame(fa_console *);
 
 #endif

@@ -1,5 +1,5 @@
-/* The interpreter: a handler for each decoded instruction in ROM, and one general path. A ROM's
-   translation stands in for the handlers. */
+/* The fast path's interpreter: a handler for each decoded instruction in ROM, and a fetch over the
+   bus for any other. A ROM's translation stands in for the handlers. */
 #include "decode.h"
 #include "handlers.h"
 #include "instructions.h"
@@ -8,15 +8,18 @@
    that ends before this has nothing to fear, and they need not be counted. */
 enum { CYCLE_LIMIT = 50000 };
 
-/* Fetches and runs one instruction from anywhere. False declines it. */
+FA_INLINE void write_video(core *c, unsigned port, uint8_t value) {
+    if (c->just_wrote) fa_video_catch_up(&c->console->video, c->cycles);
+    c->disturbed |= fa_video_write(&c->console->video, port, value, c->cycles);
+}
+
+/* Fetches and runs one instruction from anywhere. False gives the frame up. */
 FA_NOINLINE bool step(core *c) {
     uint8_t code = c->console->cpu.last_opcode = read_byte(c, c->pc++);
     fa_opcode opcode = fa_opcodes[code];
-    uint16_t operand = 0;
-    if (opcode.operation == DECLINED) return false;
+    if (opcode.operation == UNDOCUMENTED) return false;
     c->cycles += opcode.cycles;
-    for (int byte = 0; byte < FA_LENGTH(opcode.mode) - 1; byte++) operand |= read_byte(c, c->pc++) << 8 * byte;
-    execute(c, opcode.operation, opcode.mode, operand);
+    execute(c, opcode.operation, opcode.mode, fetch_operand(c, opcode.mode));
     return true;
 }
 
@@ -26,18 +29,6 @@ FA_INLINE uint32_t count_down(uint8_t *counter, const fa_decoded *branch) {
     if (!last && rounds > FA_HIGHEST_BPL_COUNT) return 0;
     *counter = last;
     return rounds * fa_round_cycles(2, branch);
-}
-
-FA_INLINE core core_of(fa_console *console, unsigned result) {
-    const fa_cpu *cpu = &console->cpu;
-    return (core){console, console->cycles, cpu->a, cpu->x, cpu->y, cpu->carry, result, cpu->pc, 0, false, false};
-}
-
-/* All but its result. */
-FA_INLINE void put_away(const core *c) {
-    fa_cpu *cpu = &c->console->cpu;
-    c->console->cycles = c->cycles;
-    cpu->pc = c->pc, cpu->a = c->a, cpu->x = c->x, cpu->y = c->y, cpu->carry = c->carry;
 }
 
 /* Goes on at c.pc. `origin` is the address at which the image would start if it were all on show. */
@@ -85,7 +76,7 @@ FA_INLINE void put_away(const core *c) {
     if (mode == ZP) RUN(opcode, operation, mode, cycles, (at->operand & 0x7F) | 0x80);        \
     FA_HANDLER(to_wsync_##opcode, FA_TO_WSYNC + opcode)                                       \
     if (mode == ZP && FA_STORES(operation)) RUN(opcode, operation, mode, cycles, FA_WSYNC);   \
-    goto general;
+    goto fetched;
 
 #define ADDRESSES_OF(opcode, operation, mode, cycles)                                         \
     [FA_PLAIN + opcode] = &&plain_##opcode, [FA_IN_RAM + opcode] = &&in_ram_##opcode,         \
@@ -97,7 +88,7 @@ bool fa_cpu_run(fa_console *console) {
     const fa_decoded *at = rom->code;
     unsigned origin = 0;
     core c = core_of(console, result_with(cpu->negative, cpu->zero));
-    FA_HANDLER_TABLE(FA_HANDLERS, FA_OPCODES(ADDRESSES_OF) [FA_GENERAL] = &&fetch, [FA_TIMER_WAIT] = &&timer_wait,
+    FA_HANDLER_TABLE(FA_HANDLERS, FA_OPCODES(ADDRESSES_OF) [FA_FETCHED] = &&fetch, [FA_TIMER_WAIT] = &&timer_wait,
                      [FA_X_COUNTDOWN] = &&x_countdown, [FA_Y_COUNTDOWN] = &&y_countdown);
 
 between_instructions:
@@ -109,8 +100,7 @@ elsewhere:
     /* An opcode read from the video chip would depend on the previous instruction's last byte. */
     if (c.cycles >= CYCLE_LIMIT || fa_is_video(c.pc)) return false;
     if (console->video.beam.ended) {
-        put_away(&c);
-        cpu->negative = is_negative(&c), cpu->zero = is_zero(&c);
+        put_away_with_flags(&c);
         return true;
     }
     {
@@ -133,10 +123,10 @@ elsewhere:
         FA_HANDLER(y_countdown, FA_Y_COUNTDOWN)
         c.cycles += count_down(&c.y, at + 1);
         FA_DISPATCH(FA_PLAIN + rom->image[at - rom->code]);
-        FA_HANDLER(fetch, FA_GENERAL)
-        goto general;
+        FA_HANDLER(fetch, FA_FETCHED)
+        goto fetched;
     }
-general:
+fetched:
     c.pc = ADDRESS_OF(at);
     goto elsewhere;
 }

@@ -5,9 +5,13 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+/* How the last call to run a frame ended. A jammed CPU runs nothing more until power-on. */
+typedef enum { FA_OPEN, FA_FINISHED, FA_JAMMED } fa_status;
+
 typedef struct {
     uint16_t pc;
     uint8_t a, x, y, sp, last_opcode;
+    uint8_t status; /* an fa_status */
     bool negative, overflow, decimal, interrupts_off, zero, carry;
 } fa_cpu;
 
@@ -22,7 +26,7 @@ struct fa_console;
    `result` (instructions.h), and the rest is in the console. */
 typedef unsigned (*fa_translated)(struct fa_console *, unsigned result);
 
-/* Runs until the video chip ends the frame. False declines the frame. */
+/* The fast path: runs until the video chip ends the frame. False gives the frame up. */
 bool fa_cpu_run(struct fa_console *);
 
 #endif

@@ -46,15 +46,15 @@ static bool is_straight(const fa_rom *rom, unsigned offset, unsigned length) {
 }
 
 fa_decoded fa_decode(const fa_rom *rom, unsigned offset) {
-    const fa_decoded general = {FA_GENERAL, 0};
+    const fa_decoded fetched = {FA_FETCHED, 0};
     const uint8_t *code = rom->image + offset;
     fa_opcode opcode = fa_opcodes[code[0]];
     unsigned length = length_at(code), next = offset + length;
-    if (opcode.operation == DECLINED || !is_straight(rom, offset, length)) return general;
+    if (opcode.operation == UNDOCUMENTED || !is_straight(rom, offset, length)) return fetched;
 
     fa_decoded decoded = {FA_PLAIN + code[0], (uint16_t)operand_at(code)};
     if (opcode.mode == REL) {
-        if ((next + (int8_t)code[1]) / piece_bytes(rom) != offset / piece_bytes(rom)) return general;
+        if ((next + (int8_t)code[1]) / piece_bytes(rom) != offset / piece_bytes(rom)) return fetched;
         decoded.operand |= fa_branch_penalty(next, (int8_t)code[1]) << 8;
     } else if (opcode.mode == ZP && fa_is_ram(code[1])) {
         decoded.handler = FA_IN_RAM + code[0];

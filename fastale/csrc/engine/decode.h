@@ -6,12 +6,12 @@
 #include "opcodes.h"
 
 /* A decoded operand is the instruction's own, with a branch's penalty in the high byte. Only
-   FA_GENERAL's instruction can lead out of what is on show without a jump. */
+   FA_FETCHED's instruction can lead out of what is on show without a jump. */
 enum {
     FA_PLAIN = 0x000,    /* plus the opcode; a zero-page operand is the video chip */
     FA_IN_RAM = 0x100,   /* plus the opcode; a zero-page operand in RAM */
     FA_TO_WSYNC = 0x200, /* plus the opcode; a zero-page store to WSYNC */
-    FA_GENERAL = 0x300,  /* fetches the instruction over the bus */
+    FA_FETCHED = 0x300,  /* fetches the instruction over the bus */
     /* These head a loop of two instructions, and skip all but its last rounds by arithmetic. */
     FA_TIMER_WAIT,
     FA_X_COUNTDOWN,

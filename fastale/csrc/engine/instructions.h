@@ -30,12 +30,32 @@ FA_INLINE bool is_zero(const core *c) { return !(c->result & 0xFF); }
 FA_INLINE bool is_negative(const core *c) { return c->result & 0x180; }
 FA_INLINE unsigned result_with(bool negative, bool zero) { return negative << 8 | !zero; }
 
+FA_INLINE core core_of(fa_console *console, unsigned result) {
+    const fa_cpu *cpu = &console->cpu;
+    return (core){console, console->cycles, cpu->a, cpu->x, cpu->y, cpu->carry, result, cpu->pc, 0, false, false};
+}
+
+/* Writes the registers back, but for the flags N and Z. */
+FA_INLINE void put_away(const core *c) {
+    fa_cpu *cpu = &c->console->cpu;
+    c->console->cycles = c->cycles;
+    cpu->pc = c->pc, cpu->a = c->a, cpu->x = c->x, cpu->y = c->y, cpu->carry = c->carry;
+}
+
+FA_INLINE void put_away_with_flags(const core *c) {
+    put_away(c);
+    c->console->cpu.negative = is_negative(c), c->console->cpu.zero = is_zero(c);
+}
+
+/* The fast path and the general one each define this. */
+FA_INLINE void write_video(core *, unsigned port, uint8_t value);
+
 FA_INLINE uint8_t read_byte(core *c, unsigned address) {
     fa_console *console = c->console;
     uint8_t value;
     if (fa_is_cartridge(address)) {
         if (FA_RARELY(!fa_is_plain_rom(console->cartridge.rom, address))) {
-            value = fa_cartridge_read(&console->cartridge, address);
+            value = fa_cartridge_read(&console->cartridge, address, c->cycles);
             c->disturbed = true;
         } else {
             value = console->cartridge.rom->image[fa_rom_offset(&console->cartridge, address)];
@@ -54,6 +74,11 @@ FA_INLINE uint16_t read_word(core *c, unsigned low_at, unsigned high_at) {
     return low | read_byte(c, high_at) << 8;
 }
 
+FA_INLINE uint16_t fetch_operand(core *c, fa_mode mode) {
+    uint16_t operand = mode == IMP ? 0 : read_byte(c, c->pc++);
+    return FA_LENGTH(mode) == 3 ? operand | read_byte(c, c->pc++) << 8 : operand;
+}
+
 FA_INLINE void write_byte(core *c, unsigned address, uint8_t value) {
     fa_console *console = c->console;
     if (fa_is_ram(address)) {
@@ -65,8 +90,7 @@ FA_INLINE void write_byte(core *c, unsigned address, uint8_t value) {
         fa_write_timer_chip(console, address, value, c->cycles);
     } else {
         unsigned port = address % FA_VIDEO_PORTS;
-        if (c->just_wrote) fa_video_catch_up(&console->video, c->cycles);
-        c->disturbed |= fa_video_write(&console->video, port, value, c->cycles);
+        write_video(c, port, value);
         if (port == FA_WSYNC && !c->just_wrote) c->cycles = fa_video_next_line(&console->video, c->cycles);
     }
     c->just_wrote = true;

@@ -1,4 +1,4 @@
-/* The opcodes that the engine takes: the documented ones, and the undocumented NOPs. */
+/* The fast path's opcodes: the documented ones, and the undocumented NOPs. general.c has the rest. */
 #ifndef FASTALE_OPCODES_H
 #define FASTALE_OPCODES_H
 
@@ -9,7 +9,7 @@
 
 /* In groups, by what they do with their operand. */
 typedef enum {
-    DECLINED,
+    UNDOCUMENTED,
     LDA, LDX, LDY, ORA, AND, EOR, ADC, SBC, CMP, CPX, CPY, BIT, NOP,
     STA, STX, STY,
     ASL, LSR, ROL, ROR, INC, DEC,

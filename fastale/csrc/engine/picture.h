@@ -59,6 +59,8 @@ typedef struct {
     unsigned (*survey)(fa_span *first, const fa_span *last, const fa_span **older, uint8_t *stale);
     /* Fills the picture's stale rows with palette indices. */
     void (*draw)(const fa_picture *, uint8_t *pixels);
+    /* Fills a whole row with one look, and gives the collisions from pixel `left` up to `right`. */
+    unsigned (*paint_row)(const fa_span *look, unsigned left, unsigned right, uint8_t *pixels);
 } fa_raster;
 
 /* The back end of that name, which this processor must be able to run; or else the portable one. */

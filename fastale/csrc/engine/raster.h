@@ -128,6 +128,12 @@ HELPER planes layered(const fa_span *span) {
     return (planes){without(either(second, field), first), either(first, second)};
 }
 
+HELPER uint32_t colours_of(const fa_span *span) {
+    uint32_t colours = 0;
+    if (!(span->mode & FA_BLANKED)) memcpy(&colours, span->colours, sizeof colours);
+    return colours;
+}
+
 HELPER void paint_part(uint8_t *pixels, planes shown, uint32_t colours, unsigned start, unsigned end) {
     uint8_t whole[FA_ROW_PIXELS];
     paint(whole, shown.low, shown.high, colours);
@@ -140,8 +146,7 @@ HELPER unsigned draw_run(const fa_picture *picture, const fa_span *span, unsigne
     planes merged = {repeated(0), repeated(0)};
     uint32_t colours = 0;
     for (unsigned x = 0, painted = 0;; x = span++->end & 255) {
-        uint32_t own_colours = 0;
-        if (!(span->mode & FA_BLANKED)) memcpy(&own_colours, span->colours, sizeof own_colours);
+        uint32_t own_colours = colours_of(span);
         if (x && own_colours != colours) {
             paint_part(pixels + y * FA_ROW_PIXELS, merged, colours, painted, x);
             painted = x;
@@ -170,4 +175,12 @@ KERNEL void draw(const fa_picture *picture, uint8_t *pixels) {
         while (span->end <= y << 8) span++;
         y = draw_run(picture, span, y, pixels);
     }
+}
+
+KERNEL unsigned paint_row(const fa_span *look, unsigned left, unsigned right, uint8_t *pixels) {
+    fa_span spans[2] = {{.end = (uint16_t)left}, *look};
+    spans[1].end = (uint16_t)(right < FA_ROW_PIXELS ? right : 1 << 8);
+    planes shown = layered(look);
+    paint(pixels, shown.low, shown.high, colours_of(look));
+    return collide(&spans[1]);
 }

@@ -1,4 +1,4 @@
-/* The interval timer. It does not tick: a read works its value out from the cycle. */
+/* The RIOT's interval timer. It does not tick: a read works its value out from the cycle. */
 #ifndef FASTALE_TIMER_H
 #define FASTALE_TIMER_H
 
@@ -11,7 +11,8 @@ typedef struct {
     bool expiry_read;
 } fa_timer;
 
-bool fa_timer_is_valid(const fa_timer *);
+static const uint8_t FA_TIMER_SHIFTS[4] = {0, 3, 6, 10};
+
 /* Makes `cycle` the new cycle 0. */
 void fa_timer_rebase(fa_timer *, uint32_t cycle);
 /* `interval` chooses among 1, 8, 64 and 1024 cycles. */

@@ -278,7 +278,7 @@ bool fa_translate_instruction(translator *t) {
 
     bool translated = true;
     t->owed += opcode.cycles;
-    if (decoded.handler == FA_GENERAL) translated = false;
+    if (decoded.handler == FA_FETCHED) translated = false;
     else if (FA_READS(operation)) translated = translate_read(t, operation, mode, decoded.operand);
     else if (FA_STORES(operation)) translated = write(t, target_of(t, mode, decoded.operand, WRITING), register_of(operation));
     else if (FA_MODIFIES(operation) && mode == IMP) modify_register(t, operation, A);

@@ -79,7 +79,8 @@ static target target_of(translator *t, fa_mode mode, unsigned operand, int acces
         bool may_cross = index && operand % PAGE && operand % PAGE + found.room > PAGE;
         return (target){MEMORY, indexed(t, found, index), PLUS(may_cross ? index : FA_NO_REGISTER, operand % PAGE)};
     }
-    if (!index) return (target){.kind = fa_is_cartridge(operand) ? UNUSUAL : CHIP, .sum = NUMBER(operand)};
+    bool is_chip = !fa_is_cartridge(operand) || (access == READING && fa_is_dpc_register(t->rom, operand));
+    if (!index) return (target){.kind = is_chip ? CHIP : UNUSUAL, .sum = NUMBER(operand)};
     if (operand >= 2 * PAGE) return (target){.kind = UNUSUAL};
     leave_if(t, FA_NOT_BELOW, index, PAGE - operand % PAGE);
     return in_low_page(t, PLUS(index, operand));

@@ -1,6 +1,8 @@
-/* The video chip. The CPU only logs its writes, apart from what decides when the frame ends
-   (video_timing.c). The log is played into spans when a collision is read, and at the frame's
-   end (video.c). */
+/* The video chip, the TIA. video_timing.c says when frames start and end, and registers.h what each
+   write does.
+
+   On the fast path the CPU only logs its writes. The log is played into spans when a collision is
+   read, and at the frame's end (video.c). On the general path each access paints (painter.c). */
 #ifndef FASTALE_VIDEO_H
 #define FASTALE_VIDEO_H
 
@@ -17,7 +19,7 @@ enum {
     FA_RESMP0, FA_RESMP1, FA_HMOVE, FA_HMCLR, FA_CXCLR,
     FA_VIDEO_PORTS = 64,
 };
-enum { FA_SWITCH_BIT = 0x02, FA_DUMP_PADDLES = 0x80 };
+enum { FA_SWITCH_BIT = 0x02, FA_DUMP_PADDLES = 0x80, FA_LAST_EARLY_HMOVE = 20 };
 
 typedef struct {
     uint16_t cycle;
@@ -25,7 +27,6 @@ typedef struct {
 } fa_write;
 
 typedef struct {
-    int count;
     /* BRK writes the most: three times in seven cycles. One more marks the end. */
     fa_write writes[((FA_MOST_LINES + 1) * FA_LINE_CYCLES / 7 + 2) * 3 + 1];
 } fa_log;
@@ -53,6 +54,7 @@ typedef struct {
     fa_span *next_span, *unchecked_span, *last_span;
     const fa_span *older_span;
     fa_output output;
+    uint8_t *canvas; /* the frame buffer on the general path, and NULL on the fast one */
     int16_t idle_values[FA_VIDEO_PORTS]; /* what each port can be given to no effect, or -1 */
 } fa_beam;
 
@@ -60,13 +62,17 @@ typedef struct {
     /* The ROM's own. Only the window, `height` lines from `first_line`, has pixels and collisions. */
     uint32_t first_line, height, most_lines;
     bool loses_colour, allows_blanks;
+    bool open, grayed;   /* the last call did not end the frame; and has grayed the rows that it left */
 
+    /* Power-on clears the rest. */
     uint32_t start_cycle; /* how far into its line the frame began */
-    uint32_t last_frame_lines;
+    uint32_t last_frame_lines, current_line;
+    int32_t drawn, left_in_line;     /* clocks, as of the last call's end */
+    uint32_t next_pixel;             /* where drawing goes on in the frame buffer, while it is open */
     uint32_t vsync_ends, last_hmove; /* clocks */
     uint32_t dump_ended;             /* a cycle */
 
-    uint8_t vsync, vblank, nusiz[2], ctrlpf, sound[6]; /* `sound` from AUDC0 to AUDV1 */
+    uint8_t vsync, vblank, nusiz[2], ctrlpf;
     uint8_t graphics[2], delayed_graphics[2];
     bool reflected[2], locked[2];                     /* `locked` missiles follow their players */
     bool enabled[FA_MOVABLES], delayed[FA_MOVABLES];  /* not every object has these */
@@ -83,21 +89,51 @@ typedef struct {
     fa_beam beam;
 } fa_video;
 
-void fa_video_init(void);
-bool fa_video_is_valid(const fa_video *, uint32_t cycle);
-/* Makes `cycle` the new cycle 0. */
-void fa_video_start_frame(fa_video *, uint32_t cycle, const fa_output *);
-/* False declines the frame. */
-bool fa_video_end_frame(fa_video *, uint32_t cycle);
-void fa_video_keep_time(fa_video *, unsigned port, uint8_t value, uint32_t cycle);
+extern int8_t fa_motion_distances[FA_LINE_CYCLES][16]; /* by HMOVE's cycle in its line, and the motion */
 
-void fa_video_start_picture(fa_video *);
-void fa_video_end_picture(fa_video *);
+void fa_video_init(void);
+void fa_video_power_on(fa_video *);
+/* Makes `cycle` the new cycle 0. */
+void fa_video_start_frame(fa_video *, uint32_t cycle);
+void fa_video_keep_time(fa_video *, unsigned port, uint8_t value, uint32_t cycle);
+void fa_video_end_call(fa_video *, uint32_t cycle);
+/* Latches every shape, and the mirroring, from the registers. */
+void fa_video_latch_all(fa_video *);
+
+/* The general path. */
+void fa_painter_start(fa_video *, const fa_raster *, uint8_t *pixels);
+void fa_painter_read(fa_video *, uint32_t cycle);
+void fa_painter_write(fa_video *, unsigned port, uint8_t value, uint32_t cycle);
+/* ALE grays the rows below the beam when it first leaves a frame open. */
+void fa_painter_gray(fa_video *);
+
+/* The fast path. False from its end gives the frame up. */
+void fa_video_start_picture(fa_video *, const fa_output *);
+bool fa_video_end_picture(fa_video *);
 /* Plays the log, and brings the picture and the collisions up to `cycle`. It must come between two
    writes in one cycle. */
 void fa_video_catch_up(fa_video *, uint32_t cycle);
-/* Bits 7 and 6 of a collision register. */
-uint8_t fa_video_read_collisions(fa_video *, unsigned port, uint32_t cycle);
+
+FA_INLINE int32_t fa_window_start(const fa_video *video) {
+    return (int32_t)(video->first_line * FA_LINE_CLOCKS - 3 * video->start_cycle);
+}
+
+FA_INLINE int32_t fa_window_length(const fa_video *video) { return (int32_t)(video->height * FA_LINE_CLOCKS); }
+
+FA_INLINE uint32_t fa_overrun_cycle(const fa_video *video) {
+    return (video->most_lines + 1) * FA_LINE_CYCLES - video->start_cycle;
+}
+
+/* A PAL picture loses its colour after a frame with an odd number of lines. Bit 0 stands for that. */
+FA_INLINE uint8_t fa_shown_colour(const fa_video *video, uint8_t value) {
+    return (value & 0xFE) | (video->loses_colour & video->last_frame_lines);
+}
+
+FA_INLINE unsigned fa_form_of(const fa_video *video, int object) {
+    if (object == FA_BALL) return FA_MISSILE_FORMS + (video->ctrlpf >> 4 & 3) * 8;
+    uint8_t nusiz = video->nusiz[object & 1];
+    return (object < FA_M0 ? FA_PLAYER_FORMS : FA_MISSILE_FORMS + (nusiz >> 4 & 3) * 8) + (nusiz & 7);
+}
 
 FA_INLINE uint8_t fa_shown_graphics(const fa_video *video, int player) {
     uint8_t graphics = video->delayed[player] ? video->delayed_graphics[player] : video->graphics[player];
@@ -110,7 +146,15 @@ FA_INLINE bool fa_is_shown(const fa_video *video, int object) {
     return video->enabled[object] & !video->locked[object - FA_M0];
 }
 
-/* True if the frame may have ended. */
+/* From bit 0: player 0, missile 0, player 1, missile 1, the ball and the playfield. */
+FA_INLINE unsigned fa_enabled_objects(const fa_video *video) {
+    const uint8_t *playfield = video->look.playfield;
+    return (fa_shown_graphics(video, FA_P0) != 0) | fa_is_shown(video, FA_M0) << 1 |
+           (fa_shown_graphics(video, FA_P1) != 0) << 2 | fa_is_shown(video, FA_M1) << 3 |
+           fa_is_shown(video, FA_BALL) << 4 | !!(playfield[0] | playfield[1] | playfield[2]) << 5;
+}
+
+/* Logs a write on the fast path. True if the frame may have ended. */
 FA_INLINE bool fa_video_write(fa_video *video, unsigned port, uint8_t value, uint32_t cycle) {
     if (port != FA_WSYNC) *video->beam.logged++ = (fa_write){(uint16_t)cycle, (uint8_t)port, value};
     if (!FA_RARELY(port <= FA_VBLANK || cycle >= video->beam.overrun_cycle)) return false;

@@ -1,36 +1,47 @@
-/* When frames start and end. */
+/* When frames start and end, and how far HMOVE moves an object at each time. */
+#include <string.h>
+
 #include "video.h"
 
-static bool is_form_within(fa_shape shape, unsigned first, unsigned count) {
-    return (shape >> 8) - first < count && (shape & 255) < FA_ROW_PIXELS;
+static int motion_distance(int motion, int cycle) {
+    int pulses = motion ^ 8, in_time = (70 - 3 * cycle) / 4, lost = (222 - 3 * cycle) / 4;
+    if (cycle <= FA_LAST_EARLY_HMOVE) return 8 - (pulses < in_time ? pulses : in_time);
+    if (cycle == FA_LINE_CYCLES - 1) return 8 - pulses;
+    return pulses > lost ? lost - pulses : 0;
 }
 
-bool fa_video_is_valid(const fa_video *video, uint32_t cycle) {
-    for (int object = 0; object < FA_MOVABLES; object++) {
-        fa_shape shape = video->shapes[object];
-        bool has_form = object < FA_M0 ? is_form_within(shape, FA_PLAYER_FORMS, FA_MISSILE_FORMS)
-                                       : is_form_within(shape, FA_MISSILE_FORMS, FA_FORM_UNLIT + 1 - FA_MISSILE_FORMS);
-        if (!has_form || video->positions[object] >= FA_ROW_PIXELS || video->motions[object] > 15) return false;
-    }
-    return video->height - 1 < FA_MOST_ROWS && video->first_line <= FA_MOST_LINES &&
-           video->most_lines <= FA_MOST_LINES && video->start_cycle < FA_LINE_CYCLES &&
-           video->starfield_phase < 4 && cycle < INT32_MAX / 4;
+int8_t fa_motion_distances[FA_LINE_CYCLES][16];
+
+void fa_video_init(void) {
+    for (int cycle = 0; cycle < FA_LINE_CYCLES; cycle++)
+        for (int motion = 0; motion < 16; motion++) fa_motion_distances[cycle][motion] = (int8_t)motion_distance(motion, cycle);
 }
 
-void fa_video_start_frame(fa_video *video, uint32_t cycle, const fa_output *output) {
+void fa_video_latch_all(fa_video *video) {
+    video->look.mode = video->ctrlpf & FA_MIRRORED;
+    for (int object = 0; object < FA_MOVABLES; object++)
+        video->shapes[object] = fa_shape_of(fa_form_of(video, object), video->positions[object]);
+}
+
+void fa_video_power_on(fa_video *video) {
+    const size_t kept = offsetof(fa_video, start_cycle);
+    memset((char *)video + kept, 0, sizeof *video - kept);
+    video->left_in_line = FA_LINE_CLOCKS;
+    video->vsync_ends = INT32_MAX;
+    fa_video_latch_all(video);
+}
+
+void fa_video_start_frame(fa_video *video, uint32_t cycle) {
     video->start_cycle = (video->start_cycle + cycle) % FA_LINE_CYCLES;
     video->vsync_ends -= 3 * cycle;
     video->last_hmove -= 3 * cycle;
     video->dump_ended -= cycle;
-    video->beam = (fa_beam){
-        .logged = output->log->writes,
-        .played = output->log->writes,
-        .overrun_cycle = (video->most_lines + 1) * FA_LINE_CYCLES - video->start_cycle,
-        .window_start = (int32_t)(video->first_line * FA_LINE_CLOCKS - 3 * video->start_cycle),
-        .window_length = (int32_t)(video->height * FA_LINE_CLOCKS),
-        .output = *output,
-    };
-    fa_video_start_picture(video);
+    video->drawn = fa_window_start(video);
+    video->left_in_line = FA_LINE_CLOCKS;
+    video->next_pixel = 0;
+    video->grayed = false;
+    for (int i = 0; video->loses_colour && i < FA_COLOURS; i++)
+        video->look.colours[i] = fa_shown_colour(video, video->look.colours[i]);
 }
 
 void fa_video_keep_time(fa_video *video, unsigned port, uint8_t value, uint32_t cycle) {
@@ -50,16 +61,8 @@ void fa_video_keep_time(fa_video *video, unsigned port, uint8_t value, uint32_t 
     }
 }
 
-bool fa_video_end_frame(fa_video *video, uint32_t cycle) {
-    fa_beam *beam = &video->beam;
-    fa_video_catch_up(video, beam->last_access);
-    video->last_frame_lines = (cycle + video->start_cycle) / FA_LINE_CYCLES;
-    video->blank_pending = beam->drawn < beam->blank_until;
-    beam->output.log->count = (int)(beam->logged - beam->output.log->writes);
-    fa_video_end_picture(video);
-
-    /* ALE draws a little ahead of the beam, which shows if the beam stops there. */
-    bool inside = 0 < beam->drawn && beam->drawn < beam->window_length;
-    bool strays = inside && (beam->drawn % FA_LINE_CLOCKS > FA_BLANK_CLOCKS || video->blank_pending);
-    return !strays && beam->next_span != beam->last_span;
+void fa_video_end_call(fa_video *video, uint32_t cycle) {
+    video->open = !video->beam.ended;
+    video->current_line = 3 * (cycle + video->start_cycle) / FA_LINE_CLOCKS;
+    if (!video->open) video->last_frame_lines = video->current_line;
 }

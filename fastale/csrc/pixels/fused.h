@@ -9,6 +9,10 @@
 extern "C" {
 #endif
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 typedef enum { FA_NO_GRAY, FA_GRAY_FIRST, FA_GRAY_BEFORE_RESIZE, FA_GRAY_LAST } fa_gray_stage;
 
 /* What to compute. It never changes, so envs with the same options share one. */
@@ -41,6 +45,9 @@ size_t fa_fused_scratch_bytes(const fa_recipe *recipe);
 void fa_fused_render(const fa_recipe *recipe, fa_screens *screens, const uint8_t *lingering,
                      uint8_t *frame);
 
+#ifdef __cplusplus
+}
+#endif
 #ifdef __cplusplus
 }
 #endif

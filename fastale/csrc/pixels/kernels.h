@@ -11,6 +11,10 @@
 extern "C" {
 #endif
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 enum {
     FA_SCREEN_WIDTH = 160,
     FA_MAX_SCREEN_HEIGHT = 256,
@@ -111,6 +115,9 @@ const fa_kernels *fa_backend(int rank);
 
 void fa_table_init(fa_table *table, const uint8_t *entries);
 
+#ifdef __cplusplus
+}
+#endif
 #ifdef __cplusplus
 }
 #endif

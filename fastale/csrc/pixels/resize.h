@@ -8,6 +8,10 @@
 extern "C" {
 #endif
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 typedef enum { FA_AREA, FA_LINEAR, FA_PILLOW, FA_PILLOW_12 } fa_filter;
 
 /* The arithmetic that a filter comes down to at given sizes. */
@@ -67,6 +71,9 @@ void fa_resize_rows(const fa_kernels *kernels, const fa_plan *plan, const fa_row
 void fa_resize_image(const fa_kernels *kernels, const fa_plan *plan, const uint8_t *src,
                      uint8_t *dst, void *scratch);
 
+#ifdef __cplusplus
+}
+#endif
 #ifdef __cplusplus
 }
 #endif

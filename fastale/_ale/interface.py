@@ -1,0 +1,110 @@
+"""A stand-in for ale-py's ALEInterface."""
+
+from __future__ import annotations
+
+import functools
+import operator
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, NoReturn
+
+import ale_py
+
+from fastale._ale import catalog, settings
+from fastale._ale.player import Player
+from fastale._emulator.emulator import ACTION_CODES, Emulator
+from fastale._emulator.engines import why_on_ale
+from fastale._emulator.rom import Game
+
+_CODES: dict[object, int] = {code: code for code in range(ACTION_CODES)} | {40: 0}  # 40 is RESET
+_CODES_OF_ACTIONS = {id(each): _CODES[each.value] for each in ale_py.Action if each.value in _CODES}
+
+
+class _NoRom:
+    def __getattr__(self, name: str) -> NoReturn:
+        raise RuntimeError("ROM not set")
+
+
+class ALEInterface(ale_py.ALEInterface):
+    """ale_py's class, with the same results from every method and setting, only faster.
+
+    Where ale-py would end the process over a missing ROM or an unknown action, this raises.
+    """
+
+    # The base class only keeps the settings. This plays: a Player, or one of ale-py's own.
+    _player: Any = _NoRom()
+    _successor: Player | None = None  # it takes the game over from ALE at the next reset
+
+    def loadROM(self, rom: str | os.PathLike[str], /) -> None:
+        # To ALE, "" means the same ROM again.
+        if not (path := os.fsdecode(rom) or self.getString("rom_file")):
+            raise ValueError("the ROM's path is empty")
+        game, chosen = catalog.loadable(Path(path)), settings.settings_of(self)
+        if chosen["frame_skip"] < 0:
+            raise ValueError(f"frame_skip must not be negative, and is {chosen['frame_skip']}")
+        player: Player | ale_py.ALEInterface | None = game and _player_for(game, chosen)
+        if isinstance(player, Player):
+            chosen["paddle_max"] = player.rom.paddle_max or chosen["paddle_max"]  # ALE's quirk
+        else:
+            player = settings.plain_ale(**chosen)
+            player.loadROM(path)
+            chosen = settings.settings_of(player)
+        settings.apply({"rom_file": path, "paddle_max": chosen["paddle_max"]}, self)
+        self._player, self._successor = player, None
+
+    def act(self, action: ale_py.Action | int, paddle_strength: float = 1.0) -> int:
+        code = _CODES_OF_ACTIONS.get(id(action))
+        if code is None:
+            given = action.value if isinstance(action, ale_py.Action) else operator.index(action)
+            if (code := _CODES.get(given)) is None:
+                raise ValueError(f"the action must be from 0 to {ACTION_CODES - 1}, not {given}")
+        reward: int = self._player.act(code, paddle_strength)
+        return reward
+
+    def reset_game(self) -> None:
+        if self._successor:
+            state = self._player.cloneState(include_rng=True).serialize()
+            self._successor.emulator.restore(state, exactly=True)
+            self._player, self._successor = self._successor, None
+        self._player.reset_game()
+
+
+def _passing_on(name: str) -> Callable[..., Any]:
+    @functools.wraps(getattr(ale_py.ALEInterface, name))
+    def method(self: ALEInterface, /, *arguments: Any, **options: Any) -> Any:
+        return getattr(self._player, name)(*arguments, **options)
+
+    return method
+
+
+for _name in vars(ale_py.ALEInterface).keys() - vars(ALEInterface).keys():
+    if not _name.startswith(("_", "isSupportedROM", "setLoggerMode")) and not (
+        _name.endswith(("Bool", "Float", "Int", "String", "RAMSize"))
+    ):
+        setattr(ALEInterface, _name, _passing_on(_name))
+
+
+def _player_for(game: Game, chosen: settings.Settings) -> Player | None:
+    """None if ALE has to play."""
+    if why_on_ale() or settings.need_ale(chosen):
+        return None
+    return Player(settings.loaded_emulator(game, chosen), chosen["color_averaging"])
+
+
+def in_place_of(ale: ale_py.ALEInterface, game: Game | None) -> ALEInterface:
+    """Ours, with the settings and the game of one of ale-py's own.
+
+    That plays on, since its states leave things out. A reset makes those irrelevant, so ours takes
+    over then. Without a `game` it waits for loadROM.
+    """
+    ours, chosen = ALEInterface(), settings.settings_of(ale)
+    settings.apply(chosen, ours)
+    ours._player, ours._successor = ale, game and _player_for(game, chosen)
+    return ours
+
+
+def emulator_under(ale: ale_py.ALEInterface) -> Emulator | None:
+    """Our emulator, if the interface shows that one's screen as it is."""
+    player = ale._player if type(ale) is ALEInterface else None  # a subclass may show anything
+    return player.emulator if type(player) is Player and not player.averages_colours else None

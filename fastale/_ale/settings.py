@@ -1,0 +1,80 @@
+"""ALE's settings, all of which it reads when it loads a ROM."""
+
+from __future__ import annotations
+
+import functools
+import time
+from typing import Any
+
+import ale_py
+
+from fastale._emulator.emulator import Emulator, rom_of
+from fastale._emulator.rom import Game
+
+Settings = dict[str, Any]
+
+# Our emulator needs these at their defaults.
+_ONLY_ALES = {
+    "Bool": "display_screen sound sound_obs",
+    "String": "cpu palette record_screen_dir record_sound_filename",
+}
+_OTHERS = {
+    "Bool": "clipvol color_averaging restricted_action_set run_length_encoding send_rgb "
+    "truncate_on_loss_of_life",
+    "Int": "fragsize frame_skip freq max_num_frames max_num_frames_per_episode paddle_max "
+    "paddle_min random_seed reward_max reward_min system_random_seed tiafreq volume",
+    "Float": "repeat_action_probability",
+    "String": "rom_file",
+}
+_KINDS = {
+    name: kind
+    for group in (_ONLY_ALES, _OTHERS)
+    for kind, names in group.items()
+    for name in names.split()
+}
+
+
+def settings_of(ale: ale_py.ALEInterface) -> Settings:
+    return {name: getattr(ale, f"get{kind}")(name) for name, kind in _KINDS.items()}
+
+
+def apply(settings: Settings, ale: ale_py.ALEInterface) -> None:
+    for name, value in settings.items():
+        getattr(ale_py.ALEInterface, f"set{_KINDS[name]}")(ale, name, value)
+
+
+def quieten() -> None:
+    """Without this ALE prints a banner."""
+    ale_py.ALEInterface.setLoggerMode(ale_py.LoggerMode.Error)
+
+
+def plain_ale(**settings: Any) -> ale_py.ALEInterface:
+    quieten()
+    apply(settings, ale := ale_py.ALEInterface())
+    return ale
+
+
+@functools.cache
+def defaults() -> Settings:
+    return settings_of(plain_ale())
+
+
+def need_ale(settings: Settings) -> bool:
+    """Whether they ask for something that our emulator lacks."""
+    return any(settings[name] != defaults()[name] for name in " ".join(_ONLY_ALES.values()).split())
+
+
+def loaded_emulator(game: Game, settings: Settings) -> Emulator:
+    """Ours, as ALE would be after loading the game under these settings."""
+    emulator, seed = Emulator(rom_of(game)), settings["random_seed"]
+    emulator.load_rom(
+        (int(time.time()) if seed == -1 else seed) % 2**32,
+        settings["repeat_action_probability"],
+        settings["frame_skip"] or 1,
+        settings["max_num_frames_per_episode"],
+        (settings["reward_min"], settings["reward_max"]),
+        (settings["paddle_min"], settings["paddle_max"]),
+        settings["system_random_seed"] % 2**32,
+        settings["truncate_on_loss_of_life"],
+    )
+    return emulator

@@ -1,0 +1,100 @@
+/* What is known of each game, and its rules: how score, lives and the game's end follow from RAM.
+   C++ can include this file. */
+#ifndef FASTALE_GAME_H
+#define FASTALE_GAME_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* ALE's action codes. The other inputs are for resets. */
+typedef enum {
+    FA_NOOP, FA_FIRE, FA_UP, FA_RIGHT, FA_LEFT, FA_DOWN, FA_UPRIGHT, FA_UPLEFT, FA_DOWNRIGHT, FA_DOWNLEFT,
+    FA_UPFIRE, FA_RIGHTFIRE, FA_LEFTFIRE, FA_DOWNFIRE, FA_UPRIGHTFIRE, FA_UPLEFTFIRE, FA_DOWNRIGHTFIRE,
+    FA_DOWNLEFTFIRE, FA_ACTIONS,
+    FA_RESET = FA_ACTIONS, FA_SELECT, /* the console's switches */
+    FA_IDLE_STEP,                     /* a whole step of FA_NOOP, as an agent would take it */
+} fa_input;
+
+typedef enum { FA_LEFT_JOYSTICK, FA_RIGHT_JOYSTICK, FA_FIRST_PADDLE, FA_SECOND_PADDLE } fa_controller;
+/* How a reset gets to the mode. Most games count through theirs with the SELECT switch. */
+typedef enum { FA_SELECTS, FA_RANDOM_SELECTS, FA_OPTION_LINES, FA_SELECT_THEN_CUBE } fa_menu;
+
+typedef struct {
+    uint16_t input, frames;
+} fa_press;
+
+typedef struct {
+    int first, last, step;
+} fa_mode_range;
+
+/* What the rules remember. */
+typedef struct {
+    int32_t reward, score, lives; /* the last frame's */
+    int32_t kept[5];              /* a game's own */
+    int32_t mode;                 /* of the last reset */
+    bool over, latch;
+} fa_tally;
+
+enum { FA_MOST_PRESSES = 3, FA_MODE_RANGES = 3 };
+
+typedef struct {
+    const char *name;
+    void (*judge)(fa_tally *, const uint8_t *ram, const uint8_t *cartridge_ram);
+    bool has_formula;
+
+    int cartridge; /* an fa_cartridge_kind */
+    /* The tally's fields in ALE's states: Reward, Score, Over, Lives, F for the latch, and a digit for
+       one that is kept. `a` to `e` are kept ones of which ALE saves only whether they are 0. */
+    const char *saved;
+    int first_lives;
+    uint32_t minimal_actions; /* a bit for each code */
+
+    /* The rest is 0 unless the row says otherwise. */
+    bool pal, hides_hmove;
+    int first_line, height; /* where they are not the usual ones */
+    fa_controller controller;
+    int32_t paddle_max;
+    bool ignores_fire; /* an action with FIRE is played as FA_NOOP */
+    int loads_with_switches; /* the difficulty while ALE tries the ROM out, before its first reset */
+
+    /* A formula's reward is the change in its score, and then these apply. */
+    int32_t wraps_at, ignores_reward;
+    bool never_negative, at_most_one, negates;
+    bool freezes; /* the score stands still while the game is over */
+    bool over_needs_latch;
+    int32_t first_kept;
+    int32_t (*lives_of)(const fa_tally *); /* where they are not simply the tally's */
+
+    const char *difficulties;              /* as digits, where there is more than 0 */
+    fa_mode_range modes[FA_MODE_RANGES];   /* the default comes first */
+    fa_menu menu;
+    int hold;                              /* the frames of a press of SELECT */
+    fa_press before[1];                    /* the menu */
+    fa_press start[FA_MOST_PRESSES];       /* a reset's last frames */
+} fa_game;
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+extern const fa_game fa_games[]; /* in the order of table.h */
+/* NULL if there is none. */
+const fa_game *fa_game_named(const char *name);
+int fa_screen_height(const fa_game *);
+bool fa_offers_mode(const fa_game *, int32_t mode);
+/* Difficulty 0 can always be played, even where it is not on offer. */
+bool fa_offers_difficulty(const fa_game *, int32_t difficulty);
+bool fa_is_in_mode(const fa_game *, int32_t mode, const uint8_t *ram, const uint8_t *cartridge_ram);
+/* Whether a reset takes steps, and so draws from the sticky actions' generator. */
+bool fa_resets_draw(const fa_game *);
+
+void fa_clear_tally(const fa_game *, fa_tally *, int32_t mode);
+/* Applies the rules after a frame. */
+void fa_judge(const fa_game *, fa_tally *, const uint8_t *ram, const uint8_t *cartridge_ram);
+bool fa_is_over(const fa_game *, const fa_tally *);
+int32_t fa_lives(const fa_game *, const fa_tally *);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

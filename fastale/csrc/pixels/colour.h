@@ -1,0 +1,23 @@
+/* From a screen of palette indices to RGB. */
+#ifndef FASTALE_COLOUR_H
+#define FASTALE_COLOUR_H
+
+#include "fused.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct {
+    uint32_t single[256];   /* each colour's three bytes, and a spare one */
+    uint8_t runs[256][32];  /* and eight pixels of it */
+} fa_colours;
+
+/* `rgb` has three bytes for each of 256 indices. */
+void fa_colours_init(fa_colours *, const uint8_t *rgb);
+void fa_colour_screen(const fa_colours *, const uint8_t *indices, int rows, uint8_t *dst);
+
+#ifdef __cplusplus
+}
+#endif
+#endif
