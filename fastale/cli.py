@@ -18,8 +18,8 @@ from tqdm import tqdm
 from fastale import _typed as typed
 from fastale import games, media
 from fastale._ale import lockstep
-from fastale._emulator.engines import why_on_ale
 from fastale._checks import integer
+from fastale._emulator.engines import why_on_ale
 from fastale._storage import files
 from fastale.about import __version__, build_info
 from fastale.config import PRESETS, Config, configure

@@ -66,7 +66,9 @@ class BaseEnv(gymnasium.Env[Observation, Any]):
 
     metadata: dict[str, Any] = {"render_modes": ["human", "rgb_array"], "render_fps": 15}  # noqa: RUF012
 
-    def __init__(self, episode: Episode, render_mode: str | None, visit: Visit | None = None) -> None:
+    def __init__(
+        self, episode: Episode, render_mode: str | None, visit: Visit | None = None
+    ) -> None:
         """`visit` guards `ale` in place of the env's own guard."""
         self.render_mode = checks.choice("render_mode", render_mode, (None, "human", "rgb_array"))
         self.metadata = self.metadata | {"render_fps": whole_fps(episode)}

@@ -39,10 +39,10 @@ def backend(request):
     _core.use_backend(before)
 
 
-@pytest.fixture(params=slow_after(1, ["native", "python"]))
-def calls(request, monkeypatch):
-    """How ALE is called. Through Python, it also runs the frames itself."""
-    monkeypatch.setenv("FASTALE_NATIVE", "1" if request.param == "native" else "0")
+@pytest.fixture(params=slow_after(1, [CPUS[0], "ale"]))
+def either_engine(request, monkeypatch):
+    """Our own emulator, and ale-py's."""
+    monkeypatch.setenv("FASTALE_ENGINE", request.param)
     return request.param
 
 

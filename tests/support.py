@@ -2,6 +2,8 @@
 
 import functools
 import hashlib
+import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -13,7 +15,8 @@ import pytest
 from gymnasium.vector import AutoresetMode
 
 import fastale
-from fastale._ale import bridge
+from fastale._ale.interface import emulator_under
+from fastale._emulator.emulator import _can_translate
 from fastale._episode.episode import Episode
 from fastale.config import configure
 from fastale.env import BaseEnv
@@ -29,7 +32,7 @@ EVERY_FRAME = {
     "stack_size": None,
     "final_frame": "last",
 }
-CPUS = ["translator", "interpreter"] if bridge.can_translate() else ["interpreter"]
+CPUS = ["translator", "interpreter"] if _can_translate() else ["interpreter"]
 PNG = b"\x89PNG"
 
 
@@ -40,6 +43,27 @@ def slow_after(count, values):
         pytest.param(*case, marks=[pytest.mark.slow] * (index >= count))
         for index, case in enumerate(cases)
     ]
+
+
+def lacks(what):
+    """CI installs all the tools."""
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {what}")
+
+
+def require_tools(*tools):
+    for tool in tools:
+        if not shutil.which(tool):
+            lacks(tool)
+
+
+def emulator_of(owner):
+    """Of an Env; or of an ALEInterface, where it is None if ALE plays."""
+    return owner._guarded.episode.emulator if isinstance(owner, BaseEnv) else emulator_under(owner)
+
+
+def frames_run(owner):
+    frames = emulator_of(owner).frames
+    return frames["fast"] + frames["general"]
 
 
 def bare_ale(game, stickiness=0.0, kind=ale_py.ALEInterface):

@@ -55,7 +55,7 @@ def assert_restores_anywhere(env, other, steps, every, ahead=6, hold=4):
         "air_raid",
     ],
 )
-def test_the_hardest_roms_at_every_frame(game, calls):
+def test_the_hardest_roms_at_every_frame(game, either_engine):
     options = EVERY_FRAME | {"noop_max": 0}
     assert_restores_anywhere(fastale.Env(game, **options), fastale.Env(game, **options), 260, 1, 4)
 
@@ -75,7 +75,7 @@ def test_later_resets_are_the_same(game, options):
 
 
 @pytest.mark.parametrize("game", ["breakout", "chopper_command", "atlantis2"])
-def test_at_game_over(game, calls):
+def test_at_game_over(game, either_engine):
     env, other = started(game), fastale.Env(game)
     env.rollout(random_actions(env, 20_000), observations=False)
     observation, _, terminated, _, info = env.step(0)
@@ -102,7 +102,7 @@ def test_miniature_golf_keeps_its_score_card():
     pytest.fail(f"the game finished too few holes: {rewards}")
 
 
-def test_a_restore_shows_the_saved_screen_without_a_step(calls):
+def test_a_restore_shows_the_saved_screen_without_a_step(either_engine):
     env = started("seaquest", render_mode="rgb_array", cell_size=(8, 11))
     observation, *_, info = [env.step(0) for _ in range(50)][-1]
     checkpoint, saved = env.clone_state(), (env.render(), env.ram(), env.cell())

@@ -1,4 +1,3 @@
-import os
 import signal
 import threading
 import warnings
@@ -59,7 +58,7 @@ def test_double_dunks_menus_get_through_full_stickiness():
     assert not started("double_dunk", repeat_action_probability=1).step(1)[2]
 
 
-def test_bad_calls_change_nothing(calls):
+def test_bad_calls_change_nothing(either_engine):
     env, untouched = started("seaquest"), started("seaquest")
     for action in (18, -1, 2**70, 1.0, "1", None, [1], np.array([1, 2])):
         with pytest.raises((TypeError, ValueError), match="action"):
@@ -129,7 +128,7 @@ def test_returned_arrays_are_the_callers():
 
 
 @pytest.mark.parametrize("observations", [True, False])
-def test_rollout_equals_stepping(observations, calls):
+def test_rollout_equals_stepping(observations, either_engine):
     env, stepped = started("breakout"), started("breakout")
     actions = random_actions(env, 1000)
     run = env.rollout(actions, observations=observations)
@@ -157,7 +156,7 @@ except KeyboardInterrupt:
 
 
 @pytest.mark.parametrize("game", ["pong", "air_raid", "carnival"])
-def test_ram_render_and_cell(game, calls):
+def test_ram_render_and_cell(game, either_engine):
     env = started(game, render_mode="rgb_array", cell_size=(6, 9), cell_depth=51)
     for action in random_actions(env, 40):
         info = env.step(action)[4]
@@ -197,18 +196,10 @@ def test_two_threads_on_one_env_get_an_error_not_a_crash():
     assert env.step(0)[0].any()
 
 
-def test_loading_another_rom_behind_the_envs_back():
-    env = started("air_raid")
-    with pytest.warns(RuntimeWarning, match="emulator alone"):
-        env.ale.loadROM(PONG)
-    with pytest.raises(RuntimeError):
-        env.step(0)
-
-
-def test_build_info(calls):
+def test_build_info(either_engine):
     info = fastale.build_info()
     assert info["kernels"] == info["available_kernels"][0]
-    assert info["calls"] == ("native" if (calls, os.name) == ("native", "posix") else "portable")
+    assert info["calls"] == ("portable" if either_engine == "ale" else "native")
     assert info["ale_py"] == ale_py.__version__
 
 
@@ -222,7 +213,7 @@ print({"cv2", "PIL", "matplotlib", "torch", "pygame", "ray"} & set(sys.modules))
 
 
 @pytest.mark.parametrize("frames", [1, 2, 3, 4])
-def test_ales_own_screen_is_current_wherever_a_step_ends(frames, calls):
+def test_ales_own_screen_is_current_wherever_a_step_ends(frames, either_engine):
     env = started("freeway", max_num_frames_per_episode=40 + frames, **PLAIN)
     ale = bare_ale("freeway")
     assert env.rollout([0] * 11).truncated[-1]
@@ -232,18 +223,3 @@ def test_ales_own_screen_is_current_wherever_a_step_ends(frames, calls):
         ale.act(0)
     assert (before != ale.getScreen()).any()
     assert_same(env.ale.getScreen(), ale.getScreen())
-
-
-@pytest.mark.parametrize("kind", ["State", "SystemState"])
-def test_ales_own_restore_gets_one_warning(kind, calls):
-    env = started("seaquest", steps=3)
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always")
-        state = getattr(env.ale, f"clone{kind}")()
-        env.restore_state(env.clone_state()), env.reset(seed=1), env.step(0)
-        assert not caught
-        for _ in range(3):
-            getattr(env.ale, f"restore{kind}")(state)
-    (warning,) = caught
-    assert "clone_state" in str(warning.message) and "accelerate" in str(warning.message)
-    assert warning.filename == __file__

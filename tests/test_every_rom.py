@@ -10,7 +10,7 @@ import pytest
 
 import fastale
 from fastale import games
-from fastale._ale.exact import ExactEmulator
+from fastale._ale.calls import emulator_for
 
 from references import gymnasium_stack
 from support import (
@@ -32,15 +32,15 @@ BUSY_SCREENS = ("turmoil", "yars_revenge")
 pytestmark = pytest.mark.slow
 
 
-def call_ale_through_python():
-    os.environ["FASTALE_NATIVE"] = "0"
+def play_on_ale():
+    os.environ["FASTALE_ENGINE"] = "ale"
 
 
 @pytest.fixture(scope="module")
 def elsewhere():
     """Another process, in which ALE runs the frames. So checkpoints cross that border too."""
     context = multiprocessing.get_context("spawn")
-    with ProcessPoolExecutor(1, context, call_ale_through_python) as process:
+    with ProcessPoolExecutor(1, context, play_on_ale) as process:
         yield process
 
 
@@ -72,7 +72,7 @@ def futures(emulator, options, actions, checkpoints):
 
 def restore_elsewhere(game, plays):
     """The first checkpoint goes into an emulator that has never played."""
-    emulator = ExactEmulator(games.named(game))
+    emulator = emulator_for(games.named(game))
     restored = [futures(emulator, *each) for each in plays]
     undisturbed = []
     for options, actions, _ in plays:
@@ -117,7 +117,7 @@ def assert_a_relay_equals_ale(game, frames):
 
 @pytest.mark.parametrize("game", games.names())
 def test_every_rom(game, elsewhere, thorough):
-    emulator = ExactEmulator(games.named(game))
+    emulator = emulator_for(games.named(game))
     limit, frames, every = (1000, 1200, 7) if thorough else (200, 220, 11)
     cases = [
         ({"max_steps": 20}, 18, lambda step: step == 17),  # its future has a reset
@@ -136,7 +136,7 @@ def test_every_rom(game, elsewhere, thorough):
     _, usual = plays[0][-1][0]
     assert len(usual.to_bytes()) < (24_000 if game in BUSY_SCREENS else 16_000)
     restored_here = [futures(emulator, *each) for each in plays]
-    unplayed = ExactEmulator(games.named(game))
+    unplayed = emulator_for(games.named(game))
     from_files = [futures(unplayed, *pickle.loads(pickle.dumps(each))) for each in plays]
 
     restored, undisturbed = answer.result()

@@ -97,16 +97,20 @@ def test_every_arrow_points_down():
 @pytest.mark.parametrize(
     ("file", "line", "wrong"),
     [
-        ("_ale/rom.py", "import os, fastale.env as e", "env"),
-        ("_ale/rom.py", "from fastale import _checks, games", "games"),
-        ("_ale/rom.py", "from fastale import (\n    errors,\n    games,\n)", "games"),
-        ("_ale/rom.py", "from fastale import Env", "__init__"),
-        ("_ale/rom.py", "def late():\n    from ..demo import seeking", "demo/seeking"),
-        ("_ale/calls.pxd", "from fastale._episode.episode cimport Move", "_episode/episode"),
+        ("_emulator/rom.py", "import os, fastale.env as e", "env"),
+        ("_emulator/rom.py", "from fastale import _checks, games", "games"),
+        ("_emulator/rom.py", "from fastale import (\n    errors,\n    games,\n)", "games"),
+        ("_emulator/rom.py", "from fastale import Env", "__init__"),
+        ("_emulator/rom.py", "def late():\n    from ..demo import seeking", "demo/seeking"),
+        (
+            "_emulator/emulator.pxd",
+            "from fastale._episode.episode cimport Move",
+            "_episode/episode",
+        ),
         ("_ale/calls.pyx", "from fastale._observe cimport observer as o", "_observe/observer"),
         ("_core.pyi", "from fastale.config import Config", "config"),
-        ("_core.pyx", 'cdef extern from "_ale/csrc/chips.h":', "_ale/csrc/chips"),
-        ("csrc/engine/cpu.c", '#include "../../_ale/csrc/chips.h"', "_ale/csrc/chips"),
+        ("_core.pyx", 'cdef extern from "_emulator/states.hpp":', "_emulator/states"),
+        ("csrc/engine/cpu.c", '#include "../../_emulator/states.hpp"', "_emulator/states"),
         ("_threads/pool.pyx", "from fastale._storage import files", "_storage/files"),
     ],
 )
@@ -131,8 +135,7 @@ def test_the_top_folder_is_small():
 def test_one_folder_knows_ale():
     outside = [path for path in SOURCES if part_of(path) != "_ale"]
     assert matches(r"(?:import|from) ale_py|(?<!`)\bale\.\w+\(|ALEState\(", outside) == []
-    its_own = re.compile(r"_ale/(csrc/|bridge|golf|nanobind|state_layout)")
-    assert [str(p) for p in outside if any(its_own.match(name_of(u)) for u in used_by(p))] == []
+    assert matches(r"dlopen|dlsym|_ZN3ale|nanobind", SOURCES) == []
 
 
 def test_nobody_reaches_inside_a_compiled_class():

@@ -63,7 +63,9 @@ class ExactAle:
     def screen(self) -> Pixels:
         """The same array each time."""
         self.ale.getScreen(self._screen)
-        for marker, saved in zip(_MARKERS, () if self._underlay is None else self._underlay, strict=False):
+        for marker, saved in zip(
+            _MARKERS, () if self._underlay is None else self._underlay, strict=False
+        ):
             # Games draw from the top, so only a restore in mid-frame leaves markers before the end.
             if self._marked_anywhere or self._screen[-1, -1] == marker:
                 np.copyto(self._screen, saved, where=self._screen == marker)
@@ -103,7 +105,9 @@ class ExactAle:
         code = []
         for port, field in _SIZES.items():
             code += [_LDA, *_read(target, field), _STA, port]
-        for slot, chosen in enumerate(_read(target, _SLICES, 3) if b"CartridgeE0" in target else ()):
+        for slot, chosen in enumerate(
+            _read(target, _SLICES, 3) if b"CartridgeE0" in target else ()
+        ):
             code += [_LDA_ABSOLUTE, 0xE0 + 8 * slot + chosen, 0x1F]
         # ALE ends the frame once it is too long.
         self._prime(target, code, [_STA, _WSYNC], {_BACKGROUND: colour * 0x01010101})
@@ -115,7 +119,11 @@ class ExactAle:
         self._prime(target, [_LDA_ZERO_PAGE, 0], [], changes)
 
     def _prime(
-        self, target: bytes, code: list[int], loop: list[int], changes: dict[Field, int] | None = None
+        self,
+        target: bytes,
+        code: list[int],
+        loop: list[int],
+        changes: dict[Field, int] | None = None,
     ) -> None:
         """Plays a frame of `code`, and then of `loop` over and over."""
         program = [*code, *loop, _JMP, _ORIGIN + len(code), 0]

@@ -122,7 +122,9 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
         self._in_flight = np.zeros(count, np.uint8)
         self._last_ids = self._all
         self._lock, self._user = threading.Lock(), 0
-        self._members = Members(self._episodes, render_mode, curriculum, self._lock, self._in_flight)
+        self._members = Members(
+            self._episodes, render_mode, curriculum, self._lock, self._in_flight
+        )
         self._batch = Batch(self._episodes, self.num_threads, self.autoreset_mode.value)
         self._expander = Expander(self._episodes[:per_round], make_limited, self._batch)
         self._stop_threads = weakref.finalize(self, self._batch.close)

@@ -45,4 +45,4 @@ class Interface(ale_py.ALEInterface):
 
 
 ale_py.ALEInterface = Interface
-os.environ["FASTALE_NATIVE"] = "0"
+os.environ["FASTALE_ENGINE"] = "ale"

@@ -6,15 +6,16 @@ import random
 
 import ale_py
 import gymnasium
+import numpy as np
 import pytest
 from gymnasium import wrappers
 
 import fastale
 from fastale import games
-from fastale._ale import bridge
 from fastale._ale.lockstep import Lockstep
 
-from support import assert_agree, assert_same, run_python, slow_after
+from programs import COLUBK, VBLANK, WSYNC, block, forever, op, started_state, store
+from support import assert_agree, assert_same, emulator_of, run_python, slow_after
 
 SETTERS = {bool: "setBool", int: "setInt", float: "setFloat", str: "setString"}
 GETTERS = ("getScreenRGB", "getScreenGrayscale", "getAudio", "lives", "game_over", "game_truncated")
@@ -46,8 +47,8 @@ def play(both, frames, seed=0):
 
 
 def assert_on_the_engine(ale, frames):
-    engine = bridge.engine_of(ale)
-    assert engine.frames_run >= frames and engine.frames_declined <= engine.frames_run / 20
+    counts = ale._player.emulator.frames
+    assert counts["fast"] >= frames and counts["general"] <= counts["fast"] / 20
 
 
 @pytest.mark.parametrize(
@@ -59,7 +60,9 @@ def assert_on_the_engine(ale, frames):
             ("seaquest", {"random_seed": 2}),
             ("asteroids", {"color_averaging": True}),
             ("yars_revenge", {"color_averaging": True, "frame_skip": 3}),
-            ("ms_pacman", {"sound_obs": True}),
+            ("montezuma_revenge", {"system_random_seed": -5}),
+            ("pong", {"paddle_min": 900_000}),
+            ("berzerk", {"frame_skip": 3}),  # its resets take steps
             ("breakout", {"paddle_min": 100_000, "paddle_max": 400_000}),
             ("breakout", {"frame_skip": 4, "truncate_on_loss_of_life": True}),
             ("skiing", {"frame_skip": 2, "reward_min": -1, "reward_max": 1}),
@@ -75,10 +78,108 @@ def test_ales_settings(game, settings):
     assert seen != play(lockstep(game), 200), "the setting changed nothing"
 
 
-def test_ales_other_cpu_stays_with_ale():
-    both = lockstep("pong", cpu="high")
-    play(both, 50)
-    assert bridge.engine_of(both.ours) is None
+@pytest.mark.parametrize(
+    "settings", [{"cpu": "high"}, {"sound_obs": True}, {"palette": "z26"}], ids=str
+)
+def test_ale_itself_plays_what_we_lack(settings):
+    both = lockstep("ms_pacman", **settings)
+    seen = play(both, 100)
+    assert emulator_of(both.ours) is None
+    assert "cpu" in settings or seen != play(lockstep("ms_pacman"), 100)
+
+
+def test_ale_itself_records(tmp_path):
+    ale = fastale.ALEInterface()
+    ale.setString("record_screen_dir", str(tmp_path))
+    ale.loadROM(games.find("pong").path), ale.act(0)
+    assert list(tmp_path.glob("*.png"))
+
+
+def test_settings_wait_for_the_next_load_and_a_games_own_paddles_stay():
+    both = lockstep("backgammon", frame_skip=0, max_num_frames_per_episode=-4)
+    both.call("setInt", "frame_skip", 3), both.call("setBool", "color_averaging", True)
+    play(both, 20)
+    both.call("loadROM", games.find("breakout").path)
+    assert both.call("getInt", "paddle_max") == 1_000_000 and both.call("getString", "rom_file")
+    for strength in (float("nan"), 1e30, -2.0, 0.7, 0.0):
+        both.call("act", 3, strength), both.call("act", 4, strength), both.call("act", 40)
+    play(both, 20)
+
+
+@pytest.mark.parametrize("game", slow_after(1, ["amidar", "breakout", "riverraid", "adventure"]))
+def test_truncation_at_a_lost_life(game):
+    both = lockstep(game, truncate_on_loss_of_life=True, frame_skip=8)
+    play(both, 150)
+    assert_on_the_engine(both.ours, 60)
+
+
+@pytest.mark.parametrize("game", ["pong", "air_raid"])
+def test_every_colour_and_every_average(game):
+    """Two frames show their lines in turn in each even colour, with a shift between them."""
+    both, rng = lockstep(game, color_averaging=True), random.Random(0)
+    plain, unfinished = lockstep(game), both.theirs.cloneState().serialize()
+    loop = op("STX", "ZP", WSYNC) + op("STX", "ZP", COLUBK) + op("INX") * 2
+    scene = b"".join(store(port, 0) for port in (VBLANK, *range(13, 16), *range(27, 32), 27))
+    for shift, odd_lines in [(shift, 0) for shift in range(0, 256, 2)] + [(0, 1)]:
+        for pair, x in ((both, 0), (both, shift), (plain, shift))[2 * odd_lines :]:
+            program = scene + forever(loop, 0x80 + len(scene))
+            state = bytearray(started_state(pair.theirs, unfinished, rng, program, x=x).serialize())
+            state[block(state, b"\3\0\0\0TIA") + 4 * 5] = odd_lines
+            pair.call("restoreState", ale_py.ALEState(bytes(state)))
+            if pair is both and x == shift == 0:  # the frame before it may have had odd colours
+                pair.theirs.act(0), pair.ours.act(0), pair.theirs.act(0), pair.ours.act(0)
+                continue
+            pair.call("act", 0)
+            for getter in ("getScreenRGB", "getScreenGrayscale"):
+                assert_same(getattr(pair.ours, getter)(), getattr(pair.theirs, getter)())
+    assert len(np.unique(plain.ours.getScreen()[:, -1])) == 128
+
+
+def test_buffers_and_bad_arguments():
+    both = lockstep("seaquest")
+    for getter in ("getScreen", "getScreenRGB", "getScreenGrayscale", "getRAM", "getAudio"):
+        expected = getattr(both.theirs, getter)()
+        assert getattr(both.ours, getter)(buffer := np.ones_like(expected)) is None
+        assert_same(buffer, expected)
+        assert getattr(both.ours, getter)().flags.writeable
+    for name, *arguments in [
+        ("getScreen", np.zeros((5, 160), np.uint8)),
+        ("getScreenRGB", np.zeros((210, 160, 3))),
+        ("getRAM", np.zeros(5, np.uint8)),
+        ("getRAM", None),
+        ("setRAM", 128, 0),
+        ("setRAM", -1, 0),
+        ("setRAM", 0, 256),
+        ("setMode", 9),
+        ("setDifficulty", 9),
+        ("act", 1.0),
+        ("act", 1, "hard"),
+        ("restoreState", b""),
+    ]:
+        with pytest.raises(Exception) as ales:
+            getattr(both.theirs, name)(*arguments)
+        with pytest.raises(ales.type):
+            getattr(both.ours, name)(*arguments)
+    state = both.theirs.cloneState().serialize()
+    damaged = ale_py.ALEState(state.replace(b"TIASound", b"TIANoise"))
+    for bad in (ale_py.ALEState(), damaged, lockstep("pong").theirs.cloneState()):
+        with pytest.raises(ValueError, match="emulator state has a bad"):
+            both.ours.restoreState(bad)
+    play(both, 5)
+
+
+@pytest.mark.parametrize(
+    ("game", "key", "value", "error", "message"),
+    [
+        ("double_dunk", "max_num_frames_per_episode", 5, RuntimeError, "frame limit is too small"),
+        ("pong", "frame_skip", -5, ValueError, "must not be negative"),
+    ],
+)
+def test_settings_that_would_hang_ale(game, key, value, error, message):
+    ale = fastale.ALEInterface()
+    ale.setInt(key, value)
+    with pytest.raises(error, match=message):
+        ale.loadROM(games.find(game).path)
 
 
 def test_modes_ram_and_another_rom():
@@ -94,20 +195,23 @@ def test_modes_ram_and_another_rom():
         assert_on_the_engine(both.ours, 50)
 
 
-@pytest.mark.parametrize("game", ["qbert", "yars_revenge", "montezuma_revenge", "amidar", "klax"])
+@pytest.mark.parametrize(
+    "game",
+    ["qbert", "yars_revenge", "montezuma_revenge", "amidar", "klax", "pitfall2", "miniature_golf"],
+)
 @pytest.mark.parametrize(
     ("clone", "restore"),
     [("cloneState", "restoreState"), ("cloneSystemState", "restoreSystemState")],
 )
 def test_ales_states_are_as_inexact_as_ever(game, clone, restore):
-    both, rng = lockstep(game, sound_obs=game == "amidar"), random.Random(0)
+    both, rng = lockstep(game), random.Random(0)
     states = []
     for turn in range(25):
         states.append(getattr(rng.choice([both.theirs, both.ours]), clone)())
         play(both, rng.randrange(12), turn)
         both.call(restore, rng.choice(states[-3:]))
         play(both, 3)
-    assert bridge.engine_of(both.ours).frames_run > 100
+    assert emulator_of(both.ours).frames["fast"] > 100
 
 
 def test_a_changed_rom_under_a_games_name(tmp_path):
@@ -117,7 +221,7 @@ def test_a_changed_rom_under_a_games_name(tmp_path):
     both = lockstep("seaquest")
     both.call("loadROM", bytes(tmp_path / "Pong.bin"))
     play(both, 50)
-    assert_on_the_engine(both.ours, 50)
+    assert emulator_of(both.ours) is None
 
 
 def test_pictures_and_pipelines(tmp_path):
@@ -173,12 +277,10 @@ print(ale.getFrameNumber())
 )
 def test_accelerate(name, options):
     plain, fast = gymnasium.make(name, **options), gymnasium.make(name, **options)
-    ale = fast.unwrapped.ale
-    assert fastale.accelerate(fast) is fast and fast.unwrapped.ale is ale
+    assert fastale.accelerate(fast) is fast
     for seed in (0, 1):
         assert_agree(fast, plain, 100, seed=seed)
-        assert_on_the_engine(ale, 200)
-    assert bridge.engine_of(plain.unwrapped.ale) is None
+        assert "sound_obs" in options or emulator_of(fast.unwrapped.ale).frames["fast"] > 200
 
 
 class CountingEnv(ale_py.AtariEnv):
@@ -206,11 +308,45 @@ def test_accelerate_twice_under_wrappers_in_the_middle_of_a_game():
         return env
 
     plain, fast = stack(), stack()
-    for step in range(60):
+    fast.kept = fast.unwrapped.ale
+    for step in range(90):
         if step in (20, 40):
             fastale.accelerate(fast)
+        if step == 60:
+            plain.unwrapped.np_random = copy.deepcopy(fast.unwrapped.np_random)
+            assert_same(fast.reset(), plain.reset())
         assert_same(fast.step(step % 18), plain.step(step % 18))
-    assert bridge.engine_of(fast.unwrapped.ale).frames_run == 160
+    assert fast.kept is fast.unwrapped.ale
+    assert_on_the_engine(fast.kept, 120)
+
+
+def test_accelerate_takes_over_without_a_seed():
+    plain, fast = (gymnasium.make("ALE/DoubleDunk-v5", mode=3) for _ in range(2))
+    plain.unwrapped.restore_state(fast.unwrapped.clone_state(include_rng=True))
+    assert_same(fastale.accelerate(fast).reset(), plain.reset())
+    for step in range(50):
+        assert_same(fast.step(step % 18), plain.step(step % 18))
+    assert_on_the_engine(fast.unwrapped.ale, 200)
+
+
+def test_a_setting_that_ale_has_not_read_yet_waits_for_a_seeded_reset():
+    plain, fast = (gymnasium.make("ALE/Pong-v5") for _ in range(2))
+    for env in (plain, fast):
+        env.reset(seed=0)
+        env.unwrapped.ale.setInt("frame_skip", 2)
+    fastale.accelerate(fast)
+    for seed in (None, 1):
+        assert_same((fast.reset(seed=seed), fast.step(2)), (plain.reset(seed=seed), plain.step(2)))
+    assert_on_the_engine(fast.unwrapped.ale, 8)
+
+
+def test_an_ale_that_was_taken_before_stays_the_envs():
+    env = gymnasium.make("ALE/Pong-v5")
+    kept = env.unwrapped.ale
+    with pytest.warns(RuntimeWarning, match="stays on ALE"):
+        fastale.accelerate(env)
+    env.reset(seed=0), env.step(0)
+    assert kept is env.unwrapped.ale and kept.getEpisodeFrameNumber() == 4
 
 
 @pytest.mark.parametrize(

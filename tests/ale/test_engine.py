@@ -1,20 +1,20 @@
-"""When the engine runs, what it draws, and what happens when it cannot run."""
+"""When the engine runs, what it draws, and what playing on ALE instead gives."""
 
-import gc
-import weakref
+import sys
 
+import gymnasium
 import pytest
 
 import fastale
 from fastale import games
-from fastale._ale import bridge
 
 from support import (
     CPUS,
     PLAIN,
     assert_same,
-    bare_ale,
     breakout_demo,
+    emulator_of,
+    frames_run,
     play,
     random_actions,
     run_python,
@@ -23,66 +23,47 @@ from support import (
 )
 
 
-def counts(ale):
-    engine = bridge.engine_of(ale)
-    return engine.frames_run, engine.frames_drawn
-
-
-def added(ale, work):
+def added(owner, work):
     """The frames that the engine runs and draws during some work."""
-    before = counts(ale)
+    run, drawn = frames_run(owner), emulator_of(owner).frames["drawn"]
     work()
-    return tuple(after - earlier for after, earlier in zip(counts(ale), before, strict=True))
+    return frames_run(owner) - run, emulator_of(owner).frames["drawn"] - drawn
 
 
 def test_only_frames_that_someone_looks_at_are_drawn():
     env = started("seaquest", frame_skip=7, **PLAIN)
-    assert added(env.ale, lambda: env.rollout([1] * 10)) == (70, 20)
-    run, drawn = added(env.ale, env.reset)
+    assert env.ale.lives() == 4
+    assert added(env, lambda: env.rollout([1] * 10)) == (70, 20)
+    run, drawn = added(env, env.reset)
     assert run > 60 and drawn <= 3
+    ale = fastale.accelerate(gymnasium.make("ALE/Seaquest-v5"))
+    ale.reset(seed=0)
+    assert added(ale.unwrapped.ale, lambda: [ale.step(1) for _ in range(10)]) == (40, 10)
 
 
-def test_it_runs_vector_envs_seeks_and_exploration(monkeypatch):
+def test_it_runs_vector_envs_and_seeks():
     with fastale.VectorEnv("pong", 2) as envs:
         envs.reset(seed=0)
-        ale = envs._episodes[1].ale
-        assert added(ale, lambda: envs.step([0, 0])) == (4, 2)
+        before = envs._episodes[1].emulator.frames
+        envs.step([0, 0])
+        after = envs._episodes[1].emulator.frames
+        assert [after[name] - before[name] for name in ("fast", "general", "drawn")] == [4, 0, 2]
 
     env, demo = started("breakout"), fastale.Demo.from_bytes(breakout_demo().to_bytes())
-    assert added(env.ale, lambda: env.seek(demo, 100))[0] > 400
-
-    engines, attach = [], bridge.attach
-    monkeypatch.setattr(bridge, "attach", lambda *given: engines.append(attach(*given)))
-    archive = fastale.explore("pong", 1000, num_threads=1)
-    assert sum(engine.frames_run for engine in engines) > 3.9 * archive.steps
+    assert added(env, lambda: env.seek(demo, 100))[0] > 400
 
 
-def test_a_kept_ale_stays_current_and_outlives_its_env():
-    env, plain = fastale.Env("seaquest", **PLAIN), bare_ale("seaquest")
-    kept = env.ale
-    env.reset(seed=0)
-    plain.reset_game()
-    for action in random_actions(env, 30):
-        env.step(action)
-        for _ in range(4):
-            plain.act(int(action))
-        assert_same((kept.getScreen(), kept.getRAM()), (plain.getScreen(), plain.getRAM()))
-    del env
-    gc.collect()
-    with pytest.warns(RuntimeWarning, match="emulator alone"):
-        assert added(kept, lambda: (kept.act(1), plain.act(1))) == (1, 1)
-    assert_same(kept.getScreenRGB(), plain.getScreenRGB())
-
-
-def test_an_engine_goes_with_its_console_and_touches_no_other():
-    ale, other = fastale.ALEInterface(), bare_ale("pong")
-    ale.loadROM(games.find("pong").path)
-    first = weakref.ref(bridge.engine_of(ale))
-    ale.loadROM(games.find("pong").path)
-    second = weakref.ref(bridge.engine_of(ale))
-    assert first() is None and second() is not None and bridge.engine_of(other) is None
-    del ale
-    assert second() is None
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+def test_an_env_takes_little_memory():
+    code = """
+import ctypes, fastale, support
+ctypes.CDLL(None).prctl(41, 1, 0, 0, 0)  # no huge pages, which make untouched memory resident
+fastale.VectorEnv("pong", 2).reset(seed=0)
+before, envs = support.resident_kb(), fastale.VectorEnv("pong", 100)
+envs.reset(seed=0)
+print((support.resident_kb() - before) / 100)
+"""
+    assert float(run_python(code)) < 302
 
 
 @pytest.mark.parametrize(
@@ -103,53 +84,14 @@ def test_the_choice_of_engine(monkeypatch, variable, value, engine, reason):
     assert (info["engine"], info["why_not_engine"]) == (engine, reason)
     ale = fastale.ALEInterface()
     ale.loadROM(games.find("pong").path)
-    for each in (ale, fastale.Env("pong").ale):
-        assert getattr(bridge.engine_of(each), "cpu", "ale") == engine
+    for each in (ale, fastale.Env("pong")):
+        assert getattr(emulator_of(each), "engine", "ale") == engine
 
 
 def test_an_unknown_engine(monkeypatch):
     monkeypatch.setenv("FASTALE_ENGINE", "turbo")
     with pytest.raises(ValueError, match="must be one of 'translator', 'interpreter', 'ale'"):
         fastale.Env("pong")
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize(
-    ("damage", "reason"),
-    [
-        ("ale_py.__version__ = '0.13.0'", "not tested with ale-py 0.13.0"),
-        ("calls.find_native_calls = lambda: False", "does not export its C++ interface"),
-        ("calls.native_frame_limit = lambda ale: 0", "ALEInterface is not laid out"),
-        (
-            "calls.native_frame_limit = lambda ale, f=calls.native_frame_limit: skew() or f(ale)",
-            "disagree with ale-py's methods",
-        ),
-        ("bridge.find_ale = lambda: '_ZTV3TIA'", "lacks _ZTV3TIA"),
-        ("bridge.attach = lambda *_: None", "chips are not laid out as expected"),
-        (
-            "attach = bridge.attach; bridge.attach = lambda *given: (skew(), attach(*given))[1]",
-            "disagrees with ALE",
-        ),
-    ],
-)
-def test_a_failed_check_warns_once_and_plays_on_ale(damage, reason):
-    code = f"""
-import warnings, ale_py, fastale
-from fastale._ale import bridge, calls
-from support import plain, play, started
-def skew(trial_game=calls.trial_game):
-    calls.trial_game = lambda *arguments: trial_game(*arguments)[::-1]
-{damage}
-with warnings.catch_warnings(record=True) as caught:
-    warnings.simplefilter("always")
-    env, _, info = started("pong", steps=20), fastale.Env("alien"), fastale.build_info()
-assert len(caught) == 1 and info["why_not_engine"] in str(caught[0].message), caught
-assert (info["calls"] == "native") == ("native calls" not in info["why_not_engine"])
-assert info["engine"] == "ale" and bridge.engine_of(env.ale) is None
-print(info["why_not_engine"], env.ram().tobytes())
-"""
-    output = run_python(code)
-    assert reason in output and str(started("pong", steps=20).ram().tobytes()) in output
 
 
 @pytest.mark.parametrize(

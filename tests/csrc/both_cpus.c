@@ -6,14 +6,16 @@ enum { CELL = 32, FIRST_CELL = 0x107, CELLS = 117, FRAMES = 24 };
 
 static unsigned cell_address(void) { return below(8) << 13 | FA_CARTRIDGE | (FIRST_CELL + CELL * below(CELLS)); }
 
+static unsigned first_switch(const fa_cartridge_spec *spec) { return spec->switches ? spec->first_switch : FA_BANK; }
+
 static unsigned any_address(const fa_cartridge_spec *spec) {
     unsigned mirror = below(8) << 13;
     switch (below(10)) {
     case 0: return below(65536);
     case 1: return mirror | (2 + below(0x300));
     case 2: return mirror | (0x280 + below(32));
-    case 3: return mirror | FA_CARTRIDGE | below(0x180);
-    case 4: return mirror | FA_CARTRIDGE | (spec->first_switch - below(2) * below(256) + below(spec->switches + 1)) % FA_BANK;
+    case 3: return mirror | FA_CARTRIDGE | below(spec->art_bytes ? 0x80 : 0x180);
+    case 4: return mirror | FA_CARTRIDGE | (first_switch(spec) - below(2) * below(256) + below(spec->switches + 1)) % FA_BANK;
     case 5: return mirror | FA_CARTRIDGE | (FA_SLICE * below(4) - below(256)) % FA_BANK;
     case 6: return mirror | FA_CARTRIDGE | below(FA_BANK);
     default: return mirror | below(2) << 8 | (0x80 + below(128));
@@ -38,7 +40,7 @@ static uint8_t *put_piece(uint8_t *at, const uint8_t *cell, const fa_cartridge_s
         return put_instruction(put_instruction(at, 0xA9, address >> 8), 0x85, pointer + 1);
     }
     if (!below(150)) { /* a return to anywhere */
-        unsigned address = below(2) ? any_address(spec) : FA_CARTRIDGE + spec->first_switch + below(2);
+        unsigned address = below(2) ? any_address(spec) : FA_CARTRIDGE + first_switch(spec) + below(2);
         at = put_instruction(put_instruction(at, 0xA9, address >> 8), 0x48, 0);
         return put_instruction(put_instruction(put_instruction(at, 0xA9, address), 0x48, 0), 0x60, 0);
     }
@@ -46,7 +48,7 @@ static uint8_t *put_piece(uint8_t *at, const uint8_t *cell, const fa_cartridge_s
     uint8_t code = (uint8_t)below(256);
     fa_opcode opcode = fa_opcodes[code];
     bool goes_anywhere = FA_JUMPS(opcode.operation) && code != 0x20 && code != 0x4C;
-    if (opcode.operation == DECLINED || (goes_anywhere && below(40))) return at;
+    if (opcode.operation == UNDOCUMENTED || (goes_anywhere && below(40))) return at;
     if (opcode.mode == REL) return put_instruction(at, code, (unsigned)(cell - at - 2) + CELL * (below(4) - !below(8)));
     if (FA_JUMPS(opcode.operation) && !goes_anywhere) return put_instruction(at, code, cell_address());
     return put_instruction(at, code, opcode.mode >= ABS ? any_address(spec) : 2 + below(254));
@@ -59,7 +61,7 @@ static void write_cells(uint8_t *image, const fa_cartridge_spec *spec) {
         uint8_t *at = cell;
         while (at < cell + CELL - 11) at = put_piece(at, cell, spec);
         memset(at, 0xEA, cell + CELL - at);
-        unsigned ending = below(8), switching = FA_CARTRIDGE + spec->first_switch + below(spec->switches + 1);
+        unsigned ending = below(8), switching = FA_CARTRIDGE + first_switch(spec) + below(spec->switches + 1);
         if (ending == 0) put_instruction(cell + CELL - 3, 0x4C, cell_address());
         if (ending == 1) put_instruction(cell + CELL - 3, below(2) ? 0xAD : 0x8D, switching);
         if (ending == 2) memcpy(put_instruction(cell, 0x20, (unsigned)(cell - image + 6) | 0xF000), "\x18\x90\x01\x60", 4);
@@ -77,6 +79,7 @@ static struct side {
     fa_log log;
     fa_picture picture;
     bool ran;
+    ptrdiff_t writes;
 } interpreted, translated;
 
 static fa_picture blank;
@@ -84,16 +87,17 @@ static fa_picture blank;
 static void run(struct side *side, const fa_console *start) {
     memcpy(&side->console, start, sizeof *start);
     side->console.cartridge.rom = &side->rom;
-    side->ran = fa_run_frame(&side->console, &(fa_output){fa_raster_named("portable"), &side->log, &side->picture, &blank});
+    side->ran = fa_run_fast(&side->console, &(fa_output){fa_raster_named("portable"), &side->log, &side->picture, &blank});
     side->console.cartridge.rom = NULL;
+    side->writes = side->console.video.beam.logged - side->log.writes;
 }
 
 #define SAME(field, bytes) !memcmp(&interpreted.field, &translated.field, bytes)
 
 static bool agree(void) {
     if (!interpreted.ran || !translated.ran) return interpreted.ran == translated.ran;
-    return SAME(console, offsetof(fa_console, video.beam)) && interpreted.log.count == translated.log.count &&
-           SAME(log.writes, interpreted.log.count * sizeof(fa_write));
+    return SAME(console, FA_CONSOLE_BYTES) && interpreted.writes == translated.writes &&
+           SAME(log.writes, interpreted.writes * sizeof(fa_write));
 }
 
 int main(int count, char **arguments) {
@@ -121,7 +125,7 @@ int main(int count, char **arguments) {
             run(&interpreted, &start), run(&translated, &start);
             if (!agree()) return printf("ROM %d differs in frame %d\n", number, frame);
             ran += translated.ran;
-            switched += translated.ran && translated.console.cartridge.switched;
+            switched += translated.ran && memcmp(translated.console.cartridge.chosen, start.cartridge.chosen, FA_SLOTS);
         }
         fa_rom_drop_translation(&translated.rom);
     }

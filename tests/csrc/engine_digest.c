@@ -1,8 +1,9 @@
 /* Runs the engine alone on random ROMs and random states, and prints a digest of all that it
-   made, for each back end that is named. */
+   made, for each back end that is named. It also holds the fast path to the general one. */
+#include "csrc/engine/display.h"
 #include "made_up.h"
 
-enum { ROMS = 64, FRAMES = 40 };
+enum { ROMS = 72, FRAMES = 40 };
 
 static uint64_t digest;
 
@@ -10,52 +11,55 @@ static void note(const void *bytes, size_t size) {
     for (size_t i = 0; i < size; i++) digest = (digest ^ ((const uint8_t *)bytes)[i]) * 1099511628211u;
 }
 
-static int play(const fa_raster *raster) {
+static void note_all(const fa_console *console, const uint8_t *pixels) {
+    const fa_video *video = &console->video;
+    note(pixels, video->height * FA_ROW_PIXELS);
+    note(console->ram, sizeof console->ram);
+    note(&console->cycles, sizeof console->cycles);
+    note(&console->cpu.pc, sizeof console->cpu.pc);
+    note(&video->collisions, sizeof video->collisions);
+    note(video->positions, sizeof video->positions);
+    note(&video->drawn, sizeof video->drawn);
+}
+
+static void play(const fa_raster *raster) {
     /* Each on the heap by itself, so that a sanitizer sees any step outside. */
     fa_rom *rom = malloc(sizeof *rom);
-    fa_console *console = malloc(sizeof *console);
-    fa_log *log = malloc(sizeof *log);
-    fa_picture *picture = malloc(sizeof *picture), *older = malloc(sizeof *older);
-    uint8_t *pixels = malloc(FA_MOST_ROWS * FA_ROW_PIXELS);
-    fa_picture_clear(older);
-    int ran = 0;
+    fa_console *console = malloc(sizeof *console), *twin = malloc(sizeof *twin);
+    fa_display *display = malloc(sizeof *display);
+    fa_display_init(display, raster, FA_MOST_ROWS);
     for (int number = 0; number < ROMS; number++) {
         fa_cartridge_kind kind = number % FA_CARTRIDGE_KINDS;
-        uint8_t image[FA_LARGEST_ROM];
+        uint8_t image[FA_LARGEST_ROM] = {0};
         write_program(image, fa_cartridge_specs[kind].size, number / FA_CARTRIDGE_KINDS % 4);
-        if (number == ROMS - 1) memset(image, 0, sizeof image); /* BRK, for the longest log */
-        if (number == ROMS - 1) image[4095] = 0xF0;
+        if (number == ROMS - FA_CARTRIDGE_KINDS + FA_4K) memset(image, 0, sizeof image), image[4095] = 0xF0; /* BRK, for the longest log */
         fa_rom_init(rom, kind, image);
-        bool alive = false;
         for (int frame = 0; frame < FRAMES; frame++) {
-            if (!alive || frame % 2 == 0) make_up(console, rom);
-            alive = fa_run_frame(console, &(fa_output){raster, log, picture, older});
-            note(&alive, sizeof alive);
-            if (!alive) continue;
-            ran++;
-            raster->draw(picture, pixels);
-            note(pixels, (size_t)picture->rows * FA_ROW_PIXELS);
-            memset(picture->stale, false, sizeof picture->stale);
-            *older = *picture;
-            note(console->ram, sizeof console->ram);
-            note(&console->cycles, sizeof console->cycles);
-            note(&console->cpu.pc, sizeof console->cpu.pc);
-            note(&console->video.collisions, sizeof console->video.collisions);
-            for (const fa_write *write = log->writes; write < log->writes + log->count; write++)
-                note(&write->port, 1), note(&write->value, 1), note(&write->cycle, 2);
+            if (frame % 2 == 0) make_up(console, rom), fa_display_clear(display);
+            size_t size = console->video.height * FA_ROW_PIXELS;
+            uint8_t *painted = memcpy(malloc(size), fa_display_draw(display, console->video.open ? display->shown : display->behind), size);
+            *twin = *console;
+            fa_run_generally(twin, raster, painted);
+            uint64_t before = digest;
+            note_all(twin, painted);
+            uint64_t expected = digest;
+            free(painted);
+
+            fa_display_run_frame(display, console);
+            digest = before;
+            note_all(console, fa_display_draw(display, display->shown));
+            if (digest != expected) printf("the paths differ in frame %d of ROM %d\n", frame, number);
         }
     }
-    free(rom), free(console), free(log), free(picture), free(older), free(pixels);
-    return ran;
+    printf("%s %d %d %016llx\n", raster->name, (int)display->fast_frames, (int)display->general_frames, (unsigned long long)digest);
+    free(rom), free(console), free(twin), free(display);
 }
 
 int main(int count, char **names) {
     fa_engine_init();
     for (int i = 1; i < count; i++) {
-        const fa_raster *raster = fa_raster_named(names[i]);
         seed = digest = 1;
-        int ran = play(raster);
-        printf("%s %d %016llx\n", raster->name, ran, (unsigned long long)digest);
+        play(fa_raster_named(names[i]));
     }
     return 0;
 }

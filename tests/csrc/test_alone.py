@@ -11,9 +11,9 @@ import subprocess
 
 import pytest
 
-from fastale import _core
+from fastale import _core, games
 
-from support import TESTS, started
+from support import TESTS, lacks, require_tools
 
 PACKAGE = TESTS.parent / "fastale"
 DIGEST = (
@@ -29,7 +29,7 @@ KERNELS = [
 
 ENGINE_SOURCES = sorted(PACKAGE.glob("csrc/engine/*.c"))
 ENGINE = [TESTS / "csrc" / "engine_digest.c", *ENGINE_SOURCES]
-ENGINE_DIGEST = "662 e855f803a2927c87"  # the frames that it ran, and what they made on x86-64
+ENGINE_DIGEST = "662 e855f803a2927c87"  # the frames on each path, and what they made on x86-64
 
 pytestmark = [
     pytest.mark.slow,
@@ -41,13 +41,8 @@ pytestmark = [
 
 @pytest.fixture
 def build_and_run(tmp_path):
-    def lacks(what):
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {what}")
-
     def run(compiler, flags, sources, runner=(), arguments=()):
-        for tool in (compiler, *runner[:1]):
-            if not shutil.which(tool):
-                lacks(tool)
+        require_tools(compiler, *runner[:1])
         program = tmp_path / "program"
         (tmp_path / "empty.c").write_text("int main(void) { return 0; }\n")
         if subprocess.run([compiler, *flags, tmp_path / "empty.c", "-o", program]).returncode:
@@ -65,7 +60,7 @@ def build_and_run(tmp_path):
             check=True,
         )
         done = subprocess.run(
-            [*runner, program, *arguments], capture_output=True, text=True, timeout=120
+            [*runner, program, *arguments], capture_output=True, text=True, timeout=600
         )
         assert (done.returncode, done.stderr) == (0, "")
         return done.stdout
@@ -141,13 +136,21 @@ def test_the_scheduler_has_no_races(build_and_run):
     )
 
 
-def test_the_readers_stay_in_bounds(build_and_run, tmp_path):
-    (tmp_path / "state").write_bytes(started("montezuma_revenge").ale.cloneState().serialize())
-    source = TESTS / "csrc" / "readers_fuzz.cpp"
-    output = build_and_run(
-        "g++", ["-O1", "-std=c++17", *MEMORY_CHECKS], [source], arguments=[tmp_path / "state"]
-    )
-    assert output == "2000 round trips, many refused\n"
+def test_the_reader_of_screens_stays_in_bounds(build_and_run):
+    flags, source = ["-O1", "-std=c++17", *MEMORY_CHECKS], TESTS / "csrc" / "screens_fuzz.cpp"
+    assert build_and_run("g++", flags, [source]) == "2000 round trips\n"
+
+
+def test_no_forged_state_can_do_harm(build_and_run, thorough):
+    """A game for each kind of cartridge and controller, and the rules that count with saved numbers."""
+    names = "montezuma_revenge pitfall2 klax robotank pong qbert miniature_golf othello ms_pacman"
+    roms, rounds = list(map(games.named, names.split())), 40_000 if thorough else 2500
+    arguments = [str(rounds), *(part for rom in roms for part in (rom.name, rom.path, rom.md5))]
+    sources = [TESTS / "csrc" / "states_fuzz.c", *ENGINE_SOURCES, *PACKAGE.glob("csrc/games/*.c")]
+    flags = ["-O1", "-DFA_QUICK_BUILD", *MEMORY_CHECKS, "-fsanitize=float-cast-overflow"]
+    output = build_and_run("gcc", flags, sources, arguments=arguments)
+    accepted, refused = map(int, re.findall(r"\d+", output))
+    assert accepted + refused == rounds * len(roms) and min(accepted, refused) > rounds / 2
 
 
 @pytest.mark.parametrize("library", ["libstdc++", "libc++"])

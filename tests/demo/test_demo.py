@@ -16,7 +16,7 @@ def replayed(demo, **options):
     return env
 
 
-def test_recording_actions(calls):
+def test_recording_actions(either_engine):
     actions = random_actions(4, 2000, seed=1)
     demo, run = Demo.record("breakout", actions), started("breakout", **PLAIN).rollout(actions)
     assert_same((demo.actions, demo.rewards), (actions[: len(run.rewards)], run.rewards))
@@ -75,8 +75,7 @@ def test_a_recording_that_cannot_replay_is_refused():
     with pytest.raises(RuntimeError, match="reset"):
         recorder.demo()
     recorder.reset()
-    with pytest.warns(RuntimeWarning, match="emulator alone"):
-        recorder.unwrapped.ale.act(0)
+    recorder.unwrapped.ale.setRAM(13, 5)
     recorder.step(0)
     with pytest.raises(RuntimeError, match="does not replay"):
         recorder.demo()

@@ -35,7 +35,7 @@ from support import (
         ],
     ),
 )
-def test_seek_equals_playing_there(options, calls):
+def test_seek_equals_playing_there(options, either_engine):
     options = options | PLAIN
     demo = Demo.record(
         "breakout", random_actions(4, 2000, seed=1), **{"preset": "gymnasium"} | options

@@ -5,7 +5,8 @@ import functools
 import numpy as np
 
 from fastale import games
-from fastale._ale.exact import ExactEmulator
+from fastale._ale.calls import OnAle
+from fastale._emulator.emulator import rom_of
 
 from support import PLAIN, bare_ale, env_on
 
@@ -14,8 +15,7 @@ BREAKOUT = games.named("breakout")
 
 @functools.cache
 def real_ale():
-    """It answers what the script does not. What is known of the ROM has to come from ALE."""
-    env_on(ExactEmulator(BREAKOUT))
+    """It answers what the script does not."""
     return bare_ale("breakout")
 
 
@@ -32,7 +32,7 @@ class ScriptedALE:
     def reset_game(self):
         self.frame, self.games, self.codes = 0, self.games + 1, []
 
-    def act(self, code):
+    def act(self, code, strength=1):
         if self.game_over():
             return 0
         self.frame += 1
@@ -57,7 +57,9 @@ def scripted_env(lives=None, rewards=None, over_at=None, **options):
     """`lives` maps frames to the lives from then on, and `over_at` games to their last frames."""
     ale = ScriptedALE(lives or {0: 3}, rewards or {}, over_at or {})
     defaults = PLAIN | {"size": None, "final_frame": "last"}
-    return env_on(ExactEmulator(BREAKOUT, ale), **defaults | options)
+    env = env_on(OnAle(rom_of(BREAKOUT), ale), **defaults | options)
+    env.script, ale.games = ale, 0
+    return env
 
 
 def shown(observation):

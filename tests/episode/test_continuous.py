@@ -24,7 +24,7 @@ def continuous(game="breakout", preset="ram", **options):
 
 
 @pytest.mark.parametrize("game", slow_after(1, ["breakout", "kaboom", "seaquest", "skiing"]))
-def test_it_equals_ales_env(game, calls):
+def test_it_equals_ales_env(game, either_engine):
     options = {"continuous": True, "continuous_action_threshold": 0.3}
     ours, theirs = fastale.Env(game, "ram", **options), references.ram_env(game, **options)
     assert ours.action_space == theirs.action_space

@@ -9,7 +9,7 @@ from support import assert_agree, assert_same, slow_after
 
 
 @pytest.mark.parametrize("game", slow_after(2, ["breakout", "air_raid", "qbert"]))
-def test_whole_games_and_reseeding(game, backend, calls):
+def test_whole_games_and_reseeding(game, backend, either_engine):
     ours, theirs = fastale.Env(game), gymnasium_stack(game)
     assert_agree(ours, theirs, 500, seed=0)
     assert_agree(ours, theirs, 50, seed=2**70)
@@ -65,7 +65,7 @@ def test_stepping_past_the_end():
         ],
     ),
 )
-def test_ales_options(game, options, calls):
+def test_ales_options(game, options, either_engine):
     options = options | {"max_num_frames_per_episode": 700}
     ours, theirs = fastale.Env(game, **options), gymnasium_stack(game, **options)
     for seed, steps in ((0, 190), (1, 30), (2, 30)):

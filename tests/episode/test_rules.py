@@ -16,7 +16,7 @@ def test_a_reset_is_unpooled_and_a_step_pools_its_last_frames():
     env, (observation, _) = make(noop_min=5, noop_max=5)
     assert shown(observation) == [[5]] * 4
     assert shown(env.step(2)[0]) == [[5], [5], [5], [8, 9]]
-    assert env.ale.codes == [NOOP] * 5 + [RIGHT] * 4
+    assert env.script.codes == [NOOP] * 5 + [RIGHT] * 4
 
 
 def test_zero_padding():
@@ -63,7 +63,7 @@ def test_the_no_op_range_includes_both_ends():
 
 def test_a_game_over_in_the_no_ops_goes_on_with_the_rest():
     env, (_, info) = make(noop_min=10, noop_max=10, over_at={1: 4})
-    assert (env.ale.games, info["episode_frame_number"]) == (2, 6)
+    assert (env.script.games, info["episode_frame_number"]) == (2, 6)
 
 
 def test_a_game_that_is_always_over_cannot_hang_a_reset():
@@ -77,7 +77,7 @@ def test_a_game_that_is_always_over_cannot_hang_a_reset():
 )
 def test_fire(style, codes, frames):
     env, (observation, _) = make(fire_reset=style)
-    assert (env.ale.codes, shown(observation)) == (codes, [frames] * 4)
+    assert (env.script.codes, shown(observation)) == (codes, [frames] * 4)
 
 
 @pytest.mark.parametrize(
@@ -108,9 +108,9 @@ def test_a_lost_life(options, frame, terminated, games, stack):
     env, _ = make(lives={0: 3, 2: 2}, **options)
     *_, ended, _, info = env.step(0)
     assert (ended, info["episode_frame_number"], info["game_over"]) == (terminated, frame, False)
-    assert (shown(env.reset()[0]), env.ale.games) == (stack, games)
+    assert (shown(env.reset()[0]), env.script.games) == (stack, games)
     env.reset()
-    assert env.ale.games == games + 1, "a reset at any other time starts a new game"
+    assert env.script.games == games + 1, "a reset at any other time starts a new game"
 
 
 @pytest.mark.parametrize("rule", ["flag", "continue"])
@@ -145,7 +145,7 @@ def test_continuing_presses_fire_and_keeps_the_score():
     env, _ = make(lives={0: 3, 10: 2}, rewards={9: 5, 14: 2}, life_loss="continue", fire_reset=True)
     assert env.step(3)[2]
     _, info = env.reset()
-    assert env.ale.codes[8:] == [LEFT] * 4 + [NOOP] * 4 + [FIRE] * 4 + [RIGHT] * 4
+    assert env.script.codes[8:] == [LEFT] * 4 + [NOOP] * 4 + [FIRE] * 4 + [RIGHT] * 4
     assert (info["score"], env.step(0)[1]) == (7, 0)
 
 
@@ -153,7 +153,7 @@ def test_a_game_over_while_continuing_starts_a_new_game():
     env, _ = make(lives={0: 2, 2: 1}, rewards={1: 5}, over_at={1: 6}, life_loss="continue")
     env.step(0)
     observation, info = env.reset()
-    assert (env.ale.games, shown(observation)) == (2, [[0]] * 4)
+    assert (env.script.games, shown(observation)) == (2, [[0]] * 4)
     assert (info["game_over"], info["score"]) == (True, 5)  # of the game that ended
     info = env.step(0)[4]
     assert (info["game_over"], info["score"]) == (False, info["raw_reward"])
@@ -161,12 +161,12 @@ def test_a_game_over_while_continuing_starts_a_new_game():
 
 def test_a_game_over_while_pressing_fire_shows_what_sb3_would():
     env, (observation, _) = make(over_at={1: 5}, fire_reset=True)
-    assert (env.ale.games, shown(observation)) == (2, [[3, 4]] * 4)
+    assert (env.script.games, shown(observation)) == (2, [[3, 4]] * 4)
 
 
 def test_a_life_lost_while_pressing_fire():
     env, (observation, _) = make(lives={0: 3, 6: 2}, life_loss="continue", fire_reset=True)
-    assert env.ale.codes == [FIRE] * 4 + [RIGHT] * 4 + [NOOP] * 4
+    assert env.script.codes == [FIRE] * 4 + [RIGHT] * 4 + [NOOP] * 4
     assert shown(observation) == [[7, 8]] * 4
     assert not env.step(0)[2]
 
@@ -187,4 +187,4 @@ def test_limits_survive_lost_lives(limit):
 def test_whether_the_reset_counts_towards_the_frame_limit(counted, last_frame):
     env, _ = make(noop_min=7, noop_max=7, max_num_frames_per_episode=10, count_reset_frames=counted)
     assert env.rollout([0] * 9).truncated[-1]
-    assert env.ale.frame == last_frame
+    assert env.script.frame == last_frame

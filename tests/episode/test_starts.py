@@ -30,13 +30,13 @@ NOOP, FIRE, RIGHT, LEFT = 0, 1, 3, 4
 def test_what_a_start_plays(options, codes, pooled):
     env = scripted_env(noop_min=3, noop_max=3, **options)
     observation, _ = env.reset()
-    assert (env.ale.codes, shown(observation)) == (codes, [pooled] * 4)
+    assert (env.script.codes, shown(observation)) == (codes, [pooled] * 4)
 
 
 def test_a_life_lost_in_noop_steps_starts_the_game_again():
     env = scripted_env({0: 3, 6: 2}, life_loss="flag", noop_unit="steps")
     env.reset(options={"noops": 3})
-    assert env.ale.frame == 4
+    assert env.script.frame == 4
 
 
 def test_going_on_with_a_start_keeps_the_stack():
@@ -45,7 +45,7 @@ def test_going_on_with_a_start_keeps_the_stack():
     env.reset()
     assert env.step(2)[2]
     assert shown(env.reset()[0]) == [[3], [3], [6, 7], [10]]
-    assert env.ale.codes[7:] == [NOOP, NOOP, FIRE]
+    assert env.script.codes[7:] == [NOOP, NOOP, FIRE]
 
 
 @pytest.mark.parametrize("life_loss", ["flag", "restart"])
@@ -53,7 +53,7 @@ def test_a_lost_life_need_not_cut_the_step(life_loss):
     for cut_steps, frame in ((True, 2), (False, 4)):
         env = scripted_env({0: 1, 2: 0}, life_loss=life_loss, cut_steps=cut_steps)
         env.reset()
-        assert (env.step(0)[2], env.ale.frame) == (True, frame)
+        assert (env.step(0)[2], env.script.frame) == (True, frame)
 
 
 @pytest.mark.parametrize(

@@ -28,7 +28,7 @@ def small_run(game="space_invaders", steps=1500, **settings):
     return explore(game, steps, **SMALL | settings)
 
 
-def test_a_seed_gives_the_same_archive_however_it_is_run(calls):
+def test_a_seed_gives_the_same_archive_however_it_is_run(either_engine):
     for threads in (1, 5):
         assert (
             explore("space_invaders", 1500, num_threads=threads, **SMALL).to_bytes()

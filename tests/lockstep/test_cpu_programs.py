@@ -17,7 +17,7 @@ FINISH = op("STA", "ABS", TIM1T) + op("STA", "ZP", WSYNC) + op("JMP", "ABS", 0xF
 @pytest.fixture(scope="module")
 def rig(cpu):
     rig = Rig(roms.get_rom_path("kung_fu_master"))
-    assert rig.engine.cpu == cpu
+    assert rig.engine.engine == cpu
     return rig
 
 
@@ -94,7 +94,7 @@ def test_random_cartridges(kind, tmp_path, thorough):
     for seed in range(30 if thorough else 2):
         rng = random.Random(f"{kind} {seed}")
         rig = Rig.of_image(programs.cartridge(kind, rng), tmp_path)
-        assert rig.engine.cartridge == kind
+        assert rig.engine.rom.cartridge == kind
         for _ in range(150):
             rig.start(rng, pc=programs.cell_address(rng))
             ran, tried = ran + rig.run(rng, 2), tried + 2

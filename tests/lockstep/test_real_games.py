@@ -1,5 +1,4 @@
-"""Real games in lockstep with plain ALE. Each test also holds the engine to its share of the
-frames, so that falling back to ALE cannot pass for agreeing with it."""
+"""Real games in lockstep with plain ALE, each with its share of frames on the fast path."""
 
 import random
 
@@ -7,14 +6,14 @@ import pytest
 
 import fastale
 from fastale import games
-from fastale._ale import bridge, lockstep
+from fastale._ale import lockstep
 
-from support import slow_after, started
+from support import emulator_of, slow_after
 
 pytestmark = pytest.mark.usefixtures("cpu")
 
-# pitfall2's coprocessor is ALE's, and the board games leave frames open while they think.
-SHARES = {"pitfall2": 0, "tic_tac_toe_3d": 0.5, "video_checkers": 0.5}
+# The board games leave frames open while they think.
+SHARES = {"tic_tac_toe_3d": 0.5, "video_checkers": 0.5}
 
 
 @pytest.mark.slow
@@ -23,7 +22,7 @@ def test_every_rom(game, thorough):
     frames = 10_000 if thorough else 600
     tally = lockstep.play(lockstep.lockstep_of(games.find(game)), frames, seed=0)
     assert tally.share >= SHARES.get(game, 0.97)
-    assert tally.by_engine + tally.by_ale >= 0.99 * frames
+    assert tally.on_fast_path + tally.on_general_path >= 0.99 * frames
 
 
 @pytest.mark.parametrize("game", slow_after(2, ["breakout", "space_invaders", "air_raid", "qbert"]))
@@ -47,20 +46,19 @@ def test_the_deep_states_that_go_explore_reaches(game, thorough):
     assert entries[-1].length > 100  # beyond any single rollout
 
 
-def test_every_kind_of_cartridge_but_pitfall2s_is_on_the_engine():
-    kinds = {
-        "2K": "freeway",
-        "4K": "seaquest",
-        "F8": "ms_pacman",
-        "F6": "road_runner",
-        "F8SC": "elevator_action",
-        "F6SC": "klax",
-        "E0": "montezuma_revenge",
-        "FE": "robotank",
-    }
-    for kind, game in kinds.items():
-        assert bridge.engine_of(started(game).ale).cartridge == kind
-    assert bridge.engine_of(started("pitfall2").ale) is None
+@pytest.mark.parametrize(
+    "game", slow_after(2, dict.fromkeys(["pitfall2", "qbert", *games.names()]))
+)
+def test_random_pokes(game, thorough):
+    """They crash many games, which takes the engine where no play does."""
+    pair, rng = lockstep.lockstep_of(games.find(game)), random.Random(game)
+    for _ in range(40 if thorough else 3):
+        for _ in range(60):
+            if rng.random() < 0.4:
+                pair.call("setRAM", rng.randrange(128), rng.randrange(256))
+            pair.call("act", rng.randrange(18))
+        pair.call("reset_game")
+    assert emulator_of(pair.ours).frames["fast"] > 180
 
 
 @pytest.mark.parametrize("game", ["pong", "montezuma_revenge", "klax"])
@@ -75,4 +73,4 @@ def test_any_ram_content(game):
                 ale.setRAM(address, value)
         for _ in range(3):
             pair.call("act", rng.randrange(18))
-    assert bridge.engine_of(pair.ours).frames_run > 30
+    assert emulator_of(pair.ours).frames["fast"] > 30

@@ -5,9 +5,6 @@ import random
 import pytest
 from ale_py import roms
 
-from fastale._ale import bridge
-from fastale._episode import scripted
-
 import programs
 from programs import (
     COLUBK,
@@ -26,22 +23,18 @@ from programs import (
     at_cycle,
     forever,
     op,
+    random_program,
+    set_scene,
     store,
     wait,
 )
-from support import PLAIN, assert_same, bare_ale, started
+from support import PLAIN, assert_same, bare_ale, emulator_of, started
 
 pytestmark = pytest.mark.usefixtures("cpu")
 
 # A new value in A, and in time any.
 SHUFFLE = op("TXA") + op("ASL") + op("ASL") + op("SEC") + op("ADC", "ZP", 0xFE)
 SHUFFLE += op("STA", "ZP", 0xFE) + op("TAX")
-
-
-def set_scene(rig, rng):
-    for program in programs.scene(rng):
-        rig.start(rng, program)
-        rig.run(rng)
 
 
 def run(rig, rng, program, frames=1):
@@ -52,7 +45,7 @@ def run(rig, rng, program, frames=1):
 @pytest.fixture(scope="module")
 def rig(cpu):
     rig = Rig(roms.get_rom_path("kung_fu_master"))
-    assert rig.engine.cpu == cpu
+    assert rig.engine.engine == cpu
     return rig
 
 
@@ -107,14 +100,6 @@ def test_the_starfield(rig):
     assert starfields > 20
 
 
-def random_program(rng):
-    program = b""
-    for _ in range(rng.randrange(1, 30)):
-        if len(program + (step := programs.video_step(rng))) < 120:
-            program += step
-    return forever(program + op("STA", "ZP", rng.choice(PORTS[1:])))
-
-
 # With joysticks, with paddles, on a PAL console, and without HMOVE's black edge.
 @pytest.mark.parametrize("game", ["kung_fu_master", "breakout", "air_raid", "ms_pacman"])
 def test_random_programs(game, backend, thorough):
@@ -160,20 +145,18 @@ def test_unseen_frames_show_below_shorter_ones(frame_skip):
     unfinished = ale.cloneState().serialize()
     state = programs.started_state(ale, unfinished, random.Random(0), forever(frame), decimal=False)
     ale.restoreState(state)
-    with pytest.warns(RuntimeWarning, match="emulator alone"):
-        env.ale.restoreState(state)
-    engine = bridge.engine_of(env.ale)
-    before = engine.frames_run
+    env.ale.restoreState(state)
+    before = emulator_of(env).frames["fast"]
     for _ in range(100):
         env.step(0)
         for _ in range(frame_skip):
             ale.act(0)
         assert_same(env.ale.getScreen(), ale.getScreen())
-    assert engine.frames_run - before == 100 * frame_skip
+    assert emulator_of(env).frames["fast"] - before == 100 * frame_skip
 
     # They travel with a checkpoint too, through envs that never look at the screen.
     relay = [started("kung_fu_master", preset="ram", frame_skip=frame_skip, **PLAIN) for _ in "ab"]
-    scripted.play_from(relay[0]._guarded.episode, env._guarded.episode.snapshot())
+    relay[0].ale.restoreState(env.ale.cloneState())
     for step in range(100):
         relay[0].step(0)
         for _ in range(frame_skip):

@@ -11,7 +11,7 @@ from support import PLAIN, assert_same, bare_ale, random_actions, started
 
 
 @pytest.mark.parametrize("preset", ["gymnasium", "rainbow"])
-def test_ones_own_loop_gives_envs_bytes(preset, calls):
+def test_ones_own_loop_gives_envs_bytes(preset, either_engine):
     env, ale = fastale.Env("seaquest", preset, **PLAIN), bare_ale("seaquest")
     pipeline = fastale.Pipeline(ale, preset)
     out = np.zeros(pipeline.shape, pipeline.dtype)
@@ -26,7 +26,7 @@ def test_ones_own_loop_gives_envs_bytes(preset, calls):
         assert_same(out, env.step(action)[0])
 
 
-def test_it_survives_a_reload(calls):
+def test_it_survives_a_reload(either_engine):
     ale = bare_ale("pong")
     pipeline = fastale.Pipeline(ale)
     ale.loadROM(games.find("breakout").path)

@@ -7,9 +7,9 @@ import pytest
 from gymnasium.vector import SyncVectorEnv
 
 import fastale
-from fastale._ale import bridge
 
 from support import (
+    emulator_of,
     assert_same,
     bare_ale,
     breakout_demo,
@@ -60,10 +60,9 @@ def test_layouts():
 
 def test_no_pixel_is_drawn_until_somebody_may_look():
     env, twin = (started("breakout", preset="ram", obs_type=kind) for kind in ("ram", "pixels"))
-    engine = bridge.engine_of(env._guarded.episode.ale)
-    before, actions = engine.frames_drawn, random_actions(env, 300)
+    before, actions = emulator_of(env).frames["drawn"], random_actions(env, 300)
     assert len(play(env, actions)) > 300
-    assert engine.frames_drawn == before
+    assert emulator_of(env).frames["drawn"] == before
     play(twin, actions)
     kept = env.ale
     for action in (1, 2, 2):

@@ -88,14 +88,16 @@ def pickle_cases(rng):
 
 
 def reader(kind, folder):
-    """Takes a file as far as our own checks go. A forged state that passes them is ALE's to run."""
-    episode = fastale.Env("breakout")._guarded.episode
+    """Reads a file, and plays on from a checkpoint that passes our checks."""
+    env = fastale.Env("breakout")
+    episode = env._guarded.episode
     explorer = fastale.exploration.Settings("montezuma_revenge")._episode()
 
     def read_checkpoint(data):
         loaded = fastale.Checkpoint.from_bytes(data)
         checkpoint.restore(episode, loaded, None)
         episode.save()
+        env.step(0)
 
     def read_archive(data):
         archive = fastale.Archive.from_bytes(data)

@@ -11,7 +11,7 @@ import pytest
 
 import fastale
 from fastale import Archive, Checkpoint, Demo, checkpoint
-from fastale._ale import snapshots
+from fastale._emulator import snapshots
 from fastale._storage import container, files
 from fastale.exploration import Settings, storage
 
@@ -205,7 +205,7 @@ def test_a_file_that_compresses_too_well_still_opens():
         (b"CartridgeE0", 0, 99, "cartridge size"),
     ],
 )
-def test_a_forged_state_that_would_crash_ale(block, field, value, message):
+def test_a_forged_state_is_refused(block, field, value, message):
     env, untouched = started("montezuma_revenge"), started("montezuma_revenge")
     genuine = env.clone_state()
     state = bytearray(genuine._stored().state)

@@ -39,7 +39,7 @@ def assert_as_on_an_env(children, parents, actions, **options):
 @pytest.mark.parametrize(
     ("preset", "threads"), slow_after(2, [("ram", 3), ("sb3", 2), ("gymnasium", 1), ("dreamer", 2)])
 )
-def test_a_child_is_a_restore_a_step_and_a_clone(preset, threads, calls):
+def test_a_child_is_a_restore_a_step_and_a_clone(preset, threads, either_engine):
     options = {"preset": preset, "max_steps": 16}
     parents = along_a_game("breakout", 5, 5, **options)
     parents[1] = Checkpoint.from_bytes(parents[1].to_bytes())

@@ -5,7 +5,6 @@ import gc
 import os
 import threading
 import time
-import warnings
 
 import gymnasium
 import numpy as np
@@ -15,7 +14,6 @@ from gymnasium.vector import AsyncVectorEnv
 import fastale
 from fastale import VectorEnv
 from fastale._resources import usable_cores
-from fastale.vector.env import _warn_of_one_thread
 
 from support import (
     assert_same,
@@ -79,17 +77,22 @@ def test_bad_calls_move_no_env():
     assert_same(envs.step([1, 2, 3]), untouched.step([1, 2, 3]))
 
 
-def test_a_workers_error_reaches_the_caller():
-    envs = VectorEnv("air_raid", 4, num_threads=2)
+def test_a_workers_error_reaches_the_caller(monkeypatch):
+    def broken(*_):
+        raise RuntimeError("out of order")
+
+    with monkeypatch.context() as patch:  # only ale-py's emulator can be made to fail
+        patch.setenv("FASTALE_ENGINE", "ale")
+        patch.setattr("fastale.vector.env.why_on_ale", lambda: None)
+        envs = VectorEnv("air_raid", 4, num_threads=2)
     envs.reset()
-    with pytest.warns(RuntimeWarning, match="emulator alone"):
-        envs._episodes[2].ale.loadROM(fastale.games.find("pong").path)
+    monkeypatch.setattr("ale_py.ALEInterface.act", broken)
     for call in (
         lambda: envs.step([0] * 4),
         lambda: envs.rollout([[0] * 4] * 3),
         lambda: (envs.send([0] * 4), envs.recv()),
     ):
-        with pytest.raises(RuntimeError, match="another screen size"):
+        with pytest.raises(RuntimeError, match="out of order"):
             call()
     envs.close()
 
@@ -265,19 +268,15 @@ print(fastale.VectorEnv("pong", 2).num_threads)
     assert VectorEnv("pong", 3).num_threads == min(3, usable_cores())
 
 
-def test_without_native_calls(monkeypatch):
+def test_on_ale(monkeypatch):
     options = {"max_steps": 7}
     expected = history(VectorEnv("breakout", 2, **options), 20)
-    monkeypatch.setenv("FASTALE_NATIVE", "0")
-    _warn_of_one_thread.cache_clear()
-    with pytest.warns(RuntimeWarning, match="AsyncVectorEnv"):
-        envs = VectorEnv("breakout", 2, **options)
+    monkeypatch.setenv("FASTALE_ENGINE", "ale")
+    envs = VectorEnv("breakout", 2, **options)
     assert_same(history(envs, 20), expected)
     envs.async_reset(seed=3)
     assert_same(envs.recv()[0], expected[0][0])
-    with warnings.catch_warnings():
-        warnings.simplefilter("error")
-        VectorEnv("breakout", 1)
+    assert envs.num_threads == 1
     processes = AsyncVectorEnv(
         [functools.partial(fastale.Env, "breakout", **options)] * 2, context="spawn"
     )

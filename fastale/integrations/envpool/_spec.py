@@ -10,8 +10,8 @@ import numpy as np
 
 from fastale import _checks as checks
 from fastale import games
-from fastale._emulator.emulator import RAM_BYTES, rom_of
 from fastale._checks import MAX_FRAMES_AT_ONCE
+from fastale._emulator.emulator import RAM_BYTES, rom_of
 from fastale._threads.pool import MAX_THREADS
 from fastale.config import MAX_COUNT, MAX_ENVS, MAX_SIZE, MAX_STACK, PRESETS
 from fastale.errors import import_extra

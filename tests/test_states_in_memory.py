@@ -1,23 +1,37 @@
-"""On the engine a checkpoint is a plain copy. It must stand for its stored form in every way."""
+"""In memory a checkpoint is a copy of the machine. It must stand for its stored form in every way."""
 
 import copy
 import dataclasses
 import gc
 import pickle
 
-import ale_py
 import numpy as np
 import pytest
 
 import fastale
 from fastale import Checkpoint
-from fastale._ale import bridge
-from fastale._ale.exact import Snapshot
+from fastale._emulator.emulator import Snapshot
 
-from support import TESTS, assert_same, play, random_actions, run_python, slow_after, started
+from support import (
+    TESTS,
+    assert_same,
+    frames_run,
+    play,
+    random_actions,
+    run_python,
+    slow_after,
+    started,
+)
 
 # Open frames, extra RAM, slices, a PAL screen, and rules that ALE does not save rightly.
-AWKWARD = ["qbert", "elevator_action", "montezuma_revenge", "air_raid", "miniature_golf"]
+AWKWARD = [
+    "qbert",
+    "elevator_action",
+    "montezuma_revenge",
+    "air_raid",
+    "miniature_golf",
+    "pitfall2",
+]
 
 
 def through_a_file(checkpoint):
@@ -48,12 +62,11 @@ def test_the_stored_form_is_the_same_with_and_without_the_engine(game, preset, m
 @pytest.mark.parametrize("game", ["qbert", "pong"])
 def test_no_frame_is_played_for_a_clone_or_a_restore(game):
     env = started(game, noop_max=0)
-    engine = bridge.engine_of(env._guarded.episode.ale)
-    before = engine.frames_run, engine.frames_declined
+    before = frames_run(env)
     env.restore_state(env.clone_state())
     env.restore_state(through_a_file(env.clone_state()))
     assert copy.deepcopy(saved := env.clone_state())._moment is saved._moment
-    assert (engine.frames_run, engine.frames_declined) == before
+    assert frames_run(env) == before
 
 
 def test_a_ram_checkpoint_has_its_screen_without_holding_the_pixels():
@@ -85,7 +98,7 @@ def test_a_checkpoint_outlives_its_env():
 
 
 @pytest.mark.parametrize("form", [lambda checkpoint: checkpoint, through_a_file])
-def test_ram_score_and_lives(form, calls):
+def test_ram_score_and_lives(form, either_engine):
     env = started("ms_pacman")
     while (info := env.step(2)[4])["lives"] == 3:
         pass
@@ -134,13 +147,6 @@ def test_relabelling_a_checkpoint_does_not_get_it_past_the_check():
         env.restore_state(dataclasses.replace(other, **labels))
 
 
-@pytest.mark.parametrize("meddle", [lambda ale: ale.setMode(4), lambda ale: ale.setDifficulty(1)])
-def test_what_was_done_to_one_emulator_does_not_reach_another(meddle, calls):
-    meddle((env := started("breakout")).ale)
-    with pytest.raises(ValueError, match="mode or difficulty"):
-        fastale.Env("breakout").restore_state(env.clone_state())
-
-
 def test_as_a_dict():
     assert dataclasses.asdict(started("pong").clone_state())["game"] == "pong"
 
@@ -156,17 +162,6 @@ threading.stack_size(192 << 10)
 threading.Thread(target=work).start()
 """
     assert run_python(code) == "4 True\n"
-
-
-@pytest.mark.filterwarnings("ignore:env.ale.loadROM")
-def test_after_the_user_has_reloaded_the_rom():
-    """That destroys the chips which the engine was under."""
-    env = started("pong", steps=20)
-    checkpoint, expected = env.clone_state(), play(env, [2] * 5)
-    env.ale.loadROM(ale_py.roms.get_rom_path("pong"))
-    env.restore_state(checkpoint)
-    env.restore_state(env.clone_state())
-    assert_same(play(env, [2] * 5), expected)
 
 
 @pytest.mark.parametrize("game", slow_after(2, AWKWARD))

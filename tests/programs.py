@@ -1,13 +1,18 @@
 """Seeded random 6502 programs, and a way to run them on ALE and the engine side by side."""
 
+import dataclasses
+import hashlib
 import re
 import struct
 
 import ale_py
 
-from fastale._ale import bridge, first_use
-from fastale._ale.calls import configured_ale
+import fastale
+from fastale import games
 from fastale._ale.lockstep import Lockstep
+from fastale._ale.player import Player
+from fastale._ale.settings import plain_ale
+from fastale._emulator.emulator import Emulator, rom_of
 
 from support import TESTS
 
@@ -38,6 +43,7 @@ CARTRIDGES = {
     "F6SC": (16384, range(0xFF6, 0xFFA), b""),
     "E0": (8192, range(0xFE0, 0xFF8), b"\x8d\xe0\x1f"),
     "FE": (8192, (), b"\x20\x00\xd0\xc6\xc5"),
+    "DPC": (10240, [0xFF8, 0xFF9, *range(0, 0x80, 3)], b""),
 }
 
 
@@ -179,14 +185,20 @@ def cartridge(kind, rng, cell=random_cell):
 class Rig(Lockstep):
     """A Lockstep that is started from made-up states."""
 
-    def __init__(self, rom):
-        pair = [configured_ale(0.0, 0, ale_py.ALEInterface) for _ in range(2)]
-        for ale in pair:
-            ale.loadROM(rom)
-        first_use.start_engine(pair[1])
-        super().__init__(rom.name, *pair)
-        self.engine = bridge.engine_of(self.ours)
-        self.unfinished = self.theirs.cloneState().serialize()
+    def __init__(self, path):
+        """Ours runs any image, on the kind of cartridge and TV that ALE takes it for."""
+        theirs, ours = plain_ale(repeat_action_probability=0, random_seed=0), fastale.ALEInterface()
+        theirs.loadROM(path)
+        self.unfinished, image = theirs.cloneState().serialize(), path.read_bytes()
+        game = dataclasses.replace(games.named(path.stem), md5=hashlib.md5(image).hexdigest())
+        height, _ = theirs.getScreenDims()
+        changes = {"cartridge": cartridge_kind(self.unfinished), "height": height, "image": image}
+        rom = rom_of(games.named(path.stem))
+        tv = "PAL" if height == 250 else "NTSC"
+        self.engine = Emulator(dataclasses.replace(rom, game=game, tv=tv, **changes))
+        ours._player = Player(self.engine)
+        super().__init__(path.name, theirs, ours)
+        self.call("getFrameNumber")
 
     @classmethod
     def of_image(cls, image, folder):
@@ -201,11 +213,30 @@ class Rig(Lockstep):
             ale.restoreState(state)
 
     def run(self, rng, frames=1):
-        """Plays frames, and gives how many the engine ran."""
-        before = self.engine.frames_run
+        """Plays frames, and gives how many the fast path ran."""
+        before = self.engine.frames["fast"]
         for _ in range(frames):
             self.call("act", rng.randrange(18))
-        return self.engine.frames_run - before
+        return self.engine.frames["fast"] - before
+
+
+def set_scene(rig, rng):
+    for program in scene(rng):
+        rig.start(rng, program)
+        rig.run(rng)
+
+
+def random_program(rng):
+    program = b""
+    for _ in range(rng.randrange(1, 30)):
+        if len(program + (step := video_step(rng))) < 120:
+            program += step
+    return forever(program + op("STA", "ZP", rng.choice(PORTS[1:])))
+
+
+def status(ale):
+    state = ale.cloneState().serialize()
+    return state[block(state, b"M6502Low") + 4 * 13]
 
 
 def block(state, name):
@@ -230,8 +261,12 @@ def started_state(ale, unfinished, rng, ram=b"", pc=RAM, **registers):
     return ale_py.ALEState(bytes(state))
 
 
+def cartridge_kind(state):
+    at = state.rindex(b"Cartridge")
+    return state[at + 9 : at + state[at - 4]].decode()
+
+
 def cartridge_bytes(state):
     """The rest of the cartridge's name, and its block."""
-    at = state.rindex(b"Cartridge")
-    kind = state[at + 9 : at + state[at - 4]].decode()
-    return len(kind) + 4 * {"F8": 1, "F6": 1, "F8SC": 130, "F6SC": 130, "E0": 5}.get(kind, 0)
+    words = {"F8": 1, "F6": 1, "F8SC": 130, "F6SC": 130, "E0": 5, "DPC": 44}
+    return len(kind := cartridge_kind(state)) + 4 * words.get(kind, 0)
