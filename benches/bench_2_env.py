@@ -7,7 +7,6 @@ import pytest
 
 import fastale
 from fastale import games
-from fastale._ale import bridge
 from fastale.evaluation import ATARI_57
 
 import references
@@ -85,15 +84,14 @@ class Shadow:
     """A plain ale_py.ALEInterface that plays the very frames and resets that an env has played."""
 
     def __init__(self, game, env):
-        self.ale, self.episode = bare_ale(game), env._guarded.episode
-        assert bridge.engine_of(self.ale) is None
+        self.ale, self.env, self.episode = bare_ale(game), env, env._guarded.episode
         self.script, self.copied = [], 0
         self.resets_differ = game == "double_dunk"  # they draw from the sticky actions' generator
         self.episode.start_log()
 
     def note(self, after_reset):
         log, new_game = self.episode.log, after_reset and self.episode.new_game
-        start = self.episode.ale.cloneState() if new_game and self.resets_differ else None
+        start = self.env.ale.cloneState() if new_game and self.resets_differ else None
         self.script.append((new_game, list(log[0 if new_game else self.copied :]), start))
         self.copied = len(log)
 
@@ -150,6 +148,11 @@ def test_each_game(benchmark, game):
         report("Env.step, 57 games, interpreter", as_ours(races, INTERPRETER), BARE)
 
 
+def test_the_game_with_a_coprocessor(benchmark):
+    times = race_steps(benchmark, "pitfall2", "gymnasium", {}, HEADLINE_ROUNDS)
+    report("Env.step, pitfall2", times, BARE, 4)
+
+
 @pytest.mark.parametrize("game", GAMES)
 @pytest.mark.parametrize("preset", REFERENCES)
 def test_other_presets(benchmark, preset, game):
@@ -168,7 +171,7 @@ def test_accelerate(benchmark, game):
     times = race(benchmark, ours, {rival: theirs}, HEADLINE_ROUNDS)
     assert_same(seen, expected)
     if races := series.add("accelerate", in_total(times), len(TWELVE_GAMES)):
-        report('accelerate(gym.make("ALE/..."))', races, rival, 2.2)
+        report('accelerate(gym.make("ALE/..."))', races, rival, 7)
 
 
 @pytest.mark.filterwarnings("ignore:the demo never scores")

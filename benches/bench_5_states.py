@@ -40,7 +40,7 @@ def two_lines_of_play(step, clone, restore, actions):
 
 
 @pytest.mark.parametrize("game", GAMES)
-@pytest.mark.parametrize(("preset", "target"), [("gymnasium", 2.5), ("ram", 8)])
+@pytest.mark.parametrize(("preset", "target"), [("gymnasium", 2.5), ("ram", 15)])
 def test_clone_and_restore(benchmark, preset, target, game):
     env = started(game, preset=preset, repeat_action_probability=0, noop_max=0)
     ale, rival = bare_ale(game), "ALE's cloneState and restoreState"

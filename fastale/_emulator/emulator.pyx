@@ -88,7 +88,6 @@ cdef Program program_of(rom):
     return _programs[key]
 
 
-@functools.cache
 def _can_translate():
     """Whether this processor has an encoder, and this system lets its code run."""
     cdef Program blank = Program(b"pong", bytes(32), bytes(2048), b"2K", False, True)

@@ -85,7 +85,7 @@ def test_ale_itself_plays_what_we_lack(settings):
     both = lockstep("ms_pacman", **settings)
     seen = play(both, 100)
     assert emulator_of(both.ours) is None
-    assert "cpu" in settings or seen != play(lockstep("ms_pacman"), 100)
+    assert "sound_obs" not in settings or seen != play(lockstep("ms_pacman"), 100)
 
 
 def test_ale_itself_records(tmp_path):

@@ -1,19 +1,30 @@
 /* Mutates real states, and plays on from those that the reader accepts, for the sanitizers.
    The arguments are a count, and then a game's name, its ROM's path and its MD5, over and over. */
+#include <ctype.h>
+
 #include "csrc/games/state.h"
 #include "made_up.h"
 
 static void put_word(uint8_t *at, uint32_t word) { memcpy(at, &word, 4); }
 
+/* A random one of the words that follow the generator's text. Blocks' names put them out of alignment. */
+static size_t some_field(const uint8_t *state, size_t size) {
+    size_t chosen = 0, count = 0;
+    for (size_t at = 82 + (state[78] | state[79] << 8); at + 6 <= size; at += 4) {
+        if (!below((uint32_t)++count)) chosen = at;
+        if (state[at] < 16 && isupper(state[at + 4]) && isalnum(state[at + 5])) at += state[at];
+    }
+    return chosen;
+}
+
 static size_t mutate(uint8_t *state, size_t size) {
     static const uint32_t ODD[] = {0, 1, 2, 7, 159, 160, 227, 228, 255, 256, 2047, 65535, INT32_MAX, 1u << 31, UINT32_MAX,
                                    0xFAB1FAB2, 0xBAD1BAD2};
-    /* The fields follow the generator's text, in blocks that are not aligned with each other. */
-    size_t fields = 82 + (state[78] | state[79] << 8);
-    for (int edits = 1 + below(3); edits--;) {
-        size_t at = below(8) ? fields + below((uint32_t)(size - fields - 3)) : below(2) ? below(82) : below((uint32_t)size - 3);
-        if (below(2)) put_word(state + at, ODD[below(sizeof ODD / sizeof *ODD)]);
-        else state[at] = (uint8_t)below(256);
+    size_t places[3], edits = 1 + below(3);
+    for (size_t i = 0; i < edits; i++) places[i] = below(8) ? some_field(state, size) : below(below(2) ? 82 : (uint32_t)size - 3);
+    for (size_t i = 0; i < edits; i++) {
+        if (below(2)) put_word(state + places[i], ODD[below(sizeof ODD / sizeof *ODD)]);
+        else state[places[i]] = (uint8_t)below(256);
     }
     return below(50) ? size : below((uint32_t)size + 8);
 }

@@ -29,7 +29,7 @@ KERNELS = [
 
 ENGINE_SOURCES = sorted(PACKAGE.glob("csrc/engine/*.c"))
 ENGINE = [TESTS / "csrc" / "engine_digest.c", *ENGINE_SOURCES]
-ENGINE_DIGEST = "662 e855f803a2927c87"  # the frames on each path, and what they made on x86-64
+ENGINE_DIGEST = "707 2173 629a2ec644317c45"  # the frames on each path, and what they made on x86-64
 
 pytestmark = [
     pytest.mark.slow,
