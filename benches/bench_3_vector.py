@@ -331,8 +331,8 @@ def test_memory(request):
         f"{ours:.0f} KiB",
         ALE,
         f"{theirs:.0f} KiB",
-        "a fifth or less",
-        ours <= theirs / 5,
+        "≤ 302 KiB",
+        ours <= 302,
     )
 
 

@@ -138,7 +138,7 @@ cdef class Colours:
     def __call__(self, screen):
         cdef cnp.ndarray indices = as_pixels(screen, "screen")
         if indices.ndim != 2 or indices.shape[1] != FA_SCREEN_WIDTH:
-            raise ValueError(f"a screen is {FA_SCREEN_WIDTH} wide, not of shape {shape_of(indices)}")
+            raise ValueError(f"a screen's shape is (n, {FA_SCREEN_WIDTH}), not {shape_of(indices)}")
         cdef cnp.npy_intp[3] shape = [indices.shape[0], FA_SCREEN_WIDTH, 3]
         cdef cnp.ndarray result = cnp.PyArray_EMPTY(3, shape, cnp.NPY_UINT8, 0)
         fa_colour_screen(&self.table, data(indices), shape[0], data(result))

@@ -1,4 +1,4 @@
-"""In memory a checkpoint is a copy of the machine. It must stand for its stored form in every way."""
+"""In memory a checkpoint is a copy of the machine. It must equal its stored form in every way."""
 
 import copy
 import dataclasses

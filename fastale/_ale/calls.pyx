@@ -47,7 +47,8 @@ cdef class Borrowed(Source):
             if "ROM not set" not in str(error):
                 raise
             raise ValueError("the ALEInterface has no ROM; call loadROM first") from None
-        game = catalog.by_md5(snapshots.rom_md5(ale.cloneState().serialize()))  # its file may be gone
+        # The state names the ROM, whose file may be gone.
+        game = catalog.by_md5(snapshots.rom_md5(ale.cloneState().serialize()))
         if game is None:
             raise ValueError("the ALEInterface has loaded a ROM that ALE does not support")
         self.ale, self.rom = ale, rom_of(game)

@@ -111,7 +111,7 @@ def by_path(path: Path) -> Game:
 
 
 def loadable(path: Path) -> Game | None:
-    """The game at a path for loadROM, or None if only ALE can tell. Raises if ALE would exit or hang.
+    """The game at a path for loadROM, or None if only ALE can tell. Raises where ALE would exit.
 
     ALE also takes any other ROM under a game's file name. Only a trial can tell how that ends.
     """

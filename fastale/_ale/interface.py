@@ -17,8 +17,8 @@ from fastale._emulator.emulator import ACTION_CODES, Emulator
 from fastale._emulator.engines import why_on_ale
 from fastale._emulator.rom import Game
 
-_CODES: dict[object, int] = {code: code for code in range(ACTION_CODES)} | {40: 0}  # 40 is RESET
-_CODES_OF_ACTIONS = {id(each): _CODES[each.value] for each in ale_py.Action if each.value in _CODES}
+_CODES = {code: code for code in range(ACTION_CODES)} | {40: 0}  # 40 is RESET
+_CODES_OF_ACTIONS = {id(ale_py.Action(value)): code for value, code in _CODES.items()}
 
 
 class _NoRom:
@@ -43,7 +43,7 @@ class ALEInterface(ale_py.ALEInterface):
         game, chosen = catalog.loadable(Path(path)), settings.settings_of(self)
         if chosen["frame_skip"] < 0:
             raise ValueError(f"frame_skip must not be negative, and is {chosen['frame_skip']}")
-        player: Player | ale_py.ALEInterface | None = game and _player_for(game, chosen)
+        player: Player | ale_py.ALEInterface | None = _player_for(game, chosen)
         if isinstance(player, Player):
             chosen["paddle_max"] = player.rom.paddle_max or chosen["paddle_max"]  # ALE's quirk
         else:
@@ -85,9 +85,9 @@ for _name in vars(ale_py.ALEInterface).keys() - vars(ALEInterface).keys():
         setattr(ALEInterface, _name, _passing_on(_name))
 
 
-def _player_for(game: Game, chosen: settings.Settings) -> Player | None:
+def _player_for(game: Game | None, chosen: settings.Settings) -> Player | None:
     """None if ALE has to play."""
-    if why_on_ale() or settings.need_ale(chosen):
+    if game is None or why_on_ale() or settings.need_ale(chosen):
         return None
     return Player(settings.loaded_emulator(game, chosen), chosen["color_averaging"])
 
@@ -100,7 +100,7 @@ def in_place_of(ale: ale_py.ALEInterface, game: Game | None) -> ALEInterface:
     """
     ours, chosen = ALEInterface(), settings.settings_of(ale)
     settings.apply(chosen, ours)
-    ours._player, ours._successor = ale, game and _player_for(game, chosen)
+    ours._player, ours._successor = ale, _player_for(game, chosen)
     return ours
 
 

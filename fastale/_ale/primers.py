@@ -1,7 +1,7 @@
 """Exact restores on ale-py itself, through its public methods alone.
 
-A primer is a state whose RAM holds a few 6502 instructions. Restoring one and playing a frame reaches
-what ALE's states leave out. docs/internals.md has the table.
+A primer is a state whose RAM holds a few 6502 instructions. Restoring one and playing a frame
+reaches what ALE's states leave out. docs/internals.md has the table.
 """
 
 from __future__ import annotations

@@ -111,7 +111,8 @@ def _try_reset(rom, settings):
 
 
 cdef object as_array(const uint8_t *memory, int ndim, cnp.npy_intp *shape, owner):
-    cdef cnp.ndarray view = cnp.PyArray_SimpleNewFromData(ndim, shape, cnp.NPY_UINT8, <void *>memory)
+    cdef void *start = <void *>memory
+    cdef cnp.ndarray view = cnp.PyArray_SimpleNewFromData(ndim, shape, cnp.NPY_UINT8, start)
     cnp.set_array_base(view, owner)
     cnp.PyArray_CLEARFLAGS(view, cnp.NPY_ARRAY_WRITEABLE)
     return view
@@ -177,7 +178,8 @@ cdef class Emulator(Source):
         cdef c.fa_options *options = c.fa_options_of(self._machine)
         cdef double stickiness = options.stickiness
         options.stickiness = self.menu_stickiness
-        cdef bint done = c.fa_load_rom(self._machine, seed) if loading else c.fa_reset(self._machine)
+        cdef c.fa_machine *machine = self._machine
+        cdef bint done = c.fa_load_rom(machine, seed) if loading else c.fa_reset(machine)
         options.stickiness = stickiness
         if not done:
             raise RuntimeError(
@@ -370,7 +372,8 @@ cdef class Emulator(Source):
     def pixels(self, bint behind=False):
         """A view of the screen's indices, or of the frame before, until the next call."""
         cdef cnp.npy_intp[2] shape = [self.height, FA_SCREEN_WIDTH]
-        return as_array(c.fa_pixels(self._machine, True) if behind else self.screen(), 2, shape, self)
+        cdef const uint8_t *start = c.fa_pixels(self._machine, True) if behind else self.screen()
+        return as_array(start, 2, shape, self)
 
     def memory(self):
         """A view of the RAM, until the next call."""

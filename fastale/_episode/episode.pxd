@@ -104,8 +104,8 @@ cdef class Episode:
     # Goes to a Moment with the same observations, held to these rules. The NumPy generator stays.
     cdef int go_to(self, Moment moment, bint with_twister) except -1 nogil
 
-    # After the emulator has loaded a state: takes that progress, held to these rules, with no action
-    # held. The randomness stays, and so does the observer, which is stale until it has watched.
+    # After the emulator has loaded a state: takes that progress, held to these rules, with no
+    # action held. The randomness stays, and so does the observer, which is stale until it watches.
     cdef int arrive(self, Progress progress) except -1 nogil
 
     cdef Rules _rules

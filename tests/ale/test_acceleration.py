@@ -125,10 +125,10 @@ def test_every_colour_and_every_average(game):
             program = scene + forever(loop, 0x80 + len(scene))
             state = bytearray(started_state(pair.theirs, unfinished, rng, program, x=x).serialize())
             state[block(state, b"\3\0\0\0TIA") + 4 * 5] = odd_lines
+            if pair is both and x == shift == 0:  # the frames before it may have had odd colours
+                for ale in (pair.theirs, pair.ours) * 2:
+                    ale.restoreState(ale_py.ALEState(bytes(state))), ale.act(0)
             pair.call("restoreState", ale_py.ALEState(bytes(state)))
-            if pair is both and x == shift == 0:  # the frame before it may have had odd colours
-                pair.theirs.act(0), pair.ours.act(0), pair.theirs.act(0), pair.ours.act(0)
-                continue
             pair.call("act", 0)
             for getter in ("getScreenRGB", "getScreenGrayscale"):
                 assert_same(getattr(pair.ours, getter)(), getattr(pair.theirs, getter)())
@@ -139,7 +139,8 @@ def test_buffers_and_bad_arguments():
     both = lockstep("seaquest")
     for getter in ("getScreen", "getScreenRGB", "getScreenGrayscale", "getRAM", "getAudio"):
         expected = getattr(both.theirs, getter)()
-        assert getattr(both.ours, getter)(buffer := np.ones_like(expected)) is None
+        buffer = np.ones_like(expected)
+        assert getattr(both.ours, getter)(buffer) is None
         assert_same(buffer, expected)
         assert getattr(both.ours, getter)().flags.writeable
     for name, *arguments in [

@@ -142,7 +142,7 @@ def test_the_reader_of_screens_stays_in_bounds(build_and_run):
 
 
 def test_no_forged_state_can_do_harm(build_and_run, thorough):
-    """A game for each kind of cartridge and controller, and the rules that count with saved numbers."""
+    """A game for each cartridge and controller, and the rules that count with saved numbers."""
     names = "montezuma_revenge pitfall2 klax robotank pong qbert miniature_golf othello ms_pacman"
     roms, rounds = list(map(games.named, names.split())), 40_000 if thorough else 2500
     arguments = [str(rounds), *(part for rom in roms for part in (rom.name, rom.path, rom.md5))]

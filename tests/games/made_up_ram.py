@@ -17,7 +17,7 @@ USUAL = [0, 0, 0, 1, 2, 8, 10, 0x10, 0x7F, 0x80, 0x99, 0xAA, 0xC0, 0xFE, 0xFF, 0
 
 
 def hints(game):
-    """The numbers in a game's rules, as likely addresses and values. Other ones come up by chance."""
+    """The numbers in a game's rules, as likely addresses and values. Others come up by chance."""
     pattern = rf"^BY_FORMULA\({game},.*?FA_|^RULES_OF\({game}\).*?^}}"
     numbers = re.findall(r"\b(?:0x\w+|\d+)\b", re.search(pattern, RULES, re.S | re.M)[0])
     numbers = sorted({int(number, 0) for number in numbers})

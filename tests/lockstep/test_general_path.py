@@ -1,4 +1,4 @@
-"""What the fast path gives up on, against ALE: the other opcodes, jams, open frames, stray pixels."""
+"""What the fast path gives up on, against ALE: other opcodes, jams, open frames, stray pixels."""
 
 import random
 
