@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
-from typing import Any, ClassVar, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from fastale import games
 from fastale._emulator import snapshots
 from fastale._episode.episode import Episode
+from fastale._episode.guarded import Saved, moment_for
 from fastale._episode.moment import Moment
 from fastale._episode.stored import StoredMoment
 from fastale._storage import files
@@ -22,17 +23,34 @@ FORMAT = Format("checkpoint", 1)
 _SHAPING_OPTIONS = ("frame_skip", *PIXEL_OPTIONS)
 
 
-@dataclasses.dataclass(frozen=True, repr=False, eq=False)
-class Checkpoint:
-    """One moment of an env, from `clone_state`. It can be restored any number of times."""
-
+class _Origin(NamedTuple):
     game: str
     rom_md5: str
     config: Config
-    _moment: Moment | StoredMoment  # the second if it is from a file
-    _generator: dict[str, Any] | None  # None if the env is to keep its own randomness
-    # What an env has made of a StoredMoment, so that it is checked and unpacked only once.
-    _taken_in: ClassVar[Moment | None] = None
+
+
+class Checkpoint(Saved):
+    """One moment of an env, from `clone_state`. It can be restored any number of times."""
+
+    __slots__ = ("__weakref__", "_stored_origin")
+    _stored_origin: _Origin  # only with a StoredMoment, since a Moment knows its own
+
+    def _origin(self) -> _Origin:
+        if not isinstance(moment := self._moment, Moment):
+            return self._stored_origin
+        return _Origin(moment.rom.game.name, moment.rom.game.md5, moment.config)
+
+    @property
+    def game(self) -> str:
+        return self._origin().game
+
+    @property
+    def rom_md5(self) -> str:
+        return self._origin().rom_md5
+
+    @property
+    def config(self) -> Config:
+        return self._origin().config
 
     @property
     def ram(self) -> NDArray[np.uint8]:
@@ -50,8 +68,16 @@ class Checkpoint:
             return self._moment.lives
         # An earlier release wrote it, and only the game's rules know.
         episode = Episode(games.named(self.game), self.config)
-        episode.load(check(episode, self), False)
+        episode.load(moment_for(episode, self), False)
         return episode.save().lives
+
+    def _checked_for(self, episode: Episode) -> Moment:
+        """What moment_for() asks when the checkpoint is not that episode's own."""
+        _check_suits(episode, *self._origin())
+        if isinstance(self._moment, Moment):
+            return self._moment
+        self._taken_in = self._taken_in or episode.take_in(self._moment)
+        return self._taken_in
 
     def _stored(self) -> StoredMoment:
         return self._moment.stored() if isinstance(self._moment, Moment) else self._moment
@@ -72,13 +98,13 @@ class Checkpoint:
     def from_bytes(cls, data: bytes) -> Checkpoint:
         with FORMAT.unpack(data) as (fields, parts):
             snapshots.check_layout(FORMAT.kind, fields["layout"])
-            return cls(
-                str(fields["game"]),
-                str(fields["rom_md5"]),
-                stored_config(fields["config"]),
+            config = stored_config(fields["config"])
+            loaded = cls(
                 StoredMoment.from_flattened(fields["counters"], parts),
                 None if fields["generator"] is None else _checked(fields["generator"]),
             )
+            loaded._stored_origin = _Origin(str(fields["game"]), str(fields["rom_md5"]), config)
+            return loaded
 
     def save(self, path: files.PathName) -> None:
         files.write(path, self.to_bytes())
@@ -107,16 +133,8 @@ def _checked(generator_state: Any) -> dict[str, Any]:
     return dict(bits.state)
 
 
-def of(moment: Moment, generator: dict[str, Any] | None) -> Checkpoint:
-    made, game = object.__new__(Checkpoint), moment.rom.game
-    made.__dict__.update(  # a frozen class's __init__ would take as long as the copying
-        game=game.name, rom_md5=game.md5, config=moment.config, _moment=moment, _generator=generator
-    )
-    return made
-
-
 def take(episode: Episode, include_rng: bool = True) -> Checkpoint:
-    return of(episode.save(), episode.randomness.state if include_rng else None)
+    return Checkpoint(episode.save(), episode.randomness.state if include_rng else None)
 
 
 class _Settings(Protocol):
@@ -150,23 +168,3 @@ def _check_suits(episode: Episode, game: str, md5: str, config: Config) -> None:
         raise ValueError(
             f"this checkpoint is from an incompatible Config: {'; '.join(differences)}"
         )
-
-
-def check(episode: Episode, checkpoint: Checkpoint) -> Moment:
-    """The Moment to load, or an error if the checkpoint does not suit. Nothing changes."""
-    if not isinstance(checkpoint, Checkpoint):
-        raise TypeError(f"expected a Checkpoint from clone_state, not {type(checkpoint).__name__}")
-    moment = checkpoint._taken_in or checkpoint._moment
-    if not isinstance(moment, Moment):
-        _check_suits(episode, checkpoint.game, checkpoint.rom_md5, checkpoint.config)
-        moment = episode.take_in(moment)
-        object.__setattr__(checkpoint, "_taken_in", moment)
-        return moment
-    if moment.config is not episode.config or moment.rom is not episode.rom:
-        _check_suits(episode, moment.rom.game.name, moment.rom.game.md5, moment.config)
-    return moment
-
-
-def restore(episode: Episode, checkpoint: Checkpoint, seed: int | None) -> None:
-    episode.load(check(episode, checkpoint), checkpoint._generator is not None)
-    episode.load_generator(checkpoint._generator, seed)

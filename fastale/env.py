@@ -183,17 +183,13 @@ class Env(BaseEnv):
 
     def clone_state(self, include_rng: bool = True) -> Checkpoint:
         """With `include_rng=False`, a restore leaves the env's randomness as it then is."""
-        return checkpoints.of(*self._guarded.save(include_rng))
+        return self._guarded.save(Checkpoint, include_rng)
 
     def restore_state(
         self, checkpoint: Checkpoint, *, seed: int | None = None
     ) -> tuple[Observation, Info]:
         """Returns to a checkpoint. What follows is the same again, unless `seed` is given."""
-        seed = checks.seed_or_none(seed)
-        with self._guarded as episode:
-            checkpoints.restore(episode, checkpoint, seed)
-            result = self._guarded.observe()
-        return self._arrived(result)
+        return self._arrived(self._guarded.restore(checkpoint, seed))
 
     def seek(self, demo: Demo, step: int, *, seed: int | None = None) -> tuple[Observation, Info]:
         """Goes to the moment just before `demo.actions[step]`, with the env's own randomness."""

@@ -18,7 +18,7 @@ from fastale._emulator.engines import why_on_ale
 from fastale._emulator.rom import Game
 
 _CODES = {code: code for code in range(ACTION_CODES)} | {40: 0}  # 40 is RESET
-_CODES_OF_ACTIONS = {id(ale_py.Action(value)): code for value, code in _CODES.items()}
+_CODES_OF_ACTIONS = {id(ale_py.Action(code)): code for code in range(ACTION_CODES)}
 
 
 class _NoRom:

@@ -34,8 +34,8 @@ public:
         const fa_twister &generator = fa_panel_of(machine)->console_generator;
         if (!shared_ || std::memcmp(shared_.get(), &generator, sizeof generator))
             shared_ = std::make_shared<fa_twister>(generator);
-        std::unique_ptr<uint8_t[]> room(new uint8_t[fa_machine_most_bytes(machine)]);
-        std::string bytes(reinterpret_cast<char *>(room.get()), fa_machine_save(machine, room.get()));
+        uint8_t room[FA_MOST_COPY_BYTES];
+        std::string bytes(reinterpret_cast<char *>(room), fa_machine_save(machine, room));
         out.copy = std::make_shared<State::Copy>(State::Copy{std::move(bytes), shared_});
     }
 

@@ -1,12 +1,24 @@
-from typing import Any, final
+from typing import Any, TypeVar, final
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from typing_extensions import Self, disjoint_base
 
 from fastale._episode.episode import Episode
 from fastale._episode.moment import Moment
+from fastale._episode.stored import StoredMoment
 
 _Flags = NDArray[np.bool_]
+_Kind = TypeVar("_Kind", bound=Saved)
+
+@disjoint_base
+class Saved:
+    _moment: Moment | StoredMoment
+    _generator: dict[str, Any] | None
+    _taken_in: Moment | None
+    def __new__(cls, moment: Moment | StoredMoment, generator: dict[str, Any] | None) -> Self: ...
+
+def moment_for(episode: Episode, checkpoint: Saved) -> Moment: ...
 
 @final
 class GuardedEpisode:
@@ -16,7 +28,10 @@ class GuardedEpisode:
     def playing(self) -> GuardedEpisode: ...
     def __enter__(self) -> Episode: ...
     def __exit__(self, *_exception: object) -> None: ...
-    def save(self, include_rng: bool) -> tuple[Moment, dict[str, Any] | None]: ...
+    def save(self, kind: type[_Kind], include_rng: bool) -> _Kind: ...
+    def restore(
+        self, checkpoint: Saved, seed: int | None
+    ) -> tuple[NDArray[Any], dict[str, Any]]: ...
     def observe(self) -> tuple[NDArray[Any], dict[str, Any]]: ...
     def reset(self, seed: int | None, noops: int | None) -> tuple[NDArray[Any], dict[str, Any]]: ...
     def step(self, action: Any) -> tuple[NDArray[Any], float, bool, bool, dict[str, Any]]: ...

@@ -3,7 +3,7 @@
 import numpy as np
 
 from fastale import config as configs
-from fastale._checks import flag, indices
+from fastale._checks import flag, indices, seed_or_none
 from fastale._episode import continuous
 from fastale._observe.cells import ScreenCell
 from fastale.errors import ResetNeeded, in_use
@@ -18,6 +18,7 @@ from libc.string cimport memcpy
 from fastale._emulator.emulator cimport RAM_BYTES
 from fastale._core cimport FA_SCREEN_WIDTH
 from fastale._episode.episode cimport FRAMES_BETWEEN_SIGNALS, Episode
+from fastale._episode.moment cimport Moment, blank_moment
 from fastale._episode.outcome cimport Outcome
 from fastale._observe.observer cimport Observer
 
@@ -43,6 +44,33 @@ cdef int checked_index(action, int last) except -1:
     if not 0 <= index <= last:
         raise ValueError(f"the action must be from 0 to {last}, not {action}")
     return index
+
+
+cdef class Saved:
+    """Saved(moment, generator)
+
+    The part of a Checkpoint that every clone and restore touches. In Python it would take as long
+    as the copying.
+    """
+
+    cdef readonly object _moment  # a StoredMoment if it is from a file
+    cdef readonly object _generator  # None if the env is to keep its own randomness
+    # What an env has made of a StoredMoment, so that it is checked and unpacked only once.
+    cdef public Moment _taken_in
+
+    def __cinit__(self, moment, generator):
+        self._moment, self._generator = moment, generator
+
+
+cpdef Moment moment_for(Episode episode, checkpoint):
+    """The Moment to load, or an error if the checkpoint does not suit. Nothing changes."""
+    if not isinstance(checkpoint, Saved):
+        raise TypeError(f"expected a Checkpoint from clone_state, not {type(checkpoint).__name__}")
+    moment = (<Saved>checkpoint)._taken_in or (<Saved>checkpoint)._moment
+    if type(moment) is Moment:
+        if (<Moment>moment).config is episode.config and (<Moment>moment).rom is episode.rom:
+            return moment
+    return checkpoint._checked_for(episode)
 
 
 @cython.final
@@ -83,16 +111,31 @@ cdef class GuardedEpisode:
     def __exit__(self, *_exception):
         self.busy = False
 
-    def save(self, include_rng):
-        """The Moment, and the NumPy generator's state or None."""
+    def save(self, kind, include_rng):
+        """A checkpoint, of that subclass of Saved."""
         cdef bint with_generator = include_rng is True or flag("include_rng", include_rng)
         self.playing().enter()
         try:
-            return self.episode.save(), self.episode.randomness.state if with_generator else None
+            moment = blank_moment(self.episode.rom, self.episode.config)
+            self.episode.fill(moment)
+            return kind(moment, self.episode.randomness.state if with_generator else None)
         finally:
             self.busy = False
 
-    def observe(self):
+    def restore(self, checkpoint, seed):
+        """Gives the observation and the info."""
+        seed = seed if seed is None else seed_or_none(seed)
+        cdef Moment moment = moment_for(self.episode, checkpoint)
+        generator = (<Saved>checkpoint)._generator
+        self.enter()
+        try:
+            self.episode.go_to(moment, generator is not None)
+            self.episode.load_generator(generator, seed)
+            return self.observe()
+        finally:
+            self.busy = False
+
+    cpdef tuple observe(self):
         """The current observation and info. Call it inside `with`."""
         return self.episode.observer.as_array(), self.episode.info()
 

@@ -47,7 +47,8 @@ cdef class Randomness:
 
     @state.setter
     def state(self, state):
-        if self._drawn or self._lent or state is not self._known_state:
+        known = self._known_state
+        if self._drawn or self._lent or (state is not known and state != known):
             if type(self._generator.bit_generator) is not np.random.PCG64:
                 self._use(np.random.default_rng(0), False)
             self._generator.bit_generator.state = self._known_state = state

@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from fastale import _checks as checks
-from fastale import checkpoint as checkpoints
 from fastale._episode import continuous
 from fastale._episode.episode import Episode
+from fastale._episode.guarded import moment_for
 from fastale._episode.moment import Moment
 from fastale._resources import require_memory
 from fastale._threads.building import build_all
@@ -50,7 +50,7 @@ class Expander:
         md5, refusals = getattr(checkpoint, "rom_md5", None), []
         for kind in [k for k, env in enumerate(self._kinds) if env.rom.game.md5 == md5] or [0]:
             try:
-                return kind, checkpoints.check(self._kinds[kind], checkpoint)
+                return kind, moment_for(self._kinds[kind], checkpoint)
             except ValueError as refusal:
                 refusals.append(refusal)
         raise refusals[0]
@@ -106,7 +106,7 @@ class Expander:
         self._pool.do(chore, frames <= _FRAMES_DEAF_TO_CTRL_C * self._pool.num_threads)
 
         generators = (parent._generator for parent in parents for _ in range(len(indices)))
-        children = np.fromiter(map(checkpoints.of, chore.children, generators), object, count)
+        children = np.fromiter(map(Checkpoint, chore.children, generators), object, count)
         return Expansion(children.reshape(shape), observations, *columns.scored(results))
 
     def clear(self) -> None:

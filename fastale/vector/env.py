@@ -15,13 +15,12 @@ from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike, NDArray
 
 from fastale import _checks as checks
-from fastale import checkpoint as checkpoints
 from fastale import env as single
 from fastale import games
 from fastale._emulator.engines import why_on_ale
 from fastale._episode import continuous
 from fastale._episode.episode import Episode
-from fastale._episode.guarded import GuardedEpisode
+from fastale._episode.guarded import GuardedEpisode, moment_for
 from fastale._resources import require_memory
 from fastale._threads.building import build_all
 from fastale._threads.pool import thread_count
@@ -443,7 +442,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
             saving.do_alone()
         else:
             self._batch.do(saving, True)
-        taken = list(map(checkpoints.of, saving.moments, generators))
+        taken = list(map(Checkpoint, saving.moments, generators))
         return taken[0] if env_ids is not None and np.ndim(env_ids) == 0 else taken
 
     @_exclusive
@@ -465,7 +464,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
         seeds = arguments.seeds(seed, len(ids))
         observations, array = self._output(out, self.num_envs)
         episodes = [self._episodes[env] for env in ids.tolist()]
-        moments = list(map(checkpoints.check, episodes, saved))
+        moments = list(map(moment_for, episodes, saved))
         with_rng = bytes(each._generator is not None for each in saved)
         try:
             self._batch.do(Loading(episodes, moments, with_rng), True)

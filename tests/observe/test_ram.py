@@ -9,10 +9,10 @@ from gymnasium.vector import SyncVectorEnv
 import fastale
 
 from support import (
-    emulator_of,
     assert_same,
     bare_ale,
     breakout_demo,
+    emulator_of,
     history,
     play,
     random_actions,

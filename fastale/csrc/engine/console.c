@@ -15,25 +15,32 @@ static bool paddle_is_charged(const fa_video *video, int32_t resistance, uint32_
 }
 
 /* The two bits that the video chip drives. */
-static uint8_t read_video(fa_console *console, unsigned port, uint32_t cycle) {
+FA_INLINE uint8_t read_video(const fa_console *console, unsigned port, uint32_t cycle) {
     const fa_controls *controls = &console->controls;
-    fa_video *video = &console->video;
-    video->beam.last_access = cycle;
-    if (video->beam.canvas) fa_painter_read(video, cycle);
-    else if (port < FIRST_PADDLE) fa_video_catch_up(video, cycle);
-
     if (port < FIRST_PADDLE) {
         /* Each collision register has two latches, in bits 7 and 6, but the seventh has only one. */
-        unsigned latches = video->collisions >> (port < 7 ? 2 * port : 13) & (port == 6 ? 1 : 3);
+        unsigned latches = console->video.collisions >> (port < 7 ? 2 * port : 13) & (port == 6 ? 1 : 3);
         return (uint8_t)((latches & 1) << 7 | (latches & 2) << 5);
     }
     if (port < FIRST_FIRE_BUTTON)
-        return paddle_is_charged(video, controls->paddle_resistances[port & 3], cycle) << 7;
+        return paddle_is_charged(&console->video, controls->paddle_resistances[port & 3], cycle) << 7;
     return port < UNCONNECTED ? controls->fire_released[port & 1] << 7 : 0;
 }
 
+/* It stands apart so that the other reads, which call nothing, need not save registers. */
+FA_NOINLINE uint8_t draw_and_read_video(fa_console *console, unsigned port, uint32_t cycle, uint8_t open_bits) {
+    if (console->video.beam.canvas) fa_painter_read(&console->video, cycle);
+    else fa_video_catch_up(&console->video, cycle);
+    return read_video(console, port, cycle) | open_bits;
+}
+
 uint8_t fa_read_chip(fa_console *console, unsigned address, uint32_t cycle, uint8_t last_on_bus) {
-    if (fa_is_video(address)) return read_video(console, address & 15, cycle) | (last_on_bus & OPEN_BUS_BITS);
+    if (fa_is_video(address)) {
+        uint8_t port = address & 15, open_bits = last_on_bus & OPEN_BUS_BITS;
+        console->video.beam.last_access = cycle;
+        if (port < FIRST_PADDLE || console->video.beam.canvas) return draw_and_read_video(console, port, cycle, open_bits);
+        return read_video(console, port, cycle) | open_bits;
+    }
     if (fa_is_cartridge(address)) return fa_cartridge_read(&console->cartridge, address, cycle);
     if (address & 4)
         return address & 1 ? fa_timer_read_flag(&console->timer, cycle) : fa_timer_read(&console->timer, cycle);

@@ -1,7 +1,5 @@
 #include "display.h"
 
-#include "../rows.h"
-
 void fa_display_init(fa_display *display, const fa_raster *raster, int height) {
     memset(display, 0, offsetof(fa_display, pixels));
     display->raster = raster;
@@ -97,11 +95,6 @@ bool fa_buffer_take_changes(fa_frame_buffer *buffer, const void *reader, uint8_t
     memset(buffer->changed, false, sizeof buffer->changed);
     buffer->reader = reader;
     return known;
-}
-
-size_t fa_display_most_bytes(const fa_display *display) {
-    int loose_rows = 2 * display->height - display->shown->rows - display->behind->rows;
-    return 2 * (1 + FA_CONSOLE_BYTES) + (size_t)loose_rows * (1 + FA_ROW_BYTES);
 }
 
 static uint8_t *save_buffer(const fa_frame_buffer *buffer, int height, uint8_t *out) {

@@ -6,6 +6,7 @@
 #ifndef FASTALE_DISPLAY_H
 #define FASTALE_DISPLAY_H
 
+#include "../rows.h"
 #include "console.h"
 
 typedef struct {
@@ -43,7 +44,7 @@ uint8_t *fa_buffer_overwrite(fa_frame_buffer *);
 bool fa_buffer_take_changes(fa_frame_buffer *, const void *reader, uint8_t *changed);
 
 /* Copy both buffers out and in, within one process. Saving gives the end of the bytes. */
-size_t fa_display_most_bytes(const fa_display *);
+#define FA_MOST_DISPLAY_BYTES (2 * (1 + FA_CONSOLE_BYTES + FA_MOST_PACKED_BYTES))
 uint8_t *fa_display_save(const fa_display *, uint8_t *out);
 void fa_display_load(fa_display *, const fa_rom *, const uint8_t *in);
 

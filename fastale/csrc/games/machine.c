@@ -72,7 +72,7 @@ bool fa_take_changes(fa_machine *m, const void *reader, uint8_t *rows) {
 #define COPY_START offsetof(fa_state, panel.frame_number)
 #define COPY_BYTES (offsetof(fa_state, console) + FA_CONSOLE_BYTES - COPY_START)
 
-size_t fa_machine_most_bytes(const fa_machine *m) { return COPY_BYTES + fa_display_most_bytes(&m->display); }
+_Static_assert(COPY_BYTES + FA_MOST_DISPLAY_BYTES <= FA_MOST_COPY_BYTES, "a copy must fit");
 
 size_t fa_machine_save(const fa_machine *m, uint8_t *out) {
     memcpy(out, (const char *)&m->state + COPY_START, COPY_BYTES);

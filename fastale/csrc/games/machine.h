@@ -102,7 +102,7 @@ uint8_t *fa_overwrite_pixels(fa_machine *, bool behind);
 bool fa_take_changes(fa_machine *, const void *reader, uint8_t *rows);
 
 /* Copy all but the panel's generators and held action, between machines of one game in this process. */
-size_t fa_machine_most_bytes(const fa_machine *);
+enum { FA_MOST_COPY_BYTES = 88000 };
 size_t fa_machine_save(const fa_machine *, uint8_t *out);
 void fa_machine_load(fa_machine *, const uint8_t *saved);
 
