@@ -90,7 +90,7 @@ class Checkpoint(Saved):
             "layout": snapshots.LAYOUT,
             "config": dataclasses.asdict(self.config),
             "counters": counters,
-            "generator": self._generator,
+            "generator": self._numpy_state,
         }
         return FORMAT.pack(fields, parts)
 

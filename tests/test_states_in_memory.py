@@ -1,7 +1,6 @@
 """In memory a checkpoint is a copy of the machine. It must equal its stored form in every way."""
 
 import copy
-import dataclasses
 import gc
 import pickle
 
@@ -140,15 +139,13 @@ def test_a_generator_that_the_user_kept():
     assert generator.random() == drawn
 
 
-def test_relabelling_a_checkpoint_does_not_get_it_past_the_check():
+def test_a_checkpoint_cannot_be_relabelled_to_get_past_the_check():
     env, other = started("pong"), started("breakout", preset="ram").clone_state()
-    labels = {name: getattr(env.clone_state(), name) for name in ("game", "rom_md5", "config")}
+    for name in ("game", "rom_md5", "config"):
+        with pytest.raises(AttributeError):
+            setattr(other, name, getattr(env.clone_state(), name))
     with pytest.raises(ValueError, match="another game: breakout"):
-        env.restore_state(dataclasses.replace(other, **labels))
-
-
-def test_as_a_dict():
-    assert dataclasses.asdict(started("pong").clone_state())["game"] == "pong"
+        env.restore_state(other)
 
 
 def test_on_a_thread_with_a_small_stack():

@@ -14,7 +14,7 @@ _Kind = TypeVar("_Kind", bound=Saved)
 @disjoint_base
 class Saved:
     _moment: Moment | StoredMoment
-    _generator: dict[str, Any] | None
+    _numpy_state: dict[str, Any] | None
     _taken_in: Moment | None
     def __new__(cls, moment: Moment | StoredMoment, generator: dict[str, Any] | None) -> Self: ...
 

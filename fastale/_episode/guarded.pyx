@@ -54,12 +54,12 @@ cdef class Saved:
     """
 
     cdef readonly object _moment  # a StoredMoment if it is from a file
-    cdef readonly object _generator  # None if the env is to keep its own randomness
+    cdef readonly object _numpy_state  # None if the env is to keep its own randomness
     # What an env has made of a StoredMoment, so that it is checked and unpacked only once.
     cdef public Moment _taken_in
 
     def __cinit__(self, moment, generator):
-        self._moment, self._generator = moment, generator
+        self._moment, self._numpy_state = moment, generator
 
 
 cpdef Moment moment_for(Episode episode, checkpoint):
@@ -126,7 +126,7 @@ cdef class GuardedEpisode:
         """Gives the observation and the info."""
         seed = seed if seed is None else seed_or_none(seed)
         cdef Moment moment = moment_for(self.episode, checkpoint)
-        generator = (<Saved>checkpoint)._generator
+        generator = (<Saved>checkpoint)._numpy_state
         self.enter()
         try:
             self.episode.go_to(moment, generator is not None)

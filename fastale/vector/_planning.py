@@ -97,7 +97,7 @@ class Expander:
         players = [self._players(kind) for kind, _ in admitted]
 
         seeds = np.full(shape, -1, np.int64)
-        if fresh := [row for row, parent in enumerate(parents) if parent._generator is None]:
+        if fresh := [row for row, parent in enumerate(parents) if parent._numpy_state is None]:
             seeds[fresh] = generator.integers(1 << 32, size=(len(fresh), len(indices)))
         results = np.zeros(shape, first.spec.dtype)
         moments = [moment for _, moment in admitted]
@@ -105,7 +105,7 @@ class Expander:
         frames = count * first.config.frame_skip
         self._pool.do(chore, frames <= _FRAMES_DEAF_TO_CTRL_C * self._pool.num_threads)
 
-        generators = (parent._generator for parent in parents for _ in range(len(indices)))
+        generators = (parent._numpy_state for parent in parents for _ in range(len(indices)))
         children = np.fromiter(map(Checkpoint, chore.children, generators), object, count)
         return Expansion(children.reshape(shape), observations, *columns.scored(results))
 

@@ -465,12 +465,12 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
         observations, array = self._output(out, self.num_envs)
         episodes = [self._episodes[env] for env in ids.tolist()]
         moments = list(map(moment_for, episodes, saved))
-        with_rng = bytes(each._generator is not None for each in saved)
+        with_rng = bytes(each._numpy_state is not None for each in saved)
         try:
             self._batch.do(Loading(episodes, moments, with_rng), True)
         finally:  # Ctrl-C is heard only once all are loaded
             for episode, each, fresh in zip(episodes, saved, seeds, strict=True):
-                episode.load_generator(each._generator, fresh)
+                episode.load_generator(each._numpy_state, fresh)
         mask = np.zeros(self.num_envs, bool)
         mask[ids] = True
         return self._shown(observations, array, mask)

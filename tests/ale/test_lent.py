@@ -4,6 +4,7 @@ import copy
 import gc
 import pickle
 import threading
+import time
 
 import ale_py
 import gymnasium
@@ -141,6 +142,7 @@ def test_a_read_from_another_thread_gets_a_whole_screen_or_an_error():
 
     def try_until_free(call):
         while True:
+            time.sleep(0.0001)  # or one thread may never find it free
             try:
                 return call()
             except RuntimeError as error:

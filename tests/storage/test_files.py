@@ -1,6 +1,5 @@
 """Stored checkpoints, demos and archives: old ones open, and damaged ones are refused."""
 
-import dataclasses
 import hashlib
 import os
 import struct
@@ -210,9 +209,10 @@ def test_a_forged_state_is_refused(block, field, value, message):
     genuine = env.clone_state()
     state = bytearray(genuine._stored().state)
     struct.pack_into("<i", state, state.index(block) + len(block) + 4 * field, value)
-    forged = dataclasses.replace(genuine, _moment=genuine._stored()._replace(state=bytes(state)))
+    with checkpoint.FORMAT.unpack(genuine.to_bytes()) as (fields, parts):
+        forged = checkpoint.FORMAT.pack(fields, {**parts, "state": bytes(state)})
     with pytest.raises(ValueError, match=message):
-        env.restore_state(Checkpoint.from_bytes(forged.to_bytes()))
+        env.restore_state(Checkpoint.from_bytes(forged))
     assert_same(play(env, [3] * 5), play(untouched, [3] * 5))
 
 
