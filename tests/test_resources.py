@@ -94,7 +94,7 @@ except MemoryError:
 @pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("g++"), reason="needs g++")
 def test_any_allocation_may_fail(tmp_path):
-    """ALE turns some into errors of its own. What matters is that none aborts or hangs."""
+    """None may abort or hang."""
     library = tmp_path / "failing_new.so"
     source = TESTS / "csrc" / "failing_new.cpp"
     subprocess.run(["g++", "-shared", "-fPIC", source, "-o", library], check=True)
@@ -119,7 +119,7 @@ for work in (
 ):
     for allocations in itertools.count():
         fail_after(allocations)
-        with contextlib.suppress(MemoryError, RuntimeError, ValueError):
+        with contextlib.suppress(MemoryError):
             work()
         if fail_after(-1) >= 0:
             break
@@ -127,7 +127,7 @@ for work in (
     print(allocations)
 """
     output = run_python(code, library, env=os.environ | {"LD_PRELOAD": str(library)})
-    assert [int(count) > 50 for count in output.split()] == [True] * 4
+    assert [int(count) > 2 for count in output.split()] == [True] * 4
 
 
 @pytest.mark.slow

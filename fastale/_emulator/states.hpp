@@ -34,8 +34,8 @@ public:
         const fa_twister &generator = fa_panel_of(machine)->console_generator;
         if (!shared_ || std::memcmp(shared_.get(), &generator, sizeof generator))
             shared_ = std::make_shared<fa_twister>(generator);
-        uint8_t room[FA_MOST_COPY_BYTES];
-        std::string bytes(reinterpret_cast<char *>(room), fa_machine_save(machine, room));
+        if (!room_) room_.reset(new uint8_t[FA_MOST_COPY_BYTES]);
+        std::string bytes(reinterpret_cast<char *>(room_.get()), fa_machine_save(machine, room_.get()));
         out.copy = std::make_shared<State::Copy>(State::Copy{std::move(bytes), shared_});
     }
 
@@ -46,6 +46,7 @@ public:
     }
 
 private:
+    std::unique_ptr<uint8_t[]> room_;  // mostly never touched, and too large for a small stack
     std::shared_ptr<const fa_twister> shared_;
 };
 

@@ -60,7 +60,7 @@ def assert_on_the_engine(ale, frames):
             ("seaquest", {"random_seed": 2}),
             ("asteroids", {"color_averaging": True}),
             ("yars_revenge", {"color_averaging": True, "frame_skip": 3}),
-            ("montezuma_revenge", {"system_random_seed": -5}),
+            ("assault", {"system_random_seed": -5}),
             ("pong", {"paddle_min": 900_000}),
             ("berzerk", {"frame_skip": 3}),  # its resets take steps
             ("breakout", {"paddle_min": 100_000, "paddle_max": 400_000}),

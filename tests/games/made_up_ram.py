@@ -13,13 +13,23 @@ from support import TESTS
 
 SOURCES = TESTS.parent / "fastale/csrc/games"
 RULES = (SOURCES / "table.h").read_text() + (SOURCES / "own_rules.h").read_text()
-USUAL = [0, 0, 0, 1, 2, 8, 10, 0x10, 0x7F, 0x80, 0x99, 0xAA, 0xC0, 0xFE, 0xFF, 0xFF]
+USUAL = [0, 0, 0, 1, 2, 7, 8, 10, 0x10, 0x7F, 0x80, 0x99, 0xAA, 0xC0, 0xFE, 0xFF, 0xFF]
+
+
+def rules_of(game):
+    pattern = rf"^BY_FORMULA\({game},.*?FA_|^RULES_OF\({game}\).*?^}}"
+    return re.search(pattern, RULES, re.S | re.M)[0]
+
+
+def comparisons(game):
+    """Each address that a game's rules compare with a number, and that number."""
+    found = re.findall(r"\bram\[(\d+)\] (?:==|&) (0x\w+|\d+)", rules_of(game))
+    return [(int(address), int(value, 0)) for address, value in found]
 
 
 def hints(game):
     """The numbers in a game's rules, as likely addresses and values. Others come up by chance."""
-    pattern = rf"^BY_FORMULA\({game},.*?FA_|^RULES_OF\({game}\).*?^}}"
-    numbers = re.findall(r"\b(?:0x\w+|\d+)\b", re.search(pattern, RULES, re.S | re.M)[0])
+    numbers = re.findall(r"\b(?:0x\w+|\d+)\b", rules_of(game))
     numbers = sorted({int(number, 0) for number in numbers})
     in_decimal = [byte for number in numbers for byte in bytes.fromhex(f"{number:08}")[1:] if byte]
     return [n for n in numbers if n < 128], [n % 256 for n in numbers] + in_decimal
@@ -35,11 +45,12 @@ def backgammon_position(rng):
 
 def changes(game, rng):
     """For each frame, the bytes to change."""
-    addresses, values = hints(game)
+    (addresses, values), compared = hints(game), comparisons(game)
 
     def value():
         return rng.choice([*[rng.choice(values)] * 5, *[rng.choice(USUAL)] * 3, rng.randrange(256)])
 
+    yield dict.fromkeys(range(128), 0)  # some rules wait for a sign that the game has begun
     while True:
         way, few = rng.random(), [value() for _ in range(rng.randint(1, 3))]
         if way < 0.02:
@@ -50,7 +61,11 @@ def changes(game, rng):
             yield from [{}] * 55
         elif way < 0.2 and game == "backgammon":
             yield dict(enumerate(backgammon_position(rng)))
-        elif way < 0.5:
+        elif way < 0.3:  # chance seldom meets several conditions at once
+            yield {address: 0 if rng.random() < 0.7 else value() for address in addresses} | {
+                address: number for address, number in compared if rng.random() < 0.7
+            }
+        elif way < 0.6:
             yield {address: rng.choice(few) for address in addresses}
         else:
             yield {rng.choice([*addresses, rng.randrange(128)]): value() for _ in few}
@@ -76,12 +91,13 @@ def play(game, frames, seed=0):
         random.Random(seed),
         [],
     )
-    ale, upcoming = pair.theirs, changes(game, rng)
+    ale = pair.theirs
     modes, looked_at = ale.getAvailableModes(), set(hints(game)[0])
     places = [at for at in range(124) if looked_at.isdisjoint(range(at, at + 5))]
     for mode in (modes[0], modes[0] if game == "demon_attack" else modes[-1]):
         pair.call("setMode", mode), pair.call("reset_game")
         events.append(mode)
+        upcoming = changes(game, rng)
         fresh = last = ale.cloneState().serialize()
         for frame in range(frames // 2):
             if not frame or ale.game_over() or rng.random() < (0.3 if game == "klax" else 0.01):

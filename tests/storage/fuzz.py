@@ -95,7 +95,7 @@ def reader(kind, folder):
 
     def read_checkpoint(data):
         loaded = fastale.Checkpoint.from_bytes(data)
-        checkpoint.restore(episode, loaded, None)
+        env.restore_state(loaded)
         episode.save()
         env.step(0)
 

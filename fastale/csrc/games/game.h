@@ -61,7 +61,6 @@ typedef struct {
     int32_t wraps_at, ignores_reward;
     bool never_negative, at_most_one, negates;
     bool freezes; /* the score stands still while the game is over */
-    bool over_needs_latch;
     int32_t first_kept;
     int32_t (*lives_of)(const fa_tally *); /* where they are not simply the tally's */
 
@@ -91,7 +90,6 @@ bool fa_resets_draw(const fa_game *);
 void fa_clear_tally(const fa_game *, fa_tally *, int32_t mode);
 /* Applies the rules after a frame. */
 void fa_judge(const fa_game *, fa_tally *, const uint8_t *ram, const uint8_t *cartridge_ram);
-bool fa_is_over(const fa_game *, const fa_tally *);
 int32_t fa_lives(const fa_game *, const fa_tally *);
 
 #ifdef __cplusplus

@@ -45,8 +45,6 @@ void fa_judge(const fa_game *game, fa_tally *t, const uint8_t *ram, const uint8_
     t->reward = game->negates ? minus(0, reward) : reward;
 }
 
-bool fa_is_over(const fa_game *game, const fa_tally *t) { return t->over && (t->latch || !game->over_needs_latch); }
-
 int32_t fa_lives(const fa_game *game, const fa_tally *t) {
-    return game->lives_of ? game->lives_of(t) : fa_is_over(game, t) ? 0 : L;
+    return game->lives_of ? game->lives_of(t) : t->over ? 0 : L;
 }

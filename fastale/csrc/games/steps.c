@@ -74,7 +74,7 @@ void fa_count_frame(fa_machine *m) {
     panel->episode_frame_number = plus(panel->episode_frame_number, 1);
 }
 
-bool fa_game_over(const fa_machine *m) { return fa_is_over(m->game, &m->state.tally); }
+bool fa_game_over(const fa_machine *m) { return m->state.tally.over; }
 int32_t fa_lives_left(const fa_machine *m) { return fa_lives(m->game, &m->state.tally); }
 
 bool fa_truncated(const fa_machine *m) {

@@ -61,9 +61,8 @@ BY_FUNCTION(casino, ram[84] == mode, FA_4K, "RSO", 1, ONE(NOOP) | ONE(FIRE) | ON
     .start = {{FA_NOOP, 60}, {FA_FIRE, 2}})
 BY_FORMULA(centipede, d(116, 117, 118), (hi(109) & 7) + 1, ram[38] & 0x40,
     ram[39] == mode, FA_F8, "RSOL", 3, ALL, .never_negative = true, .modes = {{22, 86, 64}}, .hold = 2)
-BY_FORMULA(chopper_command, d(108, 110) * 100, lo(100), (seen(ram[66] & 1), L == 0),
-    ram[96] == mode, FA_4K, "RSOL", 3, ALL, .modes = {{0, 2, 2}}, .hold = 2, .difficulties = "01",
-    .over_needs_latch = true)
+BY_FORMULA(chopper_command, d(108, 110) * 100, lo(100), L == 0,
+    ram[96] == mode, FA_4K, "RSOL", 3, ALL, .modes = {{0, 2, 2}}, .hold = 2, .difficulties = "01")
 BY_FORMULA(crazy_climber, (ram[5] * 1000 + ram[4] * 100 + ram[3] * 10 + ram[2]) * 100, ram[42], L == 0,
     ram[0] == mode, FA_F8, "RSOL", 5, EIGHT_WAYS, .never_negative = true, .modes = {{0, 3, 1}}, .hold = 2,
     .difficulties = "01")
