@@ -32,15 +32,21 @@ class ALEInterface(ale_py.ALEInterface):
     Where ale-py would end the process over a missing ROM or an unknown action, this raises.
     """
 
-    # The base class only keeps the settings. This plays: a Player, or one of ale-py's own.
-    _player: Any = _NoRom()
+    _player: Any = _NoRom()  # a Player, or one of ale-py's own
     _successor: Player | None = None  # it takes the game over from ALE at the next reset
+
+    def __init__(self) -> None:
+        """The base class stays unbuilt, so its own methods raise. With no ROM they would crash."""
+
+    @functools.cached_property
+    def _settings(self) -> ale_py.ALEInterface:
+        return settings.plain_ale()
 
     def loadROM(self, rom: str | os.PathLike[str], /) -> None:
         # To ALE, "" means the same ROM again.
         if not (path := os.fsdecode(rom) or self.getString("rom_file")):
             raise ValueError("the ROM's path is empty")
-        game, chosen = catalog.loadable(Path(path)), settings.settings_of(self)
+        game, chosen = catalog.loadable(Path(path)), settings.settings_of(self._settings)
         if chosen["frame_skip"] < 0:
             raise ValueError(f"frame_skip must not be negative, and is {chosen['frame_skip']}")
         player: Player | ale_py.ALEInterface | None = _player_for(game, chosen)
@@ -50,7 +56,7 @@ class ALEInterface(ale_py.ALEInterface):
             player = settings.plain_ale(**chosen)
             player.loadROM(path)
             chosen = settings.settings_of(player)
-        settings.apply({"rom_file": path, "paddle_max": chosen["paddle_max"]}, self)
+        settings.apply({"rom_file": path, "paddle_max": chosen["paddle_max"]}, self._settings)
         self._player, self._successor = player, None
 
     def act(self, action: ale_py.Action | int, paddle_strength: float = 1.0) -> int:
@@ -70,19 +76,20 @@ class ALEInterface(ale_py.ALEInterface):
         self._player.reset_game()
 
 
-def _passing_on(name: str) -> Callable[..., Any]:
+def _passing_on(name: str, to: str) -> Callable[..., Any]:
     @functools.wraps(getattr(ale_py.ALEInterface, name))
     def method(self: ALEInterface, /, *arguments: Any, **options: Any) -> Any:
-        return getattr(self._player, name)(*arguments, **options)
+        return getattr(getattr(self, to), name)(*arguments, **options)
 
     return method
 
 
 for _name in vars(ale_py.ALEInterface).keys() - vars(ALEInterface).keys():
-    if not _name.startswith(("_", "isSupportedROM", "setLoggerMode")) and not (
-        _name.endswith(("Bool", "Float", "Int", "String", "RAMSize"))
-    ):
-        setattr(ALEInterface, _name, _passing_on(_name))
+    if not _name.startswith(("_", "isSupportedROM", "setLoggerMode")):
+        _needs_no_rom = _name.endswith(("Bool", "Float", "Int", "String", "RAMSize"))
+        setattr(
+            ALEInterface, _name, _passing_on(_name, "_settings" if _needs_no_rom else "_player")
+        )
 
 
 def _player_for(game: Game | None, chosen: settings.Settings) -> Player | None:

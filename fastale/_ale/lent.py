@@ -111,8 +111,6 @@ class _Visiting:
 
 class LentInterface(ALEInterface):
     def __init__(self, owner: Owner, visit: Visit) -> None:
-        settings.quieten()
-        super().__init__()
         self._owner, self._player = owner, _Visiting(_OwnersPlayer(owner), visit)
 
     def loadROM(self, rom: object, /) -> NoReturn:
@@ -121,8 +119,8 @@ class LentInterface(ALEInterface):
 
 def _truthful(kind: str) -> tuple[Callable[..., Any], Callable[..., Any]]:
     def getter(self: LentInterface, key: str, /) -> Any:
-        settings.apply(self._owner.ale_settings, self)
-        return getattr(ale_py.ALEInterface, f"get{kind}")(self, key)
+        settings.apply(self._owner.ale_settings, self._settings)
+        return getattr(self._settings, f"get{kind}")(key)
 
     def setter(self: LentInterface, key: str, value: Any, /) -> None:
         if getter(self, key) != (float(np.float32(value)) if kind == "Float" else value):

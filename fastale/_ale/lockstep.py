@@ -84,8 +84,7 @@ def total(tallies: Iterable[Tally]) -> Tally:
 
 
 def lockstep_of(game: Game, seed: int = 0, stickiness: float = 0.25) -> Lockstep:
-    settings.quieten()
-    pair = ale_py.ALEInterface(), ALEInterface()
+    pair = settings.plain_ale(), ALEInterface()
     for ale in pair:
         settings.apply({"repeat_action_probability": stickiness, "random_seed": seed}, ale)
         ale.loadROM(game.path)

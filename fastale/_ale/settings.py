@@ -40,16 +40,11 @@ def settings_of(ale: ale_py.ALEInterface) -> Settings:
 
 def apply(settings: Settings, ale: ale_py.ALEInterface) -> None:
     for name, value in settings.items():
-        getattr(ale_py.ALEInterface, f"set{_KINDS[name]}")(ale, name, value)
-
-
-def quieten() -> None:
-    """Without this ALE prints a banner."""
-    ale_py.ALEInterface.setLoggerMode(ale_py.LoggerMode.Error)
+        getattr(ale, f"set{_KINDS[name]}")(name, value)
 
 
 def plain_ale(**settings: Any) -> ale_py.ALEInterface:
-    quieten()
+    ale_py.ALEInterface.setLoggerMode(ale_py.LoggerMode.Error)  # or it prints a banner
     apply(settings, ale := ale_py.ALEInterface())
     return ale
 

@@ -4,7 +4,7 @@ import functools
 
 import numpy as np
 
-from fastale._buttons import NAMES
+from fastale import _buttons
 from fastale._core import backend
 from fastale._emulator.engines import wanted_engine, why_on_ale
 from fastale._emulator.rom import Rom
@@ -43,7 +43,7 @@ def rom_of(game):
         return _roms[game]
     cdef const c.fa_game *row = row_of(game)
     cdef int i, last_mode = max([row.modes[i].last for i in range(c.FA_MODE_RANGES)])
-    legal = [i for i in range(ACTION_CODES) if not (row.ignores_fire and "FIRE" in NAMES[i])]
+    legal = [i for i in range(ACTION_CODES) if not (row.ignores_fire and "FIRE" in _buttons.NAMES[i])]
     rom = Rom(
         game=game,
         image=game.read(),

@@ -5,6 +5,7 @@ from fastale._buttons import presses_in
 from fastale._observe.cells import ScreenCell
 from fastale._observe.choosing import observer_for
 
+from libc.math cimport isfinite
 from libc.stdint cimport INT32_MAX, int32_t, int64_t
 from libc.string cimport memcpy
 
@@ -419,10 +420,12 @@ cdef class Episode:
     # For `env.ale`
 
     def play_frame(self, int code, float strength):
+        if not isfinite(strength):  # it would be held, and no checkpoint may hold it
+            raise ValueError(f"the paddle's strength must be finite, not {strength}")
         return self._play_frame(code, strength, False)
 
     def start_game(self):
-        self._seeded = False
+        self._seeded = self._logging = False
         self._start_game()
         self._progress.frame_origin = self._progress.first_frame
         self._progress.opening_score, self._progress.lives_seen = 0, self.emulator.lives()

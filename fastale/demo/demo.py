@@ -258,7 +258,9 @@ class Recording:
     def _log(self) -> NDArray[np.uint8]:
         log = self._guarded.episode.log
         if log is None:
-            raise RuntimeError("the env was restored to another moment; reset to record again")
+            raise RuntimeError(
+                "the env was restored to another moment, or reset by env.ale; reset to record again"
+            )
         return np.frombuffer(log, np.uint8)
 
     def end_opening(self) -> None:

@@ -118,6 +118,8 @@ def test_getters_tell_the_truth_and_setters_work_or_raise():
         (lambda: ale.setDifficulty(1), RuntimeError, "cannot change the difficulty"),
         (lambda: ale.loadROM(games.find("pong").path), RuntimeError, "cannot change the ROM"),
         (lambda: ale.act(20), ValueError, "from 0 to 17"),
+        (lambda: ale.act(3, float("nan")), ValueError, "must be finite"),
+        (lambda: ale.act(3, 1e300), ValueError, "must be finite"),
         (lambda: ale.restoreState(bare_ale("breakout").cloneState()), ValueError, "mode"),
         (lambda: ale.restoreState(env.clone_state()), TypeError, "ALEState"),
     ]:
@@ -126,8 +128,15 @@ def test_getters_tell_the_truth_and_setters_work_or_raise():
     assert env.clone_state().to_bytes() == before
 
 
+@pytest.mark.filterwarnings("ignore:nanobind")
+def test_the_base_classs_own_methods_raise_instead_of_crashing():
+    for ale in (started("pong").ale, fastale.ALEInterface()):
+        with pytest.raises(TypeError):
+            ale_py.ALEInterface.getRAM(ale)
+
+
 def test_states_that_it_cannot_take():
-    with pytest.raises(ValueError, match="ROM hash"):
+    with pytest.raises(ValueError, match="from another game"):
         started("alien").ale.restoreState(started("seaquest").ale.cloneState())
     with pytest.raises(ValueError, match="do not tell the score"):
         started("tennis").ale.restoreState(bare_ale("tennis").cloneState())

@@ -82,6 +82,10 @@ def test_a_recording_that_cannot_replay_is_refused():
     recorder.unwrapped.restore_state(recorder.unwrapped.clone_state())
     with pytest.raises(RuntimeError, match="restored"):
         recorder.demo()
+    recorder.reset(), recorder.step(2)
+    recorder.unwrapped.ale.reset_game()
+    with pytest.raises(RuntimeError, match=r"reset by env\.ale"):
+        recorder.demo()
     with pytest.raises(TypeError, match=r"fastale\.Env"):
         DemoRecorder(gymnasium.make("CartPole-v1"))
 

@@ -14,7 +14,6 @@ from pathlib import Path
 import numpy as np
 
 import fastale
-from fastale import checkpoint
 from fastale._storage.container import Format
 from fastale.demo import importing
 from fastale.exploration._explorer import Explorer

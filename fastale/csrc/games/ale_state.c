@@ -126,7 +126,7 @@ static void all_fields(cursor *c, const fa_program *program, fa_state *state) {
     WORD(panel->mode), WORD(panel->difficulty);
     size_t length_at = c->at;
     word(c, 0);
-    text(c, program->md5, "", "ROM hash");
+    text(c, program->md5, "", "ROM hash, or is from another game");
     bool difficulty_exists = !panel->difficulty || fa_offers_difficulty(&program->game, panel->difficulty);
     require(c, fa_offers_mode(&program->game, panel->mode) && difficulty_exists, "mode or difficulty");
 
