@@ -43,7 +43,8 @@ def rom_of(game):
         return _roms[game]
     cdef const c.fa_game *row = row_of(game)
     cdef int i, last_mode = max([row.modes[i].last for i in range(c.FA_MODE_RANGES)])
-    legal = [i for i in range(ACTION_CODES) if not (row.ignores_fire and "FIRE" in _buttons.NAMES[i])]
+    fires = ["FIRE" in name for name in _buttons.NAMES]
+    legal = [code for code in range(ACTION_CODES) if not (row.ignores_fire and fires[code])]
     rom = Rom(
         game=game,
         image=game.read(),
