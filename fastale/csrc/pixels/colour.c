@@ -2,18 +2,22 @@
 
 #include <string.h>
 
-enum { GROUP = 8 };
+enum { GROUP = 8, ROW_BYTES = 3 * FA_SCREEN_WIDTH };
 
-static void colour_row(const uint8_t *indices, const fa_colours *table, uint8_t *dst) {
-    /* Stores overlap, so the last ones would reach past the row. */
-    uint8_t row[3 * FA_SCREEN_WIDTH + GROUP];
-    for (int x = 0; x < FA_SCREEN_WIDTH; x += GROUP) {
-        uint64_t group;
-        memcpy(&group, indices + x, GROUP);
-        if (group == indices[x] * UINT64_C(0x0101010101010101)) memcpy(row + 3 * x, table->runs[indices[x]], 32);
-        else for (int i = x; i < x + GROUP; i++) memcpy(row + 3 * i, &table->single[indices[i]], 4);
+static void colour_group(const uint8_t *indices, const fa_colours *table, uint8_t *dst) {
+    uint64_t group;
+    memcpy(&group, indices, GROUP);
+    if (group == (group << 8 | group >> 56)) { /* all of one colour */
+        memcpy(dst, table->runs[(uint8_t)group], 3 * GROUP);
+        return;
     }
-    memcpy(dst, row, 3 * FA_SCREEN_WIDTH);
+    /* Four bytes are one store, and the next pixel overwrites the spare one. */
+    for (int i = 0; i < GROUP; i++) memcpy(dst + 3 * i, &table->single[indices[i]], i < GROUP - 1 ? 4 : 3);
+}
+
+/* In pieces, because gcc would copy a whole row with a slow string instruction. */
+static void repeat_row_above(uint8_t *dst) {
+    for (int i = 0; i < ROW_BYTES; i += ROW_BYTES / 5) memcpy(dst + i, dst + i - ROW_BYTES, ROW_BYTES / 5);
 }
 
 void fa_colours_init(fa_colours *table, const uint8_t *rgb) {
@@ -25,8 +29,8 @@ void fa_colours_init(fa_colours *table, const uint8_t *rgb) {
 }
 
 void fa_colour_screen(const fa_colours *table, const uint8_t *indices, int rows, uint8_t *dst) {
-    for (int y = 0; y < rows; y++, indices += FA_SCREEN_WIDTH, dst += 3 * FA_SCREEN_WIDTH) {
-        if (y && !memcmp(indices, indices - FA_SCREEN_WIDTH, FA_SCREEN_WIDTH)) memcpy(dst, dst - 3 * FA_SCREEN_WIDTH, 3 * FA_SCREEN_WIDTH);
-        else colour_row(indices, table, dst);
+    for (int y = 0; y < rows; y++, indices += FA_SCREEN_WIDTH, dst += ROW_BYTES) {
+        if (y && !memcmp(indices, indices - FA_SCREEN_WIDTH, FA_SCREEN_WIDTH)) repeat_row_above(dst);
+        else for (int x = 0; x < FA_SCREEN_WIDTH; x += GROUP) colour_group(indices + x, table, dst + 3 * x);
     }
 }
