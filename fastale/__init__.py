@@ -6,6 +6,7 @@ from fastale._ale.interface import ALEInterface
 from fastale._moved import keep_old_names
 from fastale._observe.frame_buffer import FrameBuffer
 from fastale._observe.pipeline import Pipeline, gray_palette
+from fastale._patch import patch
 from fastale.about import __version__, build_info
 from fastale.checkpoint import Checkpoint
 from fastale.comparison import Difference, compare
@@ -46,6 +47,7 @@ __all__ = [
     "explore",
     "gray_palette",
     "ops",
+    "patch",
 ]
 
 keep_old_names()

@@ -15,9 +15,10 @@ from typing import Any
 import numpy as np
 from tqdm import tqdm
 
+from fastale import _patch, games, media
 from fastale import _typed as typed
-from fastale import games, media
 from fastale._ale import lockstep
+from fastale._ale.catalog import HOW_TO_GET_ROMS
 from fastale._checks import integer
 from fastale._emulator.engines import why_on_ale
 from fastale._storage import files
@@ -28,6 +29,10 @@ from fastale.describe import describe
 from fastale.env import Env, render_fps
 from fastale.exploration import Settings, explore, folder
 from fastale.exploration.settings import OPTIONS as EXPLORE_OPTIONS
+
+
+def _run(args: argparse.Namespace) -> None:
+    _patch.run(args.arguments)
 
 
 def _rollout(args: argparse.Namespace) -> None:
@@ -79,7 +84,7 @@ def _rollout(args: argparse.Namespace) -> None:
 def _verify(args: argparse.Namespace) -> None:
     chosen = [games.find(game) for game in args.games or games.names_at_hand()]
     if not chosen:
-        raise ValueError("there is nothing to verify: ALE_ROMS_DIR holds no ROM that ALE knows")
+        raise ValueError(f"there is nothing to verify: no ROM was found; {HOW_TO_GET_ROMS}")
     seed = integer("--seed", args.seed, 0, 2**31 - 1)
     if fault := why_on_ale():
         raise ValueError(f"there is nothing to verify: the engine is off, because {fault}")
@@ -210,6 +215,9 @@ def _parser() -> argparse.ArgumentParser:
         added.set_defaults(run=run, action=name)
         return added
 
+    run = command("run", _run, "run a script as Python would, with fastale under its Atari envs")
+    run.usage = "fastale run [PYTHON'S OPTIONS] (SCRIPT | -m MODULE | -c CODE) [ARGUMENTS]"
+    run.add_argument("arguments", nargs="+", help="whatever would follow `python`")
     rollout = command("rollout", _rollout, "play randomly, and print the speed and the scores")
     rollout.add_argument("game")
     rollout.add_argument("--steps", type=typed.count, default=10_000)
@@ -260,7 +268,11 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    args = _parser().parse_args(argv)
+    argv = sys.argv[1:] if argv is None else list(argv)
+    if argv[:1] == ["run"] and argv[1:2] not in ([], ["-h"], ["--help"]):
+        args = argparse.Namespace(run=_run, arguments=argv[1:])  # argparse would take out a "--"
+    else:
+        args = _parser().parse_args(argv)
     try:
         args.run(args)
     except (ImportError, OSError, TypeError, ValueError) as error:

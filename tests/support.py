@@ -12,14 +12,15 @@ import ale_py
 import gymnasium
 import numpy as np
 import pytest
-from gymnasium.vector import AutoresetMode
 
 import fastale
+from fastale import games
 from fastale._ale.interface import emulator_under
 from fastale._emulator.emulator import _can_translate
 from fastale._episode.episode import Episode
 from fastale.config import configure
 from fastale.env import BaseEnv
+from fastale.vector._base import AutoresetMode
 
 TESTS = Path(__file__).parent
 FIXTURES = TESTS / "fixtures"
@@ -70,7 +71,7 @@ def bare_ale(game, stickiness=0.0, kind=ale_py.ALEInterface):
     ale_py.ALEInterface.setLoggerMode(ale_py.LoggerMode.Error)
     ale = kind()
     ale.setFloat("repeat_action_probability", stickiness)
-    ale.loadROM(ale_py.roms.get_rom_path(game))
+    ale.loadROM(games.find(game).path)
     return ale
 
 

@@ -1,4 +1,4 @@
-"""Puts our emulator under ale-py's Gymnasium envs, for people who keep their code as it is."""
+"""Puts our emulator under ALE's Gymnasium and Gym envs, for people who keep their code as it is."""
 
 from __future__ import annotations
 
@@ -8,35 +8,35 @@ import types
 import warnings
 from typing import Any, SupportsIndex, TypeVar
 
-import ale_py
-import gymnasium
-from ale_py.env import AtariEnv
-
-from fastale._ale import catalog, settings
+from fastale._ale import Interface, catalog, settings, versions
 from fastale._ale.interface import ALEInterface, in_place_of
 from fastale._emulator import snapshots
 from fastale._emulator.engines import wanted_engine
 from fastale._emulator.rom import Game
 
-AnyEnv = TypeVar("AnyEnv", bound=gymnasium.Env[Any, Any])
+AnyEnv = TypeVar("AnyEnv")
+AtariEnv = Any
+# Each has a class of that name: ale-py from 0.9 on; and before it, Gym's and Gymnasium's.
+_ENV_MODULES = ("ale_py.env", "ale_py.env.gym", "shimmy.atari_env")
 # A state carries what these lead to.
 _IN_A_STATE = ("random_seed", "rom_file", "paddle_max")
 
 
-class _OnTheEngine(AtariEnv):
-    def load_game(self) -> None:
-        """A copy is made anew from the env's arguments, and comes here with ale-py's own."""
-        if not isinstance(self.ale, ALEInterface):
-            self.ale = in_place_of(self.ale, None)
-        super().load_game()
+class _OursAtFirst:
+    """A copy is made anew from the env's arguments, and starts by keeping a new ALE in `ale`."""
 
-    def __reduce_ex__(self, _: SupportsIndex) -> tuple[Any, ...]:
-        return _blank, (type(self).__bases__[-1],), self.__getstate__()
+    def __set__(self, env: AtariEnv, ale: Interface) -> None:
+        is_new = "ale" not in vars(env) and type(ale) is Interface
+        env.__dict__["ale"] = ALEInterface() if is_new else ale
 
 
 @functools.cache
 def _accelerated(kind: type) -> type[AtariEnv]:
-    return type(kind.__name__, (_OnTheEngine, kind), {"__module__": kind.__module__})
+    def reduce(env: AtariEnv, _: SupportsIndex) -> tuple[Any, ...]:
+        return _blank, (kind,), env.__getstate__()
+
+    names = {"__module__": kind.__module__, "ale": _OursAtFirst(), "__reduce_ex__": reduce}
+    return type(kind.__name__, (kind,), names)
 
 
 def _blank(kind: type) -> AtariEnv:
@@ -50,13 +50,13 @@ def _game_to_take_over(game: AtariEnv) -> Game | None:
     expected, found = map(settings.settings_of, (settings.plain_ale(**given), game.ale))
     if any(found[name] != expected[name] for name in found.keys() - set(_IN_A_STATE)):
         return None
-    return catalog.by_md5(snapshots.rom_md5(game.ale.cloneState().serialize()))
+    return catalog.by_md5(snapshots.rom_md5(versions.serialized(game.ale.cloneState())))
 
 
 def _holders(env: Any, game: AtariEnv) -> list[tuple[Any, str]] | None:
     """Where the env and its wrappers keep its `ale`, or None if something else holds it too."""
     layers = [env]
-    while isinstance(layers[-1], gymnasium.Wrapper):
+    while layers[-1] is not game and "env" in vars(layers[-1]):
         layers.append(layers[-1].env)
     holders = [
         (layer, name)
@@ -69,13 +69,18 @@ def _holders(env: Any, game: AtariEnv) -> list[tuple[Any, str]] | None:
     return None if others else holders
 
 
+def _is_atari_env(game: object) -> bool:
+    modules = map(sys.modules.get, _ENV_MODULES)
+    return any(isinstance(game, getattr(module, "AtariEnv", ())) for module in modules)
+
+
 def accelerate(env: AnyEnv) -> AnyEnv:
-    """Runs one of ale-py's Gymnasium envs on the engine, and returns it, wrappers and all."""
-    game = env if isinstance(env, type) else getattr(env, "unwrapped", env)
-    if not isinstance(game, AtariEnv):
+    """Runs one of ALE's Gymnasium or Gym envs on the engine, and returns it, wrappers and all."""
+    game: AtariEnv = env if isinstance(env, type) else getattr(env, "unwrapped", env)
+    if not _is_atari_env(game):
         if type(game).__module__.startswith("fastale."):
             hint = "fastale's own classes are on the engine already"
-        elif isinstance(game, ale_py.ALEInterface):
+        elif isinstance(game, Interface):
             hint = "make a fastale.ALEInterface instead"
         elif hasattr(game, "num_envs"):
             hint = "accelerate each env that goes into it, or use fastale.VectorEnv"
@@ -84,12 +89,14 @@ def accelerate(env: AnyEnv) -> AnyEnv:
         raise TypeError(f"accelerate needs ale-py's AtariEnv, not {type(game).__name__}; {hint}")
     wanted_engine()  # a bad FASTALE_ENGINE is refused before anything changes
     if not isinstance(game.ale, ALEInterface):
-        holders = _holders(env, game) if type(game.ale) is ale_py.ALEInterface else None
-        if holders is None:
+        holders = _holders(env, game) if type(game.ale) is Interface else None
+        if (untested := versions.why_untested()) or holders is None:
+            reason = untested or (
+                "accelerate has to replace its `ale`, which is a subclass's or is held elsewhere. "
+                "Call accelerate before taking env.unwrapped.ale."
+            )
             warnings.warn(
-                "this env stays on ALE, with the same results but no faster: accelerate has to "
-                "replace its `ale`, which is a subclass's or is held elsewhere. Call accelerate "
-                "before taking env.unwrapped.ale.",
+                f"this env stays on ALE, with the same results but no faster: {reason}",
                 RuntimeWarning,
                 stacklevel=2,
             )
@@ -97,7 +104,7 @@ def accelerate(env: AnyEnv) -> AnyEnv:
         ours = in_place_of(game.ale, _game_to_take_over(game))
         for layer, name in holders:
             setattr(layer, name, ours)
-    if not isinstance(game, _OnTheEngine):
-        kind: type = type(game)
+    kind: type = type(game)
+    if not isinstance(getattr(kind, "ale", None), _OursAtFirst):
         game.__class__ = _accelerated(kind)
     return env

@@ -1,12 +1,12 @@
 """ale-py's emulator behind our two interfaces: a Source for Pipeline, and an Emulator for Env."""
 
-import ale_py
 import numpy as np
 
-from fastale._ale import catalog
+from fastale._ale import Interface, catalog
 from fastale._ale.interface import emulator_under
 from fastale._ale.primers import ExactAle
 from fastale._ale.settings import plain_ale
+from fastale._ale.versions import serialized, why_untested
 from fastale._emulator import snapshots
 from fastale._emulator.emulator import rom_of
 from fastale._emulator.engines import why_on_ale
@@ -39,7 +39,7 @@ cdef class Borrowed(Source):
     cdef Emulator ours  # unless None, the last screen was its own, and it knows what changed there
 
     def __init__(self, ale):
-        if not isinstance(ale, ale_py.ALEInterface):
+        if not isinstance(ale, Interface):
             raise TypeError(f"ale must be an ale_py.ALEInterface, not {type(ale).__name__}")
         try:
             ale.lives()  # the one call that is safe without a ROM
@@ -48,7 +48,7 @@ cdef class Borrowed(Source):
                 raise
             raise ValueError("the ALEInterface has no ROM; call loadROM first") from None
         # The state names the ROM, whose file may be gone.
-        game = catalog.by_md5(snapshots.rom_md5(ale.cloneState().serialize()))
+        game = catalog.by_md5(snapshots.rom_md5(serialized(ale.cloneState())))
         if game is None:
             raise ValueError("the ALEInterface has loaded a ROM that ALE does not support")
         self.ale, self.rom = ale, rom_of(game)
@@ -92,6 +92,7 @@ cdef class OnAle(Emulator):
     cdef object exact, ram_copy
     cdef object sticky_ale  # an ExactAle for resets that draw random numbers, or None
     cdef fa_dialect ales_dialect
+    cdef bint just_restored  # before 0.12, ALE's getRAM then gives the old RAM
 
     def __init__(self, rom, ale=None):
         super().__init__(rom)
@@ -114,10 +115,11 @@ cdef class OnAle(Emulator):
         return "ale"
 
     cdef int fetch_from(self, exact, int flags) except -1:
-        cdef string state = copied(exact.ale.cloneState(include_rng=flags != 0).serialize())
+        cdef string state = copied(serialized(exact.ale.cloneState(include_rng=flags != 0)))
         self.read(state, FA_EXACT | FA_OWN_COUNTERS)
         self.write(state, FA_EXACT, self.dialect)  # now with the counters that ALE leaves out
         both = exact.buffers(<bytes>state)
+        self.just_restored = True
         self.set_buffers(memory_of(both))
         return 0
 
@@ -127,6 +129,7 @@ cdef class OnAle(Emulator):
         self.write(state, FA_EXACT | flags, self.ales_dialect)
         self.get_buffers(&both[0, 0, 0])
         exact.restore(<bytes>state, both.base)
+        self.just_restored = True
         return 0
 
     cdef int fetch(self) except -1 with gil:
@@ -150,6 +153,7 @@ cdef class OnAle(Emulator):
         self.sticky.action, self.sticky.strength = NOOP, 1
         if self.sticky_ale is None:
             self.exact.reset()
+            self.just_restored = False
             self.follow(self.ram(), True)
             return 0
         self.fetch()
@@ -161,7 +165,9 @@ cdef class OnAle(Emulator):
     cdef int act(self) except? RAISED with gil:
         if self.ale.game_over():
             return 0
-        reward = self.ale.act(self.sticky.action, self.sticky.strength)
+        strength = () if self.sticky.strength == 1 else (self.sticky.strength,)  # new in 0.10
+        reward = self.ale.act(self.sticky.action, *strength)
+        self.just_restored = False
         self.follow(self.ram(), False)  # for the counters that ALE's states leave out
         return reward
 
@@ -181,6 +187,8 @@ cdef class OnAle(Emulator):
         return memory_of(self.exact.screen())
 
     cdef const uint8_t *ram(self) except NULL with gil:
+        if self.just_restored:
+            return Emulator.ram(self)
         self.ale.getRAM(self.ram_copy)
         return memory_of(self.ram_copy)
 
@@ -190,4 +198,8 @@ cdef class OnAle(Emulator):
 
 def emulator_for(game):
     """A new one, on the engine that the user has asked for."""
-    return (OnAle if why_on_ale() else Emulator)(rom_of(game))
+    if not why_on_ale():
+        return Emulator(rom_of(game))
+    if reason := why_untested(game):
+        raise ValueError(f"{why_on_ale()}, but {reason}; unset it, and the engine will play")
+    return OnAle(rom_of(game))

@@ -3,25 +3,25 @@
 from __future__ import annotations
 
 import hashlib
-import json
+import itertools
 import os
 import re
 import subprocess
 import sys
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from ale_py import roms
-
+from fastale._ale import folders
+from fastale._ale.hashes import HASHES
 from fastale._checks import suggestions
 from fastale._emulator.rom import Game
 
 TWO_PLAYER_ONLY = ("combat", "joust", "maze_craze", "warlords")
-_SHIPPED = Path(roms.__file__).parent
-# ale-py's own lookup prints a line whenever ALE_ROMS_DIR is set, and cannot go by content.
-_HASHES: dict[str, str] = {
-    Path(file).stem: md5 for file, md5 in json.loads((_SHIPPED / "md5.json").read_bytes()).items()
-}
-_NAMES = {md5: name for name, md5 in _HASHES.items()}
+HOW_TO_GET_ROMS = (
+    "to get the ROMs, install ale-py 0.9 or later, or autorom[accept-rom-license], or set "
+    "ALE_ROMS_DIR to a folder that holds them"
+)
+_NAMES = {md5: name for name, md5 in HASHES.items()}
 _LARGEST_ROM = 1 << 20
 _TRIAL_LOAD = (
     "import ale_py, faulthandler, sys; faulthandler.dump_traceback_later(5, exit=True); "
@@ -33,7 +33,7 @@ _found: dict[str, Game] = {}
 
 def names() -> list[str]:
     """The playable games."""
-    return sorted(set(_HASHES) - set(TWO_PLAYER_ONLY))
+    return sorted(set(HASHES) - set(TWO_PLAYER_ONLY))
 
 
 def _md5(path: Path) -> str | None:
@@ -43,30 +43,44 @@ def _md5(path: Path) -> str | None:
     return hashlib.md5(path.read_bytes(), usedforsecurity=False).hexdigest()
 
 
-def _folder() -> Path:
-    return Path(os.environ.get("ALE_ROMS_DIR") or _SHIPPED).expanduser().absolute()
+def _misleads(path: Path, name: str) -> bool:
+    """ALE trusts a ROM's file name, and can hang on another game's."""
+    return path.stem.lower() in HASHES.keys() - {name}
 
 
-def _remembered(name: str, *paths: Path) -> Game | None:
+def _files_for(name: str, places: Iterable[Path]) -> Iterator[Path]:
+    """In each folder, the file of that name and then all others, since the content decides."""
+    for folder in places:
+        yield folder / f"{name}.bin"
+        if os.path.isdir(folder):
+            yield from (path for path in sorted(folder.glob("*")) if not _misleads(path, name))
+
+
+def _usual_files(name: str) -> Iterator[Path]:
+    return _files_for(name, folders.chosen() or folders.installed())
+
+
+def _all_files(name: str) -> Iterator[Path]:
+    return _files_for(name, itertools.chain(folders.chosen(), folders.installed()))
+
+
+def _remembered(name: str, paths: Iterable[Path]) -> Game | None:
     """The game as it was first found in this process, which may be now, at one of these paths."""
     if name in TWO_PLAYER_ONLY:
         raise ValueError(f"{name} is a two-player game, which ALE cannot load")
-    if name not in _found and (path := next((p for p in paths if _md5(p) == _HASHES[name]), None)):
-        _found[name] = Game(name, path, _HASHES[name])
+    if name not in _found and (path := next((p for p in paths if _md5(p) == HASHES[name]), None)):
+        _found[name] = Game(name, path, HASHES[name])
     return _found.get(name)
 
 
-def _places(name: str) -> tuple[Path, Path]:
-    return _folder() / f"{name}.bin", _SHIPPED / f"{name}.bin"
-
-
-def _required(name: str, *paths: Path) -> Game:
-    if game := _remembered(name, *paths):
+def _required(name: str, paths: Iterable[Path]) -> Game:
+    if game := _remembered(name, paths):
         return game
-    hint = "; ALE_ROMS_DIR names that folder" if _folder() != _SHIPPED else ""
-    if os.path.exists(paths[0]):
-        raise OSError(f"{paths[0]} is not the ROM that ALE knows as {name}{hint}")
-    raise FileNotFoundError(f"there is no {name}.bin in {paths[0].parent}{hint}")
+    expected = next(_usual_files(name))
+    hint = "ALE_ROMS_DIR names that folder" if folders.chosen() else HOW_TO_GET_ROMS
+    if os.path.exists(expected):
+        raise OSError(f"{expected} is not the ROM that ALE knows as {name}; {hint}")
+    raise FileNotFoundError(f"there is no {name}.bin in {expected.parent}; {hint}")
 
 
 def spelt(name: str) -> str:
@@ -75,24 +89,23 @@ def spelt(name: str) -> str:
     def plain(text: str) -> str:
         return re.sub(r"[-_ ]", "", text.lower())
 
-    for known in _HASHES:
+    for known in HASHES:
         if plain(known) == plain(name):
             return known
     raise ValueError(f"unknown game {name!r}{suggestions(name.lower(), names())}")
 
 
 def named(name: str) -> Game:
-    """As in ale-py, ALE_ROMS_DIR takes the place of its own ROMs."""
-    return _required(known := spelt(name), _places(known)[0])
+    return _required(known := spelt(name), _usual_files(known))
 
 
 def names_at_hand() -> list[str]:
     """The games that named() finds."""
-    return [name for name in names() if _remembered(name, _places(name)[0])]
+    return [name for name in names() if _remembered(name, _usual_files(name))]
 
 
 def by_md5(md5: str) -> Game | None:
-    return _required(_NAMES[md5], *_places(_NAMES[md5])) if md5 in _NAMES else None
+    return _required(_NAMES[md5], _all_files(_NAMES[md5])) if md5 in _NAMES else None
 
 
 def _name_by_content(path: Path) -> str | None:
@@ -103,11 +116,11 @@ def _name_by_content(path: Path) -> str | None:
 
 
 def by_path(path: Path) -> Game:
-    """ALE trusts a ROM's file name, and can hang on it, so the content alone decides here."""
+    """The content alone decides."""
     if not (name := _name_by_content(path)):
         raise ValueError(f"{path} is not a ROM that ALE supports")
-    misnamed = path.stem.lower() in _HASHES.keys() - {name}
-    return _required(name, *_places(name), *([] if misnamed else [path.absolute()]))
+    itself = [] if _misleads(path, name) else [path.absolute()]
+    return _required(name, itertools.chain(_all_files(name), itself))
 
 
 def loadable(path: Path) -> Game | None:

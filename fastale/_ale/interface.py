@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import functools
-import operator
 import os
 from collections.abc import Callable
 from pathlib import Path
@@ -11,14 +10,16 @@ from typing import Any, NoReturn
 
 import ale_py
 
-from fastale._ale import catalog, settings
-from fastale._ale.player import Player
+from fastale import _notices as notices
+from fastale._ale import Interface, catalog, settings, versions
+from fastale._ale.player import ACTIONS, Player
 from fastale._emulator.emulator import ACTION_CODES, Emulator
 from fastale._emulator.engines import why_on_ale
 from fastale._emulator.rom import Game
 
 _CODES = {code: code for code in range(ACTION_CODES)} | {40: 0}  # 40 is RESET
-_CODES_OF_ACTIONS = {id(ale_py.Action(code)): code for code in range(ACTION_CODES)}
+_CODES_OF_ACTIONS = {id(action): code for code, action in enumerate(ACTIONS)}  # Enums hash slowly
+KINDS = ("Bool", "Float", "Int", "String")  # of settings
 
 
 class _NoRom:
@@ -26,7 +27,7 @@ class _NoRom:
         raise RuntimeError("ROM not set")
 
 
-class ALEInterface(ale_py.ALEInterface):
+class ALEInterface(Interface):
     """ale_py's class, with the same results from every method and setting, only faster.
 
     Where ale-py would end the process over a missing ROM or an unknown action, this raises.
@@ -36,7 +37,9 @@ class ALEInterface(ale_py.ALEInterface):
     _successor: Player | None = None  # it takes the game over from ALE at the next reset
 
     def __init__(self) -> None:
-        """The base class stays unbuilt, so its own methods raise. With no ROM they would crash."""
+        # Left unbuilt, the base class's own methods raise, where with no ROM they would crash.
+        if versions.IS_BEFORE_0_12:  # those refuse an unbuilt one
+            super().__init__()
 
     @functools.cached_property
     def _settings(self) -> ale_py.ALEInterface:
@@ -51,6 +54,7 @@ class ALEInterface(ale_py.ALEInterface):
             raise ValueError(f"frame_skip must not be negative, and is {chosen['frame_skip']}")
         player: Player | ale_py.ALEInterface | None = _player_for(game, chosen)
         if isinstance(player, Player):
+            notices.taken(f"ale_py.ALEInterface of ale-py {ale_py.__version__}")
             chosen["paddle_max"] = player.rom.paddle_max or chosen["paddle_max"]  # ALE's quirk
         else:
             player = settings.plain_ale(**chosen)
@@ -62,39 +66,54 @@ class ALEInterface(ale_py.ALEInterface):
     def act(self, action: ale_py.Action | int, paddle_strength: float = 1.0) -> int:
         code = _CODES_OF_ACTIONS.get(id(action))
         if code is None:
-            given = action.value if isinstance(action, ale_py.Action) else operator.index(action)
+            given = action.value if isinstance(action, ale_py.Action) else settings.as_int(action)
             if (code := _CODES.get(given)) is None:
                 raise ValueError(f"the action must be from 0 to {ACTION_CODES - 1}, not {given}")
-        reward: int = self._player.act(code, paddle_strength)
-        return reward
+        player = self._player
+        if paddle_strength == 1:  # before 0.10, ALE takes no strength
+            return player.act(code)  # type: ignore[no-any-return]
+        return player.act(code, paddle_strength)  # type: ignore[no-any-return]
 
     def reset_game(self) -> None:
         if self._successor:
-            state = self._player.cloneState(include_rng=True).serialize()
+            state = versions.serialized(self._player.cloneState(include_rng=True))
             self._successor.emulator.restore(state, exactly=True)
             self._player, self._successor = self._successor, None
         self._player.reset_game()
 
 
 def _passing_on(name: str, to: str) -> Callable[..., Any]:
-    @functools.wraps(getattr(ale_py.ALEInterface, name))
+    @functools.wraps(getattr(Interface, name))
     def method(self: ALEInterface, /, *arguments: Any, **options: Any) -> Any:
         return getattr(getattr(self, to), name)(*arguments, **options)
 
     return method
 
 
-for _name in vars(ale_py.ALEInterface).keys() - vars(ALEInterface).keys():
+def _accessors(kind: str) -> dict[str, Callable[..., Any]]:
+    def getter(self: ALEInterface, key: str | bytes, /) -> Any:
+        return getattr(self._settings, f"get{kind}")(settings.as_text(key))
+
+    def setter(self: ALEInterface, key: str | bytes, value: Any, /) -> None:
+        getattr(self._settings, f"set{kind}")(settings.as_text(key), settings.as_kind(kind, value))
+
+    return {f"get{kind}": getter, f"set{kind}": setter}
+
+
+_ACCESSORS = {name: method for kind in KINDS for name, method in _accessors(kind).items()}
+for _name in vars(Interface).keys() - vars(ALEInterface).keys():
     if not _name.startswith(("_", "isSupportedROM", "setLoggerMode")):
-        _needs_no_rom = _name.endswith(("Bool", "Float", "Int", "String", "RAMSize"))
-        setattr(
-            ALEInterface, _name, _passing_on(_name, "_settings" if _needs_no_rom else "_player")
-        )
+        _to = "_settings" if _name == "getRAMSize" else "_player"  # that one needs no ROM
+        setattr(ALEInterface, _name, _ACCESSORS.get(_name) or _passing_on(_name, _to))
 
 
 def _player_for(game: Game | None, chosen: settings.Settings) -> Player | None:
     """None if ALE has to play."""
-    if game is None or why_on_ale() or settings.need_ale(chosen):
+    if game is None:
+        notices.left("ALE's emulator for a game", "its ROM is not the one that fastale knows")
+        return None
+    if reason := why_on_ale() or settings.why_only_ale(chosen) or versions.why_different(game):
+        notices.left("ALE's emulator for a game", reason)
         return None
     return Player(settings.loaded_emulator(game, chosen), chosen["color_averaging"])
 
@@ -107,7 +126,7 @@ def in_place_of(ale: ale_py.ALEInterface, game: Game | None) -> ALEInterface:
     """
     ours, chosen = ALEInterface(), settings.settings_of(ale)
     settings.apply(chosen, ours)
-    ours._player, ours._successor = ale, _player_for(game, chosen)
+    ours._player, ours._successor = ale, _player_for(game, chosen) if game else None
     return ours
 
 

@@ -11,8 +11,9 @@ import ale_py
 import numpy as np
 
 from fastale._ale import settings
-from fastale._ale.interface import ALEInterface
-from fastale._ale.player import DIALECT, Player, serialized
+from fastale._ale.interface import KINDS, ALEInterface
+from fastale._ale.player import Player
+from fastale._ale.versions import DIALECT, serialized
 from fastale._emulator.emulator import Emulator, Snapshot
 
 _WAY_OUT = "or use fastale.accelerate(gymnasium.make('ALE/...')), whose `ale` is yours to change"
@@ -26,7 +27,7 @@ class Owner(Protocol):
 
     @property
     def ale_settings(self) -> settings.Settings: ...
-    def play_frame(self, code: int, strength: float) -> int: ...
+    def play_frame(self, code: int, strength: float = 1) -> int: ...
     def start_game(self) -> None: ...
     def at_limit(self) -> bool: ...
     def progress_after_jump(self, points: int) -> dict[str, Any]: ...
@@ -48,7 +49,7 @@ class _OwnState(ale_py.ALEState):
         return self
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return ale_py.ALEState, (self.serialize(),)
+        return ale_py.ALEState, (serialized(self),)
 
 
 def _refuse_change(what: str) -> NoReturn:
@@ -111,6 +112,7 @@ class _Visiting:
 
 class LentInterface(ALEInterface):
     def __init__(self, owner: Owner, visit: Visit) -> None:
+        super().__init__()
         self._owner, self._player = owner, _Visiting(_OwnersPlayer(owner), visit)
 
     def loadROM(self, rom: object, /) -> NoReturn:
@@ -120,15 +122,16 @@ class LentInterface(ALEInterface):
 def _truthful(kind: str) -> tuple[Callable[..., Any], Callable[..., Any]]:
     def getter(self: LentInterface, key: str, /) -> Any:
         settings.apply(self._owner.ale_settings, self._settings)
-        return getattr(self._settings, f"get{kind}")(key)
+        return getattr(ALEInterface, f"get{kind}")(self, key)
 
     def setter(self: LentInterface, key: str, value: Any, /) -> None:
+        value = settings.as_kind(kind, value)
         if getter(self, key) != (float(np.float32(value)) if kind == "Float" else value):
-            _refuse_change(key)
+            _refuse_change(settings.as_text(key))
 
     return getter, setter
 
 
-for _kind in ("Bool", "Float", "Int", "String"):
+for _kind in KINDS:
     for _verb, _method in zip(("get", "set"), _truthful(_kind), strict=True):
         setattr(LentInterface, _verb + _kind, _method)

@@ -10,6 +10,7 @@ import numpy as np
 
 from fastale._ale import settings
 from fastale._ale.interface import ALEInterface, emulator_under
+from fastale._ale.versions import serialized, why_different
 from fastale._contrast import contrast
 from fastale._emulator.rom import Game
 
@@ -29,7 +30,7 @@ def view(ale: ale_py.ALEInterface) -> dict[str, Any]:
         "count of lives": ale.lives(),
         "end of the game": ale.game_over(),
         "screen": ale.getScreen().tobytes(),
-        "state": ale.cloneState().serialize(),
+        "state": serialized(ale.cloneState()),
     }
 
 
@@ -84,6 +85,8 @@ def total(tallies: Iterable[Tally]) -> Tally:
 
 
 def lockstep_of(game: Game, seed: int = 0, stickiness: float = 0.25) -> Lockstep:
+    if reason := why_different(game):
+        raise ValueError(f"{game.name} cannot be verified here, because {reason}")
     pair = settings.plain_ale(), ALEInterface()
     for ale in pair:
         settings.apply({"repeat_action_probability": stickiness, "random_seed": seed}, ale)

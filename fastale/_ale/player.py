@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import operator
+import os
 import struct
-import sys
 import zlib
 from typing import Any
 
@@ -13,13 +13,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastale import _core
-from fastale._emulator.emulator import Emulator
+from fastale._ale.versions import DIALECT, IS_BEFORE_0_12, serialized
+from fastale._emulator.emulator import ACTION_CODES, Emulator
 from fastale._emulator.palettes import averages_of
 from fastale._storage import files
 
 Pixels = NDArray[np.uint8]
-# The C++ library that ale-py's wheels are built with decides how its states print a generator.
-DIALECT = {"darwin": "libc++", "win32": "msvc"}.get(sys.platform, "libstdc++")
+ACTIONS = tuple(map(ale_py.Action, range(ACTION_CODES)))
 _AUDIO_BYTES = 512
 _NEW: Any = object()
 
@@ -34,7 +34,8 @@ def _delivered(result: Pixels, buffer: Any) -> Pixels | None:
     if target.shape != result.shape:
         error = RuntimeError if result.ndim > 1 else TypeError  # as ALE's
         raise error(f"the buffer must have shape {result.shape}, not {target.shape}")
-    target[...] = result
+    if target.flags.c_contiguous or not IS_BEFORE_0_12:  # ALE's quirk: those fill a copy of it
+        target[...] = result
     return None
 
 
@@ -49,18 +50,13 @@ def _png(image: Pixels) -> bytes:
     return b"\x89PNG\r\n\x1a\n" + chunk(b"IHDR", head) + chunk(b"IDAT", rows) + chunk(b"IEND", b"")
 
 
-def serialized(state: ale_py.ALEState) -> bytes:
-    if not isinstance(state, ale_py.ALEState):
-        raise TypeError(f"expected an ALEState from cloneState, not {type(state).__name__}")
-    return state.serialize()
-
-
 class Player:
     """It raises the errors that ALE does. The caller checks `act`'s code."""
 
     def __init__(self, emulator: Emulator, averages_colours: bool = False) -> None:
         self.emulator, self.rom, self.palette = emulator, emulator.rom, emulator.rom.palette
         self.averages_colours = averages_colours
+        self._stale_ram: tuple[int, bytearray] | None = None  # with its _frames_run()
         # A step calls these many times, so no Python stands in between.
         self.act, self.reset_game = emulator.step, emulator.reset_game
         self.lives, self.game_truncated = emulator.lives_left, emulator.is_truncated
@@ -71,10 +67,10 @@ class Player:
         return self.emulator.is_over() or (bool(with_truncation) and self.game_truncated())
 
     def getLegalActionSet(self) -> list[ale_py.Action]:
-        return [ale_py.Action(code) for code in self.rom.legal_actions]
+        return [ACTIONS[code] for code in self.rom.legal_actions]
 
     def getMinimalActionSet(self) -> list[ale_py.Action]:
-        return [ale_py.Action(code) for code in self.rom.minimal_actions]
+        return [ACTIONS[code] for code in self.rom.minimal_actions]
 
     def getAvailableModes(self) -> list[int]:
         return list(self.rom.modes)
@@ -113,7 +109,7 @@ class Player:
 
     def saveScreenPNG(self, path: files.PathName, /) -> None:
         """Twice as wide, as ALE saves it."""
-        files.write(path, _png(self.palette.in_colour(self._indices()).repeat(2, 1)))
+        files.write(os.fsdecode(path), _png(self.palette.in_colour(self._indices()).repeat(2, 1)))
 
     def getAudioSize(self) -> int:
         return _AUDIO_BYTES
@@ -122,8 +118,17 @@ class Player:
         """Silence, as in ALE without `sound_obs`."""
         return _delivered(np.zeros(_AUDIO_BYTES, np.uint8), buffer)
 
+    def _frames_run(self) -> int:
+        return self.emulator.frames["fast"] + self.emulator.frames["general"]
+
+    def _ram(self) -> Pixels:
+        """ALE's quirk before 0.12: after restoreState, the RAM is the old one for a frame."""
+        if self._stale_ram and self._stale_ram[0] != self._frames_run():
+            self._stale_ram = None
+        return np.array(self._stale_ram[1]) if self._stale_ram else self.emulator.memory()
+
     def getRAM(self, buffer: Any = _NEW) -> Pixels | None:
-        return _delivered(self.emulator.memory(), buffer)
+        return _delivered(self._ram(), buffer)
 
     def setRAM(self, address: int, value: int, /) -> None:
         if operator.index(address) < 0 or not 0 <= operator.index(value) <= 255:
@@ -131,12 +136,16 @@ class Player:
         if address >= len(self.emulator.memory()):
             raise RuntimeError("setRAM index out of bounds.")
         self.emulator.poke(address, value)
+        if self._stale_ram:
+            self._stale_ram[1][address] = value
 
     def cloneState(self, include_rng: bool = False) -> ale_py.ALEState:
         return ale_py.ALEState(self.emulator.serialize(include_rng, DIALECT))
 
     def restoreState(self, state: ale_py.ALEState, /) -> None:
+        before = bytearray(self._ram().data) if IS_BEFORE_0_12 else None
         self.emulator.restore(serialized(state), exactly=False)
+        self._stale_ram = None if before is None else (self._frames_run(), before)
 
     def cloneSystemState(self) -> ale_py.ALEState:
         return self.cloneState(include_rng=True)

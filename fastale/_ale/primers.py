@@ -12,6 +12,8 @@ import ale_py
 import numpy as np
 from numpy.typing import NDArray
 
+from fastale._ale.versions import serialized
+
 Pixels = NDArray[np.uint8]
 
 # A primer cannot write ALE's two frame buffers, so it fills each with a marker, and screen() shows
@@ -51,7 +53,7 @@ class ExactAle:
 
     def __init__(self, ale: ale_py.ALEInterface) -> None:
         self.ale = ale
-        self._model = ale.cloneState().serialize()  # ALE plays no frame of a game that is over
+        self._model = serialized(ale.cloneState())  # ALE plays no frame of a game that is over
         self._screen: Pixels = np.zeros(ale.getScreenDims(), np.uint8)
         self._underlay: Pixels | None = None
         self._marked_anywhere = False

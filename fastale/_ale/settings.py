@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import functools
+import os
 import time
 from typing import Any
 
 import ale_py
 
+from fastale._ale import Interface
 from fastale._emulator.emulator import Emulator, rom_of
 from fastale._emulator.rom import Game
 
@@ -34,18 +36,39 @@ _KINDS = {
 }
 
 
+def as_int(value: Any) -> int:
+    """Takes what any ale-py does: NumPy's and other libraries' numbers, but no plain float."""
+    if isinstance(value, (float, str, bytes)):
+        raise TypeError(f"expected an integer, not {value!r}")
+    return int(value)
+
+
+def as_text(value: Any) -> Any:
+    """Before 0.12, ale-py takes bytes wherever it takes a string."""
+    return os.fsdecode(value) if isinstance(value, bytes) else value
+
+
+def as_kind(kind: str, value: Any) -> Any:
+    """The value in a form that every ale-py's setter takes. Text stays text, for it to refuse."""
+    if kind == "String" or isinstance(value, (str, bytes)):
+        return as_text(value)
+    return {"Bool": bool, "Int": as_int, "Float": float}[kind](value)
+
+
 def settings_of(ale: ale_py.ALEInterface) -> Settings:
     return {name: getattr(ale, f"get{kind}")(name) for name, kind in _KINDS.items()}
 
 
 def apply(settings: Settings, ale: ale_py.ALEInterface) -> None:
     for name, value in settings.items():
-        getattr(ale, f"set{_KINDS[name]}")(name, value)
+        # An old ALE has no sound_obs: it gives False for it, and refuses to set it.
+        if getattr(ale, f"get{_KINDS[name]}")(name) != value:
+            getattr(ale, f"set{_KINDS[name]}")(name, value)
 
 
 def plain_ale(**settings: Any) -> ale_py.ALEInterface:
-    ale_py.ALEInterface.setLoggerMode(ale_py.LoggerMode.Error)  # or it prints a banner
-    apply(settings, ale := ale_py.ALEInterface())
+    Interface.setLoggerMode(ale_py.LoggerMode.Error)  # or it prints a banner
+    apply(settings, ale := Interface())
     return ale
 
 
@@ -54,9 +77,12 @@ def defaults() -> Settings:
     return settings_of(plain_ale())
 
 
-def need_ale(settings: Settings) -> bool:
-    """Whether they ask for something that our emulator lacks."""
-    return any(settings[name] != defaults()[name] for name in " ".join(_ONLY_ALES.values()).split())
+def why_only_ale(settings: Settings) -> str | None:
+    """What they ask for that our emulator lacks, or None."""
+    for name in " ".join(_ONLY_ALES.values()).split():
+        if settings[name] != defaults()[name]:
+            return f"the engine lacks the setting {name}"
+    return None
 
 
 def loaded_emulator(game: Game, settings: Settings) -> Emulator:

@@ -315,7 +315,7 @@ cdef class Emulator(Source):
     def reset_game(self):
         self.reset()
 
-    def step(self, int code, float strength):
+    def step(self, int code, float strength=1):
         return c.fa_step(self._machine, code, strength)
 
     def set_mode(self, int mode):

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any, NamedTuple
+
 import gymnasium
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -20,15 +22,25 @@ _CODES = np.array(
 _LARGEST = np.finfo(np.float32).max
 
 
+class Decoded(NamedTuple):
+    codes: NDArray[np.int64]
+    strengths: NDArray[np.float32]  # the paddle's
+
+
 def space() -> gymnasium.spaces.Box:
     low, high = np.array([[0, -np.pi, 0], [1, np.pi, 1]], np.float32)
     return gymnasium.spaces.Box(low, high, dtype=np.float32)
 
 
-def decoded(
-    actions: ArrayLike, leading: tuple[int, ...], threshold: float
-) -> tuple[NDArray[np.int64], NDArray[np.float32]]:
-    """Action codes and paddle strengths, for actions of shape (*leading, 3)."""
+def codes(numpy: Any, radius: Any, angle: Any, fire: Any, threshold: float) -> Any:
+    """From float32 arrays of NumPy's or JAX's, whose sines differ from C's in the last bit."""
+    push, limit = radius * numpy.array([numpy.sin(angle), numpy.cos(angle)]), np.float32(threshold)
+    vertical, horizontal = 1 + (push > limit) - (push < -limit)
+    return numpy.asarray(_CODES)[vertical, horizontal, (fire > limit).view(np.uint8)]
+
+
+def decoded(actions: ArrayLike, leading: tuple[int, ...], threshold: float) -> Decoded:
+    """For actions of shape (*leading, 3)."""
     given = np.asarray(actions)
     if given.shape != (*leading, 3):
         raise ValueError(
@@ -41,8 +53,5 @@ def decoded(
         at = [int(index) for index in np.argwhere(~finite)[0]]
         raise ValueError(f"actions{at} must be a finite float32, not {given[tuple(at)]}")
     radius, angle, fire = given.reshape(-1, 3).T.astype(np.float32, order="C")
-    # ALE uses NumPy's float32 sine and cosine, whose last bit is not always the C library's.
-    push, limit = radius * np.array([np.sin(angle), np.cos(angle)]), np.float32(threshold)
-    vertical, horizontal = 1 + (push > limit) - (push < -limit)
-    codes = _CODES[vertical, horizontal, (fire > limit).view(np.uint8)]
-    return codes.reshape(leading), radius.reshape(leading)
+    pressed = codes(np, radius, angle, fire, threshold)
+    return Decoded(pressed.reshape(leading), radius.reshape(leading))

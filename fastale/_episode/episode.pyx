@@ -55,6 +55,15 @@ cdef class Episode:
         """Truncates as Gymnasium's TimeLimit would: each episode, whatever the game does."""
         self._rules.max_episode_steps = steps
 
+    def imitate(self, peer):
+        """Takes on the quirks that the peer's preset leaves out.
+
+        "ale" misses a life that is won and lost within a step. "envpool" keeps a game that ends at
+        a reset's last press, and does not clear the count of steps for one that ends before.
+        """
+        self._rules.lives_since_step_began = peer == "ale"
+        self._rules.resets_as_envpool = peer == "envpool"
+
     # A step
 
     cdef Move move(self, int action, float strength) noexcept nogil:
@@ -76,6 +85,8 @@ cdef class Episode:
         progress.episode_steps += progress.episode_steps < INT32_MAX
         self._report()
         self._outcome.lives_changed = self._outcome.lives != lives
+        if self._rules.lives_since_step_began:
+            progress.lives_seen = self._outcome.lives
         progress.ended = self._outcome.terminated or self._outcome.truncated
         return 0
 
@@ -119,7 +130,8 @@ cdef class Episode:
 
     cdef int _lost_life(self) except -1 nogil:
         cdef int before = self._progress.lives_seen, lives = self.emulator.lives()
-        self._progress.lives_seen = lives
+        if not self._rules.lives_since_step_began:
+            self._progress.lives_seen = lives
         return lives < before and (lives > 0 or self._rules.count_last_life)
 
     cdef int _game_ended(self) except -1 nogil:
@@ -146,7 +158,8 @@ cdef class Episode:
         outcome.truncated = self._at_limit()
         outcome.game_over = over or outcome.truncated
         outcome.truncated |= self._progress.episode_steps >= self._rules.max_episode_steps
-        outcome.steps, outcome.over = self._progress.steps, over
+        outcome.steps, outcome.episode_steps = self._progress.steps, self._progress.episode_steps
+        outcome.over = over
         outcome.from_reset = outcome.new_stack = outcome.lives_changed = False
         if self._rules.ram_in_info:
             memcpy(outcome.ram, self.emulator.ram(), RAM_BYTES)
@@ -170,9 +183,16 @@ cdef class Episode:
         if self._seeded:
             self.reseed(seed)
 
-    def forget_lost_life(self):
-        """The next reset starts a new game."""
-        self._progress.life_lost = False
+    def seed_as_peers(self, seed, bint divides_draws=False):
+        """The next reset loads the ROM with this seed, which also starts the no-ops' MT19937."""
+        self.randomness.seed_twister(seed, divides_draws)
+        self.started = self._progress.life_lost = False
+
+    def choose_reset(self, bint goes_on):
+        """The next reset starts a new game, or goes on as after a lost life if it can."""
+        goes_on &= self.started and self._rules.life_loss == CONTINUE and not self._game_ended()
+        self._progress.life_lost = goes_on
+        self._outcome.game_over &= not goes_on
 
     cdef int reset(self) except -1 nogil:
         cdef bint same_game = self._resumes() and not self._seeded
@@ -181,7 +201,10 @@ cdef class Episode:
             return self._finish_reset(False)
         self._open(same_game, True)
         for code in self._presses.frames:
-            self._play_or_restart(code)
+            if self._rules.resets_as_envpool:
+                self._play_frame(code, 1, False)
+            else:
+                self._play_or_restart(code)
         if not self._presses.frames.empty():
             self.observer.watch_alone(self.emulator)
         self._press_steps()
@@ -263,8 +286,12 @@ cdef class Episode:
         return max(drawn - replaced, 0)
 
     cdef int _play_or_restart(self, int code) except -1 nogil:
+        cdef int steps = self._progress.steps
         self._play_frame(code, 1, False)
-        return self._start_game() if self._game_ended() else 0
+        if self._game_ended():
+            self._start_game()
+            self._progress.steps = steps if self._rules.resets_as_envpool else 0
+        return 0
 
     cdef int _step_in_reset(self, Move move, bint watched, bint watch_lives) except -1 nogil:
         """Gives whether it was cut. Frames cut off go unwatched, as in Stable-Baselines3."""
@@ -419,7 +446,7 @@ cdef class Episode:
 
     # For `env.ale`
 
-    def play_frame(self, int code, float strength):
+    def play_frame(self, int code, float strength=1):
         if not isfinite(strength):  # it would be held, and no checkpoint may hold it
             raise ValueError(f"the paddle's strength must be finite, not {strength}")
         return self._play_frame(code, strength, False)

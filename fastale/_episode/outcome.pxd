@@ -12,7 +12,7 @@ cdef struct Outcome:
     # The game's points and frames since ALE's own reset, as a wrapper right around ALE sees them.
     double whole_score
     int64_t whole_frames
-    int64_t steps  # of the game
+    int64_t steps, episode_steps  # of the game, and since the last reset
     uint8_t terminated, truncated, game_over
     uint8_t repeated  # set by a batch that gives the same ending again while the env waits
     uint8_t over  # ALE's own game over, which no limit or lost life sets

@@ -11,6 +11,9 @@ cdef class Randomness:
 
     # Restarts the generator and chooses `ale_seed`, both as Gymnasium's AtariEnv would.
     cdef int seed(self, seed) except -1
+    # The same as ALE's vector env and EnvPool would: the one seed goes to ALE and to an MT19937.
+    # `divides` makes between() draw as libstdc++ did before GCC 11.
+    cdef int seed_twister(self, seed, bint divides) except -1
     # Puts the generator back to where seed() left it.
     cdef int rewind(self) except -1 with gil
     # Each takes from the generator exactly what NumPy would: integers(low, high + 1); random().
@@ -21,5 +24,6 @@ cdef class Randomness:
     # Reading or setting the state takes NumPy a microsecond, so it is remembered until a draw.
     cdef object _known_state
     cdef bint _drawn, _lent  # once others have the generator, they may draw at any time
+    cdef bint _divides
     cdef bitgen_t *_bits
     cdef int _use(self, generator, bint lent) except -1

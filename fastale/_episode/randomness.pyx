@@ -6,7 +6,7 @@ import numpy as np
 
 cimport cython
 from cpython.pycapsule cimport PyCapsule_GetPointer
-from libc.stdint cimport uint64_t
+from libc.stdint cimport UINT32_MAX, uint64_t
 
 
 @cython.final
@@ -61,6 +61,12 @@ cdef class Randomness:
         self.given_seed, self.ale_seed = seed, self.seeds[1]
         return 0
 
+    cdef int seed_twister(self, seed, bint divides) except -1:
+        self.given_seed, self.ale_seed, self._divides = None, seed % 2**32, divides
+        bits = np.random.MT19937(0)
+        bits.state = np.random.RandomState(self.ale_seed).get_state(legacy=False)
+        return self._use(np.random.Generator(bits), False)
+
     def save(self):
         generator = copy.deepcopy(self._generator)
         return {"generator": generator, "given_seed": self.given_seed, "ale_seed": self.ale_seed}
@@ -75,8 +81,13 @@ cdef class Randomness:
 
     cdef int between(self, int low, int high) noexcept nogil:
         cdef uint32_t choices = high - low + 1
+        cdef uint32_t drawn
         cdef uint64_t product
         self._drawn = True
+        while choices > 1 and self._divides:
+            drawn = self._bits.next_uint32(self._bits.state) // (UINT32_MAX // choices)
+            if drawn < choices:
+                return low + drawn
         while choices > 1:  # Lemire's method
             product = <uint64_t>self._bits.next_uint32(self._bits.state) * choices
             if <uint32_t>product >= (<uint64_t>1 << 32) % choices:

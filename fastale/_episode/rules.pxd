@@ -19,6 +19,8 @@ cdef struct Rules:
     Resume resume
     bint cut_steps, lives_cut_steps, lives_after_steps, count_last_life, count_reset_frames
     bint noop_steps, ram_in_info
+    # The peers' quirks, which no Config has. See Episode.imitate().
+    bint lives_since_step_began, resets_as_envpool
 
 # The action codes that a start presses, in this order. The no-ops come after the early ones.
 cdef struct Presses:
@@ -47,4 +49,6 @@ cdef inline Rules rules_of(config, presses) except *:
         count_reset_frames=config.count_reset_frames,
         noop_steps=config.noop_unit == "steps",
         ram_in_info=config.ram_in_info,
+        lives_since_step_began=False,
+        resets_as_envpool=False,
     )

@@ -54,6 +54,8 @@ class RunFolder:
             raise FileExistsError(
                 f"another run is using {self.path}; if none is, delete {self._lock.lock_file}"
             ) from None
+        except NotImplementedError:
+            raise OSError(f"{self.path} has no flock, which needs filelock 3.24 or later") from None
         except OSError as error:
             cause = f"cannot lock the run's folder: {error.strerror or error}"
             raise OSError(error.errno, cause, self._lock.lock_file) from None

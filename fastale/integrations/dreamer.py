@@ -67,7 +67,7 @@ class DreamerEnv:
 
     def _reset(self) -> tuple[Any, dict[str, Any]]:
         if not self._done:  # straight after a flagged life, a reset would change nothing
-            self.env._guarded.episode.forget_lost_life()
+            self.env._guarded.episode.choose_reset(False)
         seed, self._seed = self._seed, None
         return self.env.reset(seed=seed)
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import importlib.util
 from collections.abc import Callable
 from typing import Any
 
@@ -56,6 +57,8 @@ def host_call(fill: Callable[..., Any], layout: Layout) -> Callable[..., tuple[A
         return np.zeros(*_HANDLE), results
 
     copying = functools.partial(jax_module("jax.experimental").io_callback, by_copy, both)
+    if not importlib.util.find_spec("jax.experimental.buffer_callback"):  # before JAX 0.6
+        return jax.jit(copying)  # type: ignore[no-any-return]
     buffer_callback = jax_module("jax.experimental.buffer_callback").buffer_callback
     # This is much faster, but on a GPU its buffers would be device memory.
     lending = buffer_callback(in_place, both, has_side_effect=True)

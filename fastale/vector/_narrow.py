@@ -9,11 +9,11 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 import numpy as np
-from gymnasium.vector import AutoresetMode
 from numpy.typing import DTypeLike, NDArray
 
 from fastale._episode.outcome import Field
 from fastale.vector import _columns as columns
+from fastale.vector._base import AutoresetMode
 
 Arrays = dict[str, NDArray[Any]]
 Layout = Mapping[str, tuple[tuple[int, ...], DTypeLike]]  # each array's shape and dtype
@@ -49,6 +49,18 @@ class NarrowResults:
 
     def recv(self, arrays: Arrays | None) -> Arrays:
         return self._envs._locked(self._fill, arrays, self._envs._recv)  # type: ignore[no-any-return]
+
+    def present(self, arrays: Arrays | None) -> Arrays:
+        """Every env's latest observation and fields, again. No flag is set."""
+
+        def shown(out: Any) -> Any:
+            ids = self._envs._all
+            observations = self._envs._shown(*self._envs._output(out, len(ids)), None)[0]
+            records = self._envs._batch.outcomes(ids)
+            records["terminated"] = records["truncated"] = False
+            return ids, observations, records
+
+        return self._envs._locked(self._fill, arrays, shown)  # type: ignore[no-any-return]
 
     def _fill(self, arrays: Arrays | None, play: Callable[..., Any], *arguments: Any) -> Arrays:
         batch = self._envs._batch

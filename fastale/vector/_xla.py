@@ -16,6 +16,11 @@ from fastale.vector._narrow import FINAL, Arrays, NarrowResults
 _NO_SEED = -1
 
 
+def check_mask(mask: Any, count: int) -> None:
+    if mask.dtype != bool or mask.shape != (count,):
+        raise ValueError(f"reset_mask must be {count} bools")
+
+
 def _seeds(given: NDArray[Any], mask: NDArray[np.bool_]) -> list[int | None]:
     """From one for all, one for each env, or as in ALE one for each env that is reset."""
     seeds = np.full(len(mask), _NO_SEED, np.int64)
@@ -65,8 +70,7 @@ def in_ales_form(envs: Any) -> tuple[Any, Callable[..., Any], Callable[..., Any]
         mask = jnp.asarray(np.ones(envs.num_envs, bool) if reset_mask is None else reset_mask)
         if (seed.dtype, seed.shape) == (np.uint32, (2,)):
             raise TypeError("seed looks like a PRNGKey; pass int32, as jax.random.randint gives")
-        if mask.dtype != bool or mask.shape != (envs.num_envs,):
-            raise ValueError(f"reset_mask must be {envs.num_envs} bools")
+        check_mask(mask, envs.num_envs)
         handle, info = host_reset(handle, seed, mask)
         return handle, (info.pop("obs"), info)
 

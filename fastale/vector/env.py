@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import itertools
 import threading
 import weakref
 from collections.abc import Callable, Sequence
@@ -10,7 +11,6 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 
 import gymnasium
 import numpy as np
-from gymnasium.vector import AutoresetMode
 from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike, NDArray
 
@@ -33,6 +33,7 @@ from fastale.replay.curriculum import BackwardCurriculum
 from fastale.vector import _arguments as arguments
 from fastale.vector import _columns as columns
 from fastale.vector import _xla
+from fastale.vector._base import AutoresetMode, GymnasiumVectorEnv
 from fastale.vector._batch import RESET, Batch
 from fastale.vector._chores import Loading, Saving
 from fastale.vector._members import Members
@@ -67,7 +68,7 @@ def _exclusive(
     return guarded
 
 
-class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
+class VectorEnv(GymnasiumVectorEnv):
     """`num_envs` copies of a game, or of a list of games in turn, with Env's presets and options.
 
     With a `curriculum`, each env is a ReplayResetEnv on its demo and takes those options too.
@@ -163,7 +164,10 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
         return ids
 
     def _actions(self, actions: ArrayLike, ids: Ids, axes: int = 1) -> tuple[Ids, Strengths]:
-        actions, strengths = np.asarray(actions), None
+        strengths = None
+        if isinstance(actions, continuous.Decoded):  # by an adapter
+            actions, strengths = actions[0], np.array(actions[1], np.float32)
+        actions = np.asarray(actions)
         if self.config.continuous:
             leading = (*(actions.shape or (1,))[: axes - 1], len(ids))
             threshold = self.config.continuous_action_threshold
@@ -389,12 +393,16 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
         self._batch.send(ids, np.full_like(ids, RESET), None, self._in_flight)
 
     @_exclusive
-    def _send_new_games(self, env_ids: ArrayLike | None) -> None:
-        """As async_reset, but in this order, and even straight after a lost life."""
+    def _send_resets(
+        self, env_ids: ArrayLike | None, *, go_on: bool = False, seeds: Sequence[int | None] = ()
+    ) -> None:
+        """As async_reset, but as the peers do it: in this order, and whatever a lost life says."""
         ids = self._ids(env_ids)
         self._make_way(ids, others_may_step=True)
-        for env in ids:
-            self._episodes[env].forget_lost_life()
+        for env, seed in itertools.zip_longest(ids, seeds):
+            self._episodes[env].choose_reset(go_on)
+            if seed is not None:
+                self._episodes[env].seed_as_peers(seed)
         self._batch.send(ids, np.full_like(ids, RESET), None, self._in_flight)
 
     @_exclusive

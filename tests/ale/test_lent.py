@@ -12,6 +12,7 @@ import pytest
 
 import fastale
 from fastale import games
+from fastale._ale import versions
 
 from support import PLAIN, assert_same, bare_ale, play, random_actions, run_python, started
 
@@ -65,7 +66,9 @@ def test_it_plays_as_gymnasiums_with_sticky_actions_and_a_limit(include_rng):
                 ale.restoreState(state)
             if turn == 30:
                 ale.reset_game()
-            results.append((env.step(action)[:4], ale.game_over(), ale.cloneState().serialize()))
+            results.append(
+                (env.step(action)[:4], ale.game_over(), versions.serialized(ale.cloneState()))
+            )
         return results
 
     assert_same(seen(ours), expected := seen(theirs))
@@ -129,6 +132,7 @@ def test_getters_tell_the_truth_and_setters_work_or_raise():
 
 
 @pytest.mark.filterwarnings("ignore:nanobind")
+@pytest.mark.skipif(versions.IS_BEFORE_0_12, reason="there they reach an ALE that has no ROM")
 def test_the_base_classs_own_methods_raise_instead_of_crashing():
     for ale in (started("pong").ale, fastale.ALEInterface()):
         with pytest.raises(TypeError):

@@ -4,7 +4,6 @@ import re
 
 import numpy as np
 import pytest
-from ale_py.vector_env import AtariVectorEnv
 
 from fastale import BackwardCurriculum, VectorEnv
 from fastale.integrations import envpool
@@ -139,7 +138,7 @@ def test_ales_own_xla(jax):
     results = []
     for envs in (
         VectorEnv("breakout", 3, "ale", noop_max=0),
-        AtariVectorEnv("breakout", 3, noop_max=0),
+        pytest.importorskip("ale_py.vector_env").AtariVectorEnv("breakout", 3, noop_max=0),
     ):
         handle, reset, step = envs.xla()
         handle, first = reset(handle, 0)

@@ -6,18 +6,34 @@ from typing import Any
 
 import gymnasium
 import numpy as np
-from gymnasium.vector import AutoresetMode
 from numpy.typing import ArrayLike
 
 from fastale import _checks as checks
 from fastale.errors import import_extra
 from fastale.integrations.envpool._pool import EnvPool
 from fastale.integrations.envpool._spec import EnvSpec, Players, State
+from fastale.vector._base import AutoresetMode, GymnasiumVectorEnv
 
 
-class GymnasiumEnvPool(  # type: ignore[misc]
-    EnvPool, gymnasium.vector.VectorEnv[Any, Any, Any], gymnasium.Env[Any, Any]
-):
+def gym_results(obs: Any, state: dict[str, Any], old: bool) -> tuple[Any, ...]:
+    """What `step` gives in Gymnasium, or in Gym before 0.26."""
+    reward, truncated = state["reward"], state["truncated"]
+    done = state["terminated"] | truncated
+    info = {
+        "env_id": state["env_id"],
+        "players": {"env_id": state["env_id"].copy()},
+        "lives": state["lives"],
+        "reward": state["raw_reward"],
+        "terminated": state["over"],
+        "ram": state["ram"],
+        "elapsed_step": state["steps"],
+    }
+    if old:
+        return obs, reward, done, info | {"TimeLimit.truncated": truncated}
+    return obs, reward, done & ~truncated, truncated, info
+
+
+class GymnasiumEnvPool(EnvPool, GymnasiumVectorEnv, gymnasium.Env[Any, Any]):  # type: ignore[misc]
     """As in EnvPool, the spaces are one env's.
 
     With `gym_reset_return_info=False`, results have the form of Gym before 0.26.
@@ -36,20 +52,11 @@ class GymnasiumEnvPool(  # type: ignore[misc]
         }
 
     def _present(self, state: dict[str, Any], reset: bool) -> Any:
-        obs, reward, truncated = self._observations(state), state["reward"], state["truncated"]
-        done = state["terminated"] | truncated
-        info = {
-            "env_id": state["env_id"],
-            "players": {"env_id": state["env_id"].copy()},
-            "lives": state["lives"],
-            "reward": state["raw_reward"],
-            "terminated": state["over"],
-            "ram": state["ram"],
-            "elapsed_step": state["steps"],
-        }
-        if not self.spec.config.gym_reset_return_info:
-            return obs if reset else (obs, reward, done, info | {"TimeLimit.truncated": truncated})
-        return (obs, info) if reset else (obs, reward, done & ~truncated, truncated, info)
+        old = not self.spec.config.gym_reset_return_info
+        results = gym_results(self._observations(state), state, old)
+        if not reset:
+            return results
+        return results[0] if old else (results[0], results[-1])
 
     def reset(
         self,
@@ -80,11 +87,11 @@ class DMEnvPool(EnvPool):
     def _present(self, state: dict[str, Any], reset: bool) -> Any:
         ids, done = state["env_id"], state["terminated"] | state["truncated"]
         rest = (state[name] for name in ("lives", "raw_reward", "over", "ram"))
-        ends_return = done | (state["lives_changed"] & self.spec.config.zero_discount_on_life_loss)
+        step_type, discount = self._step_type_and_discount(state, done)
         return self._dm_env.TimeStep(
-            step_type=(~state["from_reset"] * (1 + done)).astype(np.int32),  # first, mid or last
+            step_type=step_type,
             reward=state["reward"],
-            discount=(~ends_return).astype(np.float32),
+            discount=discount,
             observation=State(ids, Players(ids.copy()), self._observations(state), *rest),
         )
 

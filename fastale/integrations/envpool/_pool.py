@@ -11,7 +11,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fastale import ops
-from fastale._episode.episode import Episode
 from fastale._episode.outcome import Field
 from fastale._window import Window
 from fastale.integrations.envpool._spec import EnvSpec
@@ -19,16 +18,11 @@ from fastale.vector import VectorEnv
 from fastale.vector._host_calls import host_call, integers, new_handle
 from fastale.vector._narrow import Arrays, NarrowResults
 
-_FIELDS = ("raw_reward", "lives", "steps", "over", "from_reset", "lives_changed", "ram")
-
-
-def _seed_as_envpool(episode: Episode, seed: int) -> None:
-    """It gives one seed to ALE, and to a std::mt19937 that draws the no-ops."""
-    bits, seed = np.random.MT19937(0), seed % 2**32
-    bits.state = np.random.RandomState(seed).get_state(legacy=False)  # type: ignore[assignment]
-    episode.randomness.load(
-        {"generator": np.random.Generator(bits), "given_seed": None, "ale_seed": seed}
-    )
+XlaCalls = tuple[Any, Callable[..., Any], Callable[..., Any], Callable[..., Any]]
+_FIELDS = (
+    *("raw_reward", "lives", "steps", "episode_steps"),
+    *("over", "from_reset", "lives_changed", "ram"),
+)
 
 
 def _split(action: Any, env_id: Any) -> tuple[Any, Any]:
@@ -42,8 +36,12 @@ def _split(action: Any, env_id: Any) -> tuple[Any, Any]:
 class EnvPool(abc.ABC):
     """An env that has ended, or was never reset, is reset by its next step."""
 
-    def __init__(self, spec: EnvSpec) -> None:
+    def __init__(
+        self, spec: EnvSpec, *, divides_draws: bool = False, resets_go_on: bool = False
+    ) -> None:
+        """The flags are for old versions: how no-ops are drawn, and whether reset keeps a game."""
         self.spec: Any = spec
+        self._resets_go_on = resets_go_on
         self.config, c = spec.config._asdict(), spec.config
         self._envs = envs = VectorEnv(
             c.task,
@@ -57,7 +55,10 @@ class EnvPool(abc.ABC):
         self._results = NarrowResults(envs, fields, {"over": np.int32})
         envs._batch.starts_itself = True
         for index, episode in enumerate(envs._episodes):
-            _seed_as_envpool(episode, c.env_seed[index] if c.env_seed else c.seed + index)
+            episode.imitate("envpool")
+            episode.seed_as_peers(
+                c.env_seed[index] if c.env_seed else c.seed + index, divides_draws
+            )
         self.all_env_ids = np.arange(c.num_envs, dtype=np.int32)
         self.is_async = c.batch_size != c.num_envs
         self._window = (
@@ -73,6 +74,16 @@ class EnvPool(abc.ABC):
         if self.spec.config.gray_scale:
             return obs
         return obs.transpose(0, 1, 4, 2, 3).reshape(len(obs), *shape)  # a plane for each colour
+
+    def _step_type_and_discount(self, state: dict[str, Any], done: Any) -> tuple[Any, Any]:
+        """dm_env's. The types are first, mid and last."""
+        ends_return = done | (state["lives_changed"] & self.spec.config.zero_discount_on_life_loss)
+        return (~state["from_reset"] * (1 + done)).astype(np.int32), (~ends_return).astype(
+            np.float32
+        )
+
+    def _send_resets(self, env_ids: ArrayLike | None) -> None:
+        self._envs._send_resets(env_ids, go_on=self._resets_go_on)
 
     def _step(self, arrays: Arrays | None, action: Any, env_id: Any) -> Arrays:
         if self.is_async or self._envs._batch.pending:
@@ -91,15 +102,18 @@ class EnvPool(abc.ABC):
         return self._present(self._step(None, *_split(action, env_id)), False)
 
     def async_reset(self) -> None:
-        self._envs._send_new_games(None)
+        self._send_resets(None)
 
     def reset(self, env_id: ArrayLike | None = None) -> Any:
         """Starts new games, also straight after a lost life."""
-        self._envs._send_new_games(env_id)
+        self._send_resets(env_id)
         return self.recv(reset=True)
 
-    def xla(self) -> tuple[Any, Callable[..., Any], Callable[..., Any], Callable[..., Any]]:
+    def xla(self) -> XlaCalls:
         """`handle, recv, send, step` for JAX. Each call takes and gives `batch_size` envs."""
+        return self._xla(lambda state: self._present(state, False))
+
+    def _xla(self, present: Callable[[dict[str, Any]], Any]) -> XlaCalls:
         count = self.spec.config.batch_size
         layout = self._results.layout(count)
         host_recv, host_step = host_call(self._results.recv, layout), host_call(self._step, layout)
@@ -118,26 +132,32 @@ class EnvPool(abc.ABC):
 
         def recv(handle: Any) -> tuple[Any, Any]:
             handle, state = host_recv(handle)
-            return handle, self._present(state, False)
+            return handle, present(state)
 
         def send(handle: Any, action: Any, env_id: Any = None) -> Any:
             return host_send(handle, *arguments(action, env_id))[0]
 
         def step(handle: Any, action: Any, env_id: Any = None) -> tuple[Any, Any]:
             handle, state = host_step(handle, *arguments(action, env_id))
-            return handle, self._present(state, False)
+            return handle, present(state)
 
         return new_handle(), recv, send, step
 
+    def _screens(self, env_ids: ArrayLike, height: int, width: int) -> list[Any]:
+        """A size of 0 is the screen's own."""
+        preset = self.spec.preset
+        screens = [each[: preset.max_screen_height] for each in self._envs._call(env_ids, "render")]
+        if not (height or width):
+            return screens
+        size = (height or len(screens[0]), width or screens[0].shape[1])
+        return [ops.resize(screen, size, preset.interpolation) for screen in screens]
+
     def render(self, env_ids: ArrayLike | None = None, camera_id: int | None = None) -> Any:
-        c, preset = self.spec.config, self.spec.preset
+        c = self.spec.config
         if c.render_mode is None:
             raise RuntimeError("to render, make the envs with render_mode='rgb_array' or 'human'")
-        screens = self._envs._call(c.render_env_id if env_ids is None else env_ids, "render")
-        screens = [screen[: preset.max_screen_height] for screen in screens]
-        if c.render_height or c.render_width:
-            size = (c.render_height or len(screens[0]), c.render_width or screens[0].shape[1])
-            screens = [ops.resize(screen, size, preset.interpolation) for screen in screens]
+        env_ids = c.render_env_id if env_ids is None else env_ids
+        screens = self._screens(env_ids, c.render_height, c.render_width)
         if self._window is None:
             return np.stack(screens)
         if len(screens) != 1:

@@ -1,0 +1,52 @@
+"""Puts fastale under a program's Atari envs: `fastale.patch()` and `fastale run`."""
+
+from __future__ import annotations
+
+import os
+import subprocess
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NoReturn
+
+import psutil
+
+from fastale import _notices as notices
+from fastale._emulator.engines import wanted_engine
+from fastale._patch import watcher
+
+_STARTUP = str(Path(__file__).with_name("startup"))
+
+
+def _reach_new_processes() -> None:
+    """Python imports the first `sitecustomize` on its path when it starts."""
+    if _STARTUP not in (path := os.environ.get("PYTHONPATH", "")).split(os.pathsep):
+        os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, (_STARTUP, path)))
+
+
+def patch() -> None:
+    """From now on, new Atari envs of ale-py and EnvPool run on fastale, in child processes too.
+
+    Results stay the same. What might not is left as it is, and stderr says so.
+    """
+    wanted_engine()  # a bad FASTALE_ENGINE is refused before anything changes
+    if not notices.are_on():
+        notices.start()
+        notices.finish_at_exit(say_if_idle=False)
+    _reach_new_processes()
+    watcher.install()
+
+
+def run(arguments: Sequence[str]) -> NoReturn:
+    """Becomes `python ARGUMENTS`, patched, so that signals and the exit status are its own."""
+    wanted_engine()
+    at_start = psutil.Process().environ()  # our imports have changed some variables since
+    os.environ.clear()
+    os.environ.update(at_start)
+    notices.start()
+    _reach_new_processes()
+    command = [sys.executable, *arguments]
+    if sys.platform == "win32":  # a process cannot be replaced there
+        notices.finish_at_exit(say_if_idle=True)
+        sys.exit(subprocess.call(command))
+    os.execv(sys.executable, command)

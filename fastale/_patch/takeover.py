@@ -1,0 +1,116 @@
+"""Puts our classes in the place of ale-py's and EnvPool's, where they give the same results."""
+
+from __future__ import annotations
+
+import functools
+import importlib
+import platform
+import sys
+from collections.abc import Callable
+from types import ModuleType
+from typing import Any
+
+from fastale import _notices as notices
+from fastale import games
+from fastale._ale import Interface, versions
+from fastale._ale.interface import ALEInterface
+from fastale._emulator.engines import why_on_ale
+from fastale._patch import under_envpool
+from fastale.integrations import ale
+
+_done: set[str] = set()
+
+
+def _rebind(old: type, new: type) -> None:
+    """In every module but ours, since some have imported the class by its name already."""
+    for module_name, module in list(sys.modules.items()):
+        if issubclass(type(module), ModuleType) and module_name.partition(".")[0] != "fastale":
+            names = object.__getattribute__(module, "__dict__")  # this wakes no lazy module
+            names.update({name: new for name, value in list(names.items()) if value is old})
+
+
+def _leave(kind: Any, what: str, reason: str) -> None:
+    """Says so when one is made, because most programs never make one."""
+    build = kind.__init__
+
+    @functools.wraps(build)
+    def __init__(self: Any, *arguments: Any, **keywords: Any) -> None:
+        notices.left(what, reason)
+        build(self, *arguments, **keywords)
+
+    kind.__init__ = __init__
+
+
+def _why_subclassed(kind: Any) -> str | None:
+    """Such a class may call its base by that one's name, which would then mean ours."""
+    for subclass in kind.__subclasses__():
+        if not subclass.__module__.startswith("fastale."):
+            return f"{subclass.__name__} was derived from it before patch() was called"
+    return None
+
+
+def _why_not_in_batches(package: Any, tested: tuple[str, ...]) -> str | None:
+    if package.__version__ not in tested:
+        return f"fastale was not tested against that of version {package.__version__}"
+    if (sys.platform, platform.machine()) != ("linux", "x86_64"):
+        return "it draws no-ops or rounds pixels otherwise than on x86-64 Linux"
+    return why_on_ale()
+
+
+class AtariVectorEnv(ale.AtariVectorEnv):
+    """Where ours cannot follow the keywords, this gives ALE's own."""
+
+    _theirs: Callable[..., Any]
+
+    def __new__(cls, *arguments: Any, **keywords: Any) -> Any:
+        self = super().__new__(cls)
+        if cls is AtariVectorEnv:  # a subclass has other arguments
+            try:
+                self._take_over(*arguments, **keywords)
+            except (OSError, TypeError, ValueError) as error:
+                notices.left("an AtariVectorEnv", str(error))
+                return cls._theirs(*arguments, **keywords)
+        return self
+
+    def __init__(self, *arguments: Any, **keywords: Any) -> None:
+        if type(self) is not AtariVectorEnv:
+            self._take_over(*arguments, **keywords)
+
+    def _take_over(self, game: str, *arguments: Any, **keywords: Any) -> None:
+        if reason := versions.why_untested(games.named(game)):
+            raise ValueError(reason)
+        super().__init__(game, *arguments, **keywords)
+        notices.taken("ale_py.AtariVectorEnv")
+
+
+def _take_over_ale(package: Any) -> None:
+    if reason := why_on_ale() or versions.why_untested() or _why_subclassed(Interface):
+        notices.left("ale_py.ALEInterface", reason)
+    else:
+        _rebind(Interface, ALEInterface)
+    if theirs := getattr(sys.modules.get("ale_py.vector_env"), "AtariVectorEnv", None):
+        tested = versions.TESTED_VECTOR_ENVS
+        if reason := _why_not_in_batches(package, tested) or _why_subclassed(theirs):
+            _leave(theirs, "ale_py.AtariVectorEnv", reason)
+        else:
+            AtariVectorEnv._theirs = theirs
+            _rebind(theirs, AtariVectorEnv)
+
+
+def _take_over_envpool(package: Any) -> None:
+    if not hasattr(package, "registration"):  # our stand-in, or a folder of that name
+        return
+    for name, theirs in list(vars(importlib.import_module("envpool.atari")).items()):
+        if name.startswith("Atari") and name.endswith("EnvPool"):
+            if reason := _why_not_in_batches(package, under_envpool.TESTED):
+                _leave(theirs, "EnvPool", reason)
+            else:
+                _rebind(theirs, under_envpool.in_place_of(theirs, package.__version__))
+
+
+def take_over() -> None:
+    """Each package that has been imported, once."""
+    for name, take in (("ale_py", _take_over_ale), ("envpool", _take_over_envpool)):
+        if name not in _done and (package := sys.modules.get(name)):
+            _done.add(name)
+            take(package)
