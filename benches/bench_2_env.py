@@ -2,6 +2,7 @@
 
 import time
 
+import ale_py
 import gymnasium
 import pytest
 
@@ -172,6 +173,35 @@ def test_accelerate(benchmark, game):
     assert_same(seen, expected)
     if races := series.add("accelerate", in_total(times), len(TWELVE_GAMES)):
         report('accelerate(gym.make("ALE/..."))', races, rival, 7)
+
+
+@pytest.mark.parametrize("game", TWELVE_GAMES)
+@pytest.mark.parametrize("getter", ["getScreenGrayscale", "getScreenRGB"])
+def test_a_loop_of_ones_own(benchmark, getter, game):
+    """`fastale run` puts this very class in the place of ale-py's."""
+
+    def looper(kind, seen):
+        ale = bare_ale(game, kind=kind)
+        legal, act, screen = ale.getMinimalActionSet(), ale.act, getattr(ale, getter)
+        indices = random_actions(len(legal), (HEADLINE_ROUNDS, STEPS)).tolist()
+
+        def one_round():
+            for action in [legal[index] for index in indices.pop()]:
+                for _ in range(4):
+                    act(action)
+                last = screen()
+                if ale.game_over():
+                    ale.reset_game()
+            seen.append(last)
+
+        return lambda: timed(one_round) / STEPS
+
+    seen, expected, rival = [], [], "the same loop on ALE"
+    ours, theirs = looper(fastale.ALEInterface, seen), looper(ale_py.ALEInterface, expected)
+    times = race(benchmark, ours, {rival: theirs}, HEADLINE_ROUNDS)
+    assert_same(seen, expected)
+    if races := series.add(getter, in_total(times), len(TWELVE_GAMES)):
+        report(f"four ale.act calls and {getter}", races, rival, 7)
 
 
 @pytest.mark.filterwarnings("ignore:the demo never scores")

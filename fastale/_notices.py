@@ -50,7 +50,7 @@ def finish_at_exit(*, say_if_idle: bool) -> None:
     def finish(folder: Path | None) -> None:
         if folder and folder.is_dir() and _owner(folder) == str(os.getpid()):
             if say_if_idle and not any(folder.glob(f"{_TAKEN}-*")):
-                why = "" if any(folder.iterdir()) else ", because the program made no Atari env"
+                why = "" if any(folder.iterdir()) else ", because it saw no Atari env being made"
                 _say(_LEFT, f"took over nothing{why}")
             shutil.rmtree(folder, ignore_errors=True)
 

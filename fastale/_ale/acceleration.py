@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import functools
+import gc
 import sys
 import types
 import warnings
 from typing import Any, SupportsIndex, TypeVar
 
+from fastale import _notices as notices
 from fastale._ale import Interface, catalog, settings, versions
 from fastale._ale.interface import ALEInterface, in_place_of
 from fastale._emulator import snapshots
@@ -69,15 +71,28 @@ def _holders(env: Any, game: AtariEnv) -> list[tuple[Any, str]] | None:
     return None if others else holders
 
 
-def _is_atari_env(game: object) -> bool:
+def _env_classes() -> tuple[type, ...]:
     modules = map(sys.modules.get, _ENV_MODULES)
-    return any(isinstance(game, getattr(module, "AtariEnv", ())) for module in modules)
+    return tuple(filter(None, (getattr(module, "AtariEnv", None) for module in modules)))
+
+
+def adopt_living_envs() -> None:
+    """Each env that is still on ALE changes over when it next loads its ROM, which is sure."""
+    kinds, what = _env_classes(), "an env from before patch()"
+    for game in [each for each in gc.get_objects() if issubclass(type(each), kinds)]:
+        if type(getattr(game, "ale", None)) is not Interface:
+            continue
+        if _holders(game, game):
+            game.ale = in_place_of(game.ale, None)
+            notices.left(what, "it can change over only at its next reset with a seed")
+        else:
+            notices.left(what, "its `ale` is held elsewhere too")
 
 
 def accelerate(env: AnyEnv) -> AnyEnv:
     """Runs one of ALE's Gymnasium or Gym envs on the engine, and returns it, wrappers and all."""
     game: AtariEnv = env if isinstance(env, type) else getattr(env, "unwrapped", env)
-    if not _is_atari_env(game):
+    if not isinstance(game, _env_classes()):
         if type(game).__module__.startswith("fastale."):
             hint = "fastale's own classes are on the engine already"
         elif isinstance(game, Interface):

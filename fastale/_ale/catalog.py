@@ -52,8 +52,9 @@ def _files_for(name: str, places: Iterable[Path]) -> Iterator[Path]:
     """In each folder, the file of that name and then all others, since the content decides."""
     for folder in places:
         yield folder / f"{name}.bin"
-        if os.path.isdir(folder):
-            yield from (path for path in sorted(folder.glob("*")) if not _misleads(path, name))
+        for path in sorted(folder.glob("*")) if os.path.isdir(folder) else ():
+            if os.access(path, os.R_OK) and not _misleads(path, name):
+                yield path
 
 
 def _usual_files(name: str) -> Iterator[Path]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import importlib.metadata
 import importlib.util
 import os
@@ -33,9 +34,13 @@ def chosen() -> list[Path]:
     return _in_variable("ALE_ROMS_DIR")
 
 
+@functools.cache
+def _of_packages() -> list[Path]:
+    plugins = [plugin.module for plugin in importlib.metadata.entry_points(group="ale_py.roms")]
+    return [path for name in dict.fromkeys([*_PACKAGES, *plugins]) for path in _of_package(name)]
+
+
 def installed() -> Iterator[Path]:
     yield SHIPPED
     yield from _in_variable("ALE_PY_ROM_DIR")  # ale-py 0.8's
-    plugins = [plugin.module for plugin in importlib.metadata.entry_points(group="ale_py.roms")]
-    for package in dict.fromkeys([*_PACKAGES, *plugins]):
-        yield from _of_package(package)
+    yield from _of_packages()

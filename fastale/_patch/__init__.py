@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import itertools
 import os
+import re
 import subprocess
 import sys
 from collections.abc import Sequence
@@ -12,7 +14,9 @@ from typing import NoReturn
 import psutil
 
 from fastale import _notices as notices
-from fastale._emulator.engines import wanted_engine
+from fastale._ale.acceleration import adopt_living_envs
+from fastale._ale.versions import why_untested
+from fastale._emulator.engines import wanted_engine, why_on_ale
 from fastale._patch import watcher
 
 _STARTUP = str(Path(__file__).with_name("startup"))
@@ -25,7 +29,7 @@ def _reach_new_processes() -> None:
 
 
 def patch() -> None:
-    """From now on, new Atari envs of ale-py and EnvPool run on fastale, in child processes too.
+    """From now on, the Atari envs of ale-py and EnvPool run on fastale, in child processes too.
 
     Results stay the same. What might not is left as it is, and stderr says so.
     """
@@ -35,11 +39,16 @@ def patch() -> None:
         notices.finish_at_exit(say_if_idle=False)
     _reach_new_processes()
     watcher.install()
+    if not (why_on_ale() or why_untested()):
+        adopt_living_envs()
 
 
 def run(arguments: Sequence[str]) -> NoReturn:
     """Becomes `python ARGUMENTS`, patched, so that signals and the exit status are its own."""
     wanted_engine()
+    for option in itertools.takewhile(re.compile(r"-[^cm]").match, arguments):
+        if re.match(r"-[bBdiOPqsuvx]*[EIS]", option):
+            raise ValueError(f"Python's {option} would keep fastale out; leave out -E, -I and -S")
     at_start = psutil.Process().environ()  # our imports have changed some variables since
     os.environ.clear()
     os.environ.update(at_start)

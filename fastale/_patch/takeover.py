@@ -22,11 +22,20 @@ _done: set[str] = set()
 
 
 def _rebind(old: type, new: type) -> None:
-    """In every module but ours, since some have imported the class by its name already."""
-    for module_name, module in list(sys.modules.items()):
-        if issubclass(type(module), ModuleType) and module_name.partition(".")[0] != "fastale":
+    """In every module but ours, since some have imported the class by its name already.
+
+    A package whose first import failed, as ale-py 0.9's does inside Gymnasium 0.29's, is no longer
+    in sys.modules, but its submodules still use it. So this also follows modules to modules.
+    """
+    waiting, seen = list(sys.modules.values()), set()
+    while waiting:
+        module = waiting.pop()
+        if issubclass(type(module), ModuleType) and id(module) not in seen:
+            seen.add(id(module))
             names = object.__getattribute__(module, "__dict__")  # this wakes no lazy module
-            names.update({name: new for name, value in list(names.items()) if value is old})
+            if str(names.get("__name__")).partition(".")[0] != "fastale":
+                waiting += names.values()
+                names.update({name: new for name, value in list(names.items()) if value is old})
 
 
 def _leave(kind: Any, what: str, reason: str) -> None:

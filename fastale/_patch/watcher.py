@@ -65,6 +65,12 @@ class _StandInLoader:
         importlib.import_module("fastale._patch.without_envpool").fill(module)
 
 
+def _imports(node: ast.AST) -> bool:
+    if isinstance(node, ast.Call):
+        return ast.unparse(node.func).endswith(("import_module", "__import__"))
+    return isinstance(node, (ast.Import, ast.ImportFrom))
+
+
 def _is_guarded_import(frame: FrameType) -> bool:
     """Whether its present line is an import inside `try` or `with`."""
     try:
@@ -72,7 +78,7 @@ def _is_guarded_import(frame: FrameType) -> bool:
     except SyntaxError:  # as in a notebook
         return False
     return any(
-        isinstance(node, (ast.Import, ast.ImportFrom)) and node.lineno == frame.f_lineno
+        _imports(node) and getattr(node, "lineno", 0) == frame.f_lineno
         for block in ast.walk(tree)
         if isinstance(block, ast.With) or (isinstance(block, ast.Try) and block.handlers)
         for statement in block.body

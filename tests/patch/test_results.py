@@ -136,6 +136,7 @@ print(results[0].sum(), results[1:], info["lives"], info.get("TimeLimit.truncate
     [
         "try:\n    import envpool\nexcept ImportError:\n    print('missing')",
         "try:\n    import helper\nexcept ImportError:\n    print('missing')",
+        "import importlib\ntry: importlib.import_module('envpool')\nexcept: print('missing')",
         "import importlib.util\nprint(importlib.util.find_spec('envpool') or 'missing')",
     ],
 )

@@ -11,7 +11,7 @@ from fastale import games
 
 from running import RUN, notices, run, unchanged
 
-IDLE = "took over nothing, because the program made no Atari env"
+IDLE = "took over nothing, because it saw no Atari env being made"
 PLAY = f"""
 def play(kind):
     ale = kind()
@@ -43,6 +43,7 @@ def test_errors_are_pythons():
     assert "ZeroDivisionError" in run([*RUN, "-c", "1 / 0"], 1).stderr
     assert "usage: fastale run" in run(RUN, 2).stderr
     assert "usage: fastale run" in run([*RUN, "--help"]).stdout
+    assert "would keep fastale out" in run([*RUN, "-u", "-BI", "-c", "print(1)"], 1).stderr
     bad = os.environ | {"FASTALE_ENGINE": "fast"}
     assert "FASTALE_ENGINE" in run([*RUN, "-c", "print(1)"], 1, env=bad).stderr
 
@@ -84,6 +85,25 @@ def test_patch_before_or_after(start):
     done = python(f"{start}\nprint(play(ALEInterface), play(ALEInterface))")
     assert done.stdout == "fastale fastale\n"
     assert [line[:9] for line in notices(done)] == ["took over"]
+
+
+def test_an_env_from_before_follows_at_its_next_seeded_reset():
+    code = """
+import ale_py, gymnasium, fastale
+envs = [gymnasium.make("ALE/Pong-v5") for _ in range(2)]
+held = envs[1].unwrapped.ale
+for env in envs:
+    env.reset(seed=0), env.step(2)
+fastale.patch()
+for call in (lambda env: env.step(3), lambda env: env.reset(seed=1), lambda env: env.step(3)):
+    first, second = (call(env)[0] for env in envs)
+    assert (first == second).all()
+    print(*(bool(fastale._ale.interface.emulator_under(env.unwrapped.ale)) for env in envs))
+"""
+    done = python(code)
+    assert done.stdout == "False False\nTrue False\nTrue False\n"
+    waits, stays, taken = sorted(notices(done), key=lambda line: (line[0], "held" in line))
+    assert "next reset with a seed" in waits and "held" in stays and taken.startswith("took over")
 
 
 def test_the_class_can_be_replaced_by_hand():

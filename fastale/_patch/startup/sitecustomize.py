@@ -8,14 +8,14 @@ import os
 import sys
 
 _here = os.path.dirname(os.path.abspath(__file__))
-_package = os.path.dirname(os.path.dirname(_here))
 sys.path[:] = [entry for entry in sys.path if os.path.abspath(entry) != _here]
 
 if sys.version_info >= (3, 10):  # noqa: UP036
     import importlib.util
 
-    _found = importlib.util.find_spec("fastale")
-    if _found and _found.origin and os.path.samefile(os.path.dirname(_found.origin), _package):
+    _found = importlib.util.find_spec("fastale")  # this Python may have another, or none
+    _package = os.path.dirname(_found.origin) if _found and _found.origin else None
+    if _package and os.path.isdir(os.path.join(_package, "_patch")):
         for _name in ("_notices", "_patch.watcher"):
             _path = os.path.join(_package, *_name.split(".")) + ".py"
             _spec = importlib.util.spec_from_file_location("fastale." + _name, _path)
