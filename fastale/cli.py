@@ -267,12 +267,14 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
-def main(argv: Sequence[str] | None = None) -> int:
-    argv = sys.argv[1:] if argv is None else list(argv)
+def _parsed(argv: list[str]) -> argparse.Namespace:
     if argv[:1] == ["run"] and argv[1:2] not in ([], ["-h"], ["--help"]):
-        args = argparse.Namespace(run=_run, arguments=argv[1:])  # argparse would take out a "--"
-    else:
-        args = _parser().parse_args(argv)
+        return argparse.Namespace(run=_run, arguments=argv[1:])  # argparse would take out a "--"
+    return _parser().parse_args(argv)
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    args = _parsed(sys.argv[1:] if argv is None else list(argv))
     try:
         args.run(args)
     except (ImportError, OSError, TypeError, ValueError) as error:

@@ -25,10 +25,10 @@ def text(page):
 
 
 def run_command(line):
-    """Runs a `fastale` command for fewer steps. One for a cluster is only parsed."""
+    """Runs a `fastale` command for fewer steps. One for a cluster or a script is only parsed."""
     arguments = shlex.split(re.sub(r"--steps \S+", "--steps 50", line))[1:]
-    assert cli._parser().parse_args(arguments)
-    assert "--ray" in arguments or cli.main(arguments) == 0, line
+    assert cli._parsed(arguments)
+    assert "--ray" in arguments or arguments[0] == "run" or cli.main(arguments) == 0, line
 
 
 @pytest.mark.parametrize(

@@ -79,7 +79,8 @@ def _env_classes() -> tuple[type, ...]:
 def adopt_living_envs() -> None:
     """Each env that is still on ALE changes over when it next loads its ROM, which is sure."""
     kinds, what = _env_classes(), "an env from before patch()"
-    for game in [each for each in gc.get_objects() if issubclass(type(each), kinds)]:
+    living: list[AtariEnv] = [each for each in gc.get_objects() if issubclass(type(each), kinds)]
+    for game in living:
         if type(getattr(game, "ale", None)) is not Interface:
             continue
         if _holders(game, game):
@@ -92,7 +93,7 @@ def adopt_living_envs() -> None:
 def accelerate(env: AnyEnv) -> AnyEnv:
     """Runs one of ALE's Gymnasium or Gym envs on the engine, and returns it, wrappers and all."""
     game: AtariEnv = env if isinstance(env, type) else getattr(env, "unwrapped", env)
-    if not isinstance(game, _env_classes()):
+    if not issubclass(type(game), _env_classes()):
         if type(game).__module__.startswith("fastale."):
             hint = "fastale's own classes are on the engine already"
         elif isinstance(game, Interface):
