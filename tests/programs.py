@@ -196,7 +196,7 @@ class Rig(Lockstep):
         rom = rom_of(games.named(path.stem))
         tv = "PAL" if height == 250 else "NTSC"
         self.engine = Emulator(dataclasses.replace(rom, game=game, tv=tv, **changes))
-        ours._player = Player(self.engine)
+        ours._game_player = Player(self.engine)
         super().__init__(path.name, theirs, ours)
         self.call("getFrameNumber")
 

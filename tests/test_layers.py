@@ -134,7 +134,9 @@ def test_the_top_folder_is_small():
 
 def test_one_folder_knows_ale():
     outside = [path for path in SOURCES if part_of(path) != "_ale"]
-    assert matches(r"(?:import|from) ale_py|(?<!`)\bale\.\w+\(|ALEState\(", outside) == []
+    # AtariVectorEnv's `ale`, which has the excepted methods, is no emulator.
+    calls = r"(?<!`)\bale\.(?!(?:reset|send|recv|fill_step)\()\w+\("
+    assert matches(rf"(?:import|from) ale_py|{calls}|ALEState\(", outside) == []
     assert matches(r"dlopen|dlsym|_ZN3ale|nanobind", SOURCES) == []
 
 

@@ -85,7 +85,7 @@ def adopt_living_envs() -> None:
             continue
         if _holders(game, game):
             game.ale = in_place_of(game.ale, None)
-            notices.left(what, "it can change over only at its next reset with a seed")
+            notices.left(what, "it has to wait for its next reset with a seed")
         else:
             notices.left(what, "its `ale` is held elsewhere too")
 

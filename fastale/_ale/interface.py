@@ -24,6 +24,8 @@ KINDS = ("Bool", "Float", "Int", "String")  # of settings
 
 class _NoRom:
     def __getattr__(self, name: str) -> NoReturn:
+        if name.startswith("_") or not hasattr(Interface, name):  # mock and inspect look around
+            raise AttributeError(name)
         raise RuntimeError("ROM not set")
 
 
@@ -33,7 +35,7 @@ class ALEInterface(Interface):
     Where ale-py would end the process over a missing ROM or an unknown action, this raises.
     """
 
-    _player: Any = _NoRom()  # a Player, or one of ale-py's own
+    _game_player: Any = _NoRom()  # a Player, or one of ale-py's own
     _successor: Player | None = None  # it takes the game over from ALE at the next reset
 
     def __init__(self) -> None:
@@ -42,14 +44,14 @@ class ALEInterface(Interface):
             super().__init__()
 
     @functools.cached_property
-    def _settings(self) -> ale_py.ALEInterface:
+    def _settings_keeper(self) -> ale_py.ALEInterface:
         return settings.plain_ale()
 
     def loadROM(self, rom: str | os.PathLike[str], /) -> None:
         # To ALE, "" means the same ROM again.
         if not (path := os.fsdecode(rom) or self.getString("rom_file")):
             raise ValueError("the ROM's path is empty")
-        game, chosen = catalog.loadable(Path(path)), settings.settings_of(self._settings)
+        game, chosen = catalog.loadable(Path(path)), settings.settings_of(self._settings_keeper)
         if chosen["frame_skip"] < 0:
             raise ValueError(f"frame_skip must not be negative, and is {chosen['frame_skip']}")
         player: Player | ale_py.ALEInterface | None = _player_for(game, chosen)
@@ -60,8 +62,10 @@ class ALEInterface(Interface):
             player = settings.plain_ale(**chosen)
             player.loadROM(path)
             chosen = settings.settings_of(player)
-        settings.apply({"rom_file": path, "paddle_max": chosen["paddle_max"]}, self._settings)
-        self._player, self._successor = player, None
+        settings.apply(
+            {"rom_file": path, "paddle_max": chosen["paddle_max"]}, self._settings_keeper
+        )
+        self._game_player, self._successor = player, None
 
     def act(self, action: ale_py.Action | int, paddle_strength: float = 1.0) -> int:
         code = _CODES_OF_ACTIONS.get(id(action))
@@ -69,17 +73,17 @@ class ALEInterface(Interface):
             given = action.value if isinstance(action, ale_py.Action) else settings.as_int(action)
             if (code := _CODES.get(given)) is None:
                 raise ValueError(f"the action must be from 0 to {ACTION_CODES - 1}, not {given}")
-        player = self._player
+        player = self._game_player
         if paddle_strength == 1:  # before 0.10, ALE takes no strength
             return player.act(code)  # type: ignore[no-any-return]
         return player.act(code, paddle_strength)  # type: ignore[no-any-return]
 
     def reset_game(self) -> None:
         if self._successor:
-            state = versions.serialized(self._player.cloneState(include_rng=True))
+            state = versions.serialized(self._game_player.cloneState(include_rng=True))
             self._successor.emulator.restore(state, exactly=True)
-            self._player, self._successor = self._successor, None
-        self._player.reset_game()
+            self._game_player, self._successor = self._successor, None
+        self._game_player.reset_game()
 
 
 def _passing_on(name: str, to: str) -> Callable[..., Any]:
@@ -92,10 +96,12 @@ def _passing_on(name: str, to: str) -> Callable[..., Any]:
 
 def _accessors(kind: str) -> dict[str, Callable[..., Any]]:
     def getter(self: ALEInterface, key: str | bytes, /) -> Any:
-        return getattr(self._settings, f"get{kind}")(settings.as_text(key))
+        return getattr(self._settings_keeper, f"get{kind}")(settings.as_text(key))
 
     def setter(self: ALEInterface, key: str | bytes, value: Any, /) -> None:
-        getattr(self._settings, f"set{kind}")(settings.as_text(key), settings.as_kind(kind, value))
+        getattr(self._settings_keeper, f"set{kind}")(
+            settings.as_text(key), settings.as_kind(kind, value)
+        )
 
     return {f"get{kind}": getter, f"set{kind}": setter}
 
@@ -103,7 +109,9 @@ def _accessors(kind: str) -> dict[str, Callable[..., Any]]:
 _ACCESSORS = {name: method for kind in KINDS for name, method in _accessors(kind).items()}
 for _name in vars(Interface).keys() - vars(ALEInterface).keys():
     if not _name.startswith(("_", "isSupportedROM", "setLoggerMode")):
-        _to = "_settings" if _name == "getRAMSize" else "_player"  # that one needs no ROM
+        _to = (
+            "_settings_keeper" if _name == "getRAMSize" else "_game_player"
+        )  # that one needs no ROM
         setattr(ALEInterface, _name, _ACCESSORS.get(_name) or _passing_on(_name, _to))
 
 
@@ -126,11 +134,11 @@ def in_place_of(ale: ale_py.ALEInterface, game: Game | None) -> ALEInterface:
     """
     ours, chosen = ALEInterface(), settings.settings_of(ale)
     settings.apply(chosen, ours)
-    ours._player, ours._successor = ale, _player_for(game, chosen) if game else None
+    ours._game_player, ours._successor = ale, _player_for(game, chosen) if game else None
     return ours
 
 
 def emulator_under(ale: ale_py.ALEInterface) -> Emulator | None:
     """Our emulator, if the interface shows that one's screen as it is."""
-    player = ale._player if type(ale) is ALEInterface else None  # a subclass may show anything
+    player = ale._game_player if type(ale) is ALEInterface else None  # a subclass may show anything
     return player.emulator if type(player) is Player and not player.averages_colours else None

@@ -113,7 +113,7 @@ class _Visiting:
 class LentInterface(ALEInterface):
     def __init__(self, owner: Owner, visit: Visit) -> None:
         super().__init__()
-        self._owner, self._player = owner, _Visiting(_OwnersPlayer(owner), visit)
+        self._owner, self._game_player = owner, _Visiting(_OwnersPlayer(owner), visit)
 
     def loadROM(self, rom: object, /) -> NoReturn:
         _refuse_change("the ROM")
@@ -121,7 +121,7 @@ class LentInterface(ALEInterface):
 
 def _truthful(kind: str) -> tuple[Callable[..., Any], Callable[..., Any]]:
     def getter(self: LentInterface, key: str, /) -> Any:
-        settings.apply(self._owner.ale_settings, self._settings)
+        settings.apply(self._owner.ale_settings, self._settings_keeper)
         return getattr(ALEInterface, f"get{kind}")(self, key)
 
     def setter(self: LentInterface, key: str, value: Any, /) -> None:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import itertools
 import os
 import re
 import subprocess
@@ -43,12 +42,21 @@ def patch() -> None:
         adopt_living_envs()
 
 
+def _refuse_isolation(arguments: Sequence[str]) -> None:
+    options = iter(arguments)
+    for option in options:
+        if re.match(r"-[bBdiOPqsuvx]*[EIS]", option):
+            raise ValueError(f"Python's {option} would keep fastale out; leave out -E, -I and -S")
+        if not re.fullmatch(r"-[bBdiOPqsuvx]+|-[WX].*", option):
+            return  # the program begins here
+        if option in ("-W", "-X"):
+            next(options, None)
+
+
 def run(arguments: Sequence[str]) -> NoReturn:
     """Becomes `python ARGUMENTS`, patched, so that signals and the exit status are its own."""
     wanted_engine()
-    for option in itertools.takewhile(re.compile(r"-[^cm]").match, arguments):
-        if re.match(r"-[bBdiOPqsuvx]*[EIS]", option):
-            raise ValueError(f"Python's {option} would keep fastale out; leave out -E, -I and -S")
+    _refuse_isolation(arguments)
     at_start = psutil.Process().environ()  # our imports have changed some variables since
     os.environ.clear()
     os.environ.update(at_start)

@@ -6,7 +6,6 @@ import functools
 import importlib
 import platform
 import sys
-from collections.abc import Callable
 from types import ModuleType
 from typing import Any
 
@@ -17,6 +16,7 @@ from fastale._ale.interface import ALEInterface
 from fastale._emulator.engines import why_on_ale
 from fastale._patch import under_envpool
 from fastale.integrations import ale
+from fastale.integrations.ale._interface import VectorInterface
 
 _done: set[str] = set()
 
@@ -66,30 +66,29 @@ def _why_not_in_batches(package: Any, tested: tuple[str, ...]) -> str | None:
     return why_on_ale()
 
 
-class AtariVectorEnv(ale.AtariVectorEnv):
-    """Where ours cannot follow the keywords, this gives ALE's own."""
+def _vector_env_in_place_of(theirs: Any) -> Any:
+    class AtariVectorEnv(ale.AtariVectorEnv, theirs):  # type: ignore[misc]
+        """Where ours cannot follow the keywords, its `ale` is ALE's own."""
 
-    _theirs: Callable[..., Any]
-
-    def __new__(cls, *arguments: Any, **keywords: Any) -> Any:
-        self = super().__new__(cls)
-        if cls is AtariVectorEnv:  # a subclass has other arguments
+        @functools.wraps(theirs.__init__)  # type: ignore[misc]
+        def __init__(self, game: str, *arguments: Any, **keywords: Any) -> None:
             try:
-                self._take_over(*arguments, **keywords)
-            except (OSError, TypeError, ValueError) as error:
+                if reason := versions.why_untested(games.named(game)):
+                    raise ValueError(reason)
+                super().__init__(game, *arguments, **keywords)
+            except (AttributeError, OSError, TypeError, ValueError) as error:
+                self.closed = False
+                theirs.__init__(self, game, *arguments, **keywords)
                 notices.left("an AtariVectorEnv", str(error))
-                return cls._theirs(*arguments, **keywords)
-        return self
+            else:
+                notices.taken("ale_py.AtariVectorEnv")
 
-    def __init__(self, *arguments: Any, **keywords: Any) -> None:
-        if type(self) is not AtariVectorEnv:
-            self._take_over(*arguments, **keywords)
+        def xla(self) -> Any:
+            return super().xla() if type(self.ale) is VectorInterface else theirs.xla(self)
 
-    def _take_over(self, game: str, *arguments: Any, **keywords: Any) -> None:
-        if reason := versions.why_untested(games.named(game)):
-            raise ValueError(reason)
-        super().__init__(game, *arguments, **keywords)
-        notices.taken("ale_py.AtariVectorEnv")
+    AtariVectorEnv.__qualname__ = AtariVectorEnv.__name__
+    globals()["AtariVectorEnv"] = AtariVectorEnv  # so that the class can be pickled
+    return AtariVectorEnv
 
 
 def _take_over_ale(package: Any) -> None:
@@ -102,8 +101,7 @@ def _take_over_ale(package: Any) -> None:
         if reason := _why_not_in_batches(package, tested) or _why_subclassed(theirs):
             _leave(theirs, "ale_py.AtariVectorEnv", reason)
         else:
-            AtariVectorEnv._theirs = theirs
-            _rebind(theirs, AtariVectorEnv)
+            _rebind(theirs, _vector_env_in_place_of(theirs))
 
 
 def _take_over_envpool(package: Any) -> None:

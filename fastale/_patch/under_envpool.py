@@ -6,6 +6,7 @@ The keywords, the spaces and the form of the results stay those of that version'
 from __future__ import annotations
 
 import abc
+import threading
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -21,6 +22,7 @@ TESTED = (
     *("0.6.6", "0.8.4", "0.9.0", "1.0.0", "1.0.1", "1.1.1"),
     *("1.2.0", "1.2.2", "1.2.3", "1.2.4", "1.2.5"),
 )
+_SECONDS_BETWEEN_LOOKS = 0.1  # at whether any other thread is left
 
 
 class _Pool(EnvPool):
@@ -68,6 +70,7 @@ class _OnTheEngine:
 
     _spec: Any = None
     _pool: _Pool
+    _turn: threading.Condition
     _theirs: Any
     _version: str
     _from: Callable[..., list[Any]]
@@ -81,29 +84,49 @@ class _OnTheEngine:
             return cls._theirs(spec)
         notices.taken(f"the Atari envs of EnvPool {cls._version}")
         self = cls._theirs.__new__(cls)
-        self._pool = pool
+        self._pool, self._turn = pool, threading.Condition()
         return self
 
     def __init__(self, spec: Any) -> None:
         self.spec = self._spec = spec
 
+    @classmethod
+    def __subclasshook__(cls, other: type) -> Any:
+        """A pool that was left to EnvPool still passes for one of the class's name."""
+        return other is vars(cls).get("_theirs") or NotImplemented
+
     def _send(self, arguments: list[Any]) -> None:
         env_ids, _, actions = arguments
-        self._pool.send(actions, env_ids)
-
-    def _recv(self) -> Any:
-        return self._pool.recv()
+        with self._turn:
+            self._pool.send(actions[: len(env_ids)], env_ids)  # EnvPool ignores any more
+            self._turn.notify_all()
 
     def _reset(self, env_ids: Any) -> None:
-        self._pool._send_resets(env_ids)
+        with self._turn:
+            self._pool._send_resets(env_ids)
+            self._turn.notify_all()
+
+    def _recv(self) -> Any:
+        """EnvPool waits for a whole batch, which another thread may have yet to send."""
+        pool = self._pool
+        with self._turn:
+            while pool.is_async and not pool._has_a_batch() and threading.active_count() > 1:
+                self._turn.wait(_SECONDS_BETWEEN_LOOKS)
+            return pool.recv()
 
     def _render(self, env_ids: Any, width: int, height: int, _camera: int) -> Any:
-        return np.stack(self._pool._screens(env_ids, height, width))
+        return np.concatenate([self._pool._screens(env, height, width) for env in env_ids])
 
     def step(self, action: Any, env_id: Any = None) -> Any:
-        """In one call, so that this thread can work too."""
+        """Where it can, in one call, so that this thread works too."""
+        if self._pool.is_async or any(
+            getattr(getattr(self, name), "__func__", None) is not getattr(self._theirs, name)
+            for name in ("send", "recv")  # the program may have wrapped them
+        ):
+            return self._theirs.step(self, action, env_id)
         env_ids, _, actions = self._from(action, env_id)
-        return self._to(self._pool.step(actions, env_ids), False, True)
+        with self._turn:
+            return self._to(self._pool.step(actions[: len(env_ids)], env_ids), False, True)
 
     def xla(self) -> XlaCalls:
         return self._pool._xla(

@@ -5,18 +5,16 @@ It is loaded while Python starts, so it imports the rest of fastale only when th
 
 from __future__ import annotations
 
-import ast
 import contextlib
 import importlib
-import inspect
-import linecache
 import sys
 from collections.abc import Iterator
 from importlib.machinery import ModuleSpec
-from types import FrameType, ModuleType
+from types import ModuleType
 from typing import Any
 
 from fastale._notices import left
+from fastale._patch.optional_imports import is_optional
 
 _TARGETS = ("ale_py", "envpool")
 # These import a target half-way through their own import, when fastale cannot be imported yet.
@@ -65,36 +63,6 @@ class _StandInLoader:
         importlib.import_module("fastale._patch.without_envpool").fill(module)
 
 
-def _imports(node: ast.AST) -> bool:
-    if isinstance(node, ast.Call):
-        return ast.unparse(node.func).endswith(("import_module", "__import__"))
-    return isinstance(node, (ast.Import, ast.ImportFrom))
-
-
-def _is_guarded_import(frame: FrameType) -> bool:
-    """Whether its present line is an import inside `try` or `with`."""
-    try:
-        tree = ast.parse("".join(linecache.getlines(frame.f_code.co_filename)))
-    except SyntaxError:  # as in a notebook
-        return False
-    return any(
-        _imports(node) and getattr(node, "lineno", 0) == frame.f_lineno
-        for block in ast.walk(tree)
-        if isinstance(block, ast.With) or (isinstance(block, ast.Try) and block.handlers)
-        for statement in block.body
-        for node in ast.walk(statement)
-    )
-
-
-def _program_needs_it() -> bool:
-    """False if it only asks whether the module is there. Then it has another way to play."""
-    frames = [info.frame for info in inspect.stack(0)]
-    asker = next(frame for frame in frames if frame.f_globals is not globals())
-    if asker.f_back and asker.f_back.f_globals.get("__name__") == "importlib.util":
-        return False
-    return not any(map(_is_guarded_import, frames))
-
-
 class _Finder:
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
         if name not in _TARGETS and name not in _CARRIERS:
@@ -106,7 +74,7 @@ class _Finder:
                 return spec
         if name != "envpool":
             return None
-        if not _program_needs_it():
+        if is_optional(sys._getframe(1)):
             left(
                 "envpool", "it is not installed, and the program may play otherwise if it finds it"
             )

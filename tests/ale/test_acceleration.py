@@ -47,7 +47,7 @@ def play(both, frames, seed=0):
 
 
 def assert_on_the_engine(ale, frames):
-    counts = ale._player.emulator.frames
+    counts = ale._game_player.emulator.frames
     assert counts["fast"] >= frames and counts["general"] <= counts["fast"] / 20
 
 

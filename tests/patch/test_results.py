@@ -76,7 +76,7 @@ def test_envpool():
 def test_envpool_on_every_game(thorough):
     names = games.names() if thorough else games.names()[::21]
     ids = run([*RUN, "-c", "import envpool; print(*envpool.list_all_envs())"]).stdout.split()
-    tasks = [task for task in ids if task.lower()[:-3] in {n.replace("_", "") for n in names}]
+    tasks = [task for task in ids if task.lower() in {n.replace("_", "") + "-v5" for n in names}]
     pools = [("step", task, "gym", 300, LIVES | {"num_envs": 1}) for task in tasks]
     assert unchanged(SCRIPTS / "pool.py", *pools) == [ENVPOOL_TAKEN]
 
@@ -137,11 +137,38 @@ print(results[0].sum(), results[1:], info["lives"], info.get("TimeLimit.truncate
         "try:\n    import envpool\nexcept ImportError:\n    print('missing')",
         "try:\n    import helper\nexcept ImportError:\n    print('missing')",
         "import importlib\ntry: importlib.import_module('envpool')\nexcept: print('missing')",
+        "def fast():\n    import envpool\ntry: fast()\nexcept ImportError: print('missing')",
+        "import contextlib\nwith contextlib.suppress(ImportError): import envpool\nprint(1)",
         "import importlib.util\nprint(importlib.util.find_spec('envpool') or 'missing')",
     ],
 )
 def test_a_program_that_can_do_without_envpool_goes_its_usual_way(tmp_path, asking):
     (tmp_path / "helper.py").write_text("from envpool import make")
     (tmp_path / "main.py").write_text(WITHOUT_ENVPOOL + asking)
-    said = unchanged(tmp_path / "main.py")
-    assert said[0].startswith("left envpool") and said[1:] == ["took over nothing"]
+    for program in (["main.py"], ["-c", WITHOUT_ENVPOOL + asking]):
+        said = unchanged(*program, cwd=tmp_path)
+        assert said[0].startswith("left envpool") and said[1:] == ["took over nothing"]
+
+
+def test_an_import_whose_failure_is_only_reported_gets_the_stand_in():
+    code = """
+try:
+    with open(sys.executable, "rb"):
+        import envpool
+except KeyError:
+    pass
+except Exception:
+    raise
+envpool.make_gym("Pong-v5")
+"""
+    assert notices(run([*RUN, "-c", WITHOUT_ENVPOOL + code])) == [STOOD_IN]
+
+
+@pytest.mark.parametrize("part", slow_after(1, ["interface", "vector_env", "pool"]))
+def test_programs_that_reach_into_the_classes(part):
+    if part == "vector_env" and ale_py.__version__ not in versions.TESTED_VECTOR_ENVS:
+        pytest.skip("needs ALE's vector env")
+    if part == "pool":
+        pytest.importorskip("envpool")
+    said = unchanged(SCRIPTS / "reaching_in.py", part, games.find("pong").path)
+    assert said[0].startswith("took over") and "nothing" not in said[0]

@@ -17,7 +17,7 @@ def play(kind):
     ale = kind()
     ale.loadROM({str(games.find("pong").path)!r})
     ale.act(0)
-    return type(getattr(ale, "_player", ale)).__module__.partition(".")[0]
+    return type(getattr(ale, "_game_player", ale)).__module__.partition(".")[0]
 """
 
 
@@ -43,7 +43,9 @@ def test_errors_are_pythons():
     assert "ZeroDivisionError" in run([*RUN, "-c", "1 / 0"], 1).stderr
     assert "usage: fastale run" in run(RUN, 2).stderr
     assert "usage: fastale run" in run([*RUN, "--help"]).stdout
-    assert "would keep fastale out" in run([*RUN, "-u", "-BI", "-c", "print(1)"], 1).stderr
+    assert (
+        "would keep fastale out" in run([*RUN, "-W", "ignore", "-BI", "-c", "print(1)"], 1).stderr
+    )
     bad = os.environ | {"FASTALE_ENGINE": "fast"}
     assert "FASTALE_ENGINE" in run([*RUN, "-c", "print(1)"], 1, env=bad).stderr
 

@@ -1,6 +1,6 @@
 """Patches a new process of a patched program. PYTHONPATH leads here, and any Python may follow it.
 
-It loads two small modules by their paths. Importing fastale would import NumPy before the program
+It loads three small modules by their paths. Importing fastale would import NumPy before the program
 has set its variables, and would slow down processes that never play.
 """
 
@@ -16,7 +16,7 @@ if sys.version_info >= (3, 10):  # noqa: UP036
     _found = importlib.util.find_spec("fastale")  # this Python may have another, or none
     _package = os.path.dirname(_found.origin) if _found and _found.origin else None
     if _package and os.path.isdir(os.path.join(_package, "_patch")):
-        for _name in ("_notices", "_patch.watcher"):
+        for _name in ("_notices", "_patch.optional_imports", "_patch.watcher"):
             _path = os.path.join(_package, *_name.split(".")) + ".py"
             _spec = importlib.util.spec_from_file_location("fastale." + _name, _path)
             assert _spec and _spec.loader

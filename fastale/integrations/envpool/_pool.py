@@ -25,6 +25,10 @@ _FIELDS = (
 )
 
 
+def _is_empty(env_ids: Any) -> bool:
+    return env_ids is not None and not np.size(env_ids)
+
+
 def _split(action: Any, env_id: Any) -> tuple[Any, Any]:
     if not isinstance(action, dict):
         return action, env_id
@@ -41,7 +45,7 @@ class EnvPool(abc.ABC):
     ) -> None:
         """The flags are for old versions: how no-ops are drawn, and whether reset keeps a game."""
         self.spec: Any = spec
-        self._resets_go_on = resets_go_on
+        self._resets_go_on, self._sent_nothing = resets_go_on, False
         self.config, c = spec.config._asdict(), spec.config
         self._envs = envs = VectorEnv(
             c.task,
@@ -84,19 +88,29 @@ class EnvPool(abc.ABC):
 
     def _send_resets(self, env_ids: ArrayLike | None) -> None:
         self._envs._send_resets(env_ids, go_on=self._resets_go_on)
+        self._sent_nothing = _is_empty(env_ids)
+
+    def _has_a_batch(self) -> bool:
+        return self._envs._batch.pending >= self._envs.batch_size
+
+    def _recv(self, arrays: Arrays | None) -> Arrays:
+        if arrays is None and self._sent_nothing and not self._envs._batch.pending:
+            return {name: np.empty(*row) for name, row in self._results.layout(0).items()}
+        return self._results.recv(arrays)
 
     def _step(self, arrays: Arrays | None, action: Any, env_id: Any) -> Arrays:
-        if self.is_async or self._envs._batch.pending:
+        if self.is_async or self._envs._batch.pending or _is_empty(env_id):
             self.send(action, env_id)
-            return self._results.recv(arrays)
+            return self._recv(arrays)
         return self._results.step(arrays, action, env_id)
 
     def send(self, action: Any, env_id: ArrayLike | None = None) -> None:
         action, env_id = _split(action, env_id)
         self._envs.send(action, self.all_env_ids if env_id is None else env_id)
+        self._sent_nothing = _is_empty(env_id)
 
     def recv(self, reset: bool = False, return_info: bool = True) -> Any:
-        return self._present(self._results.recv(None), reset)
+        return self._present(self._recv(None), reset)
 
     def step(self, action: Any, env_id: ArrayLike | None = None) -> Any:
         return self._present(self._step(None, *_split(action, env_id)), False)

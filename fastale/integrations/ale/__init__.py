@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 import numbers
 from collections.abc import Callable
 from typing import Any
@@ -12,36 +11,15 @@ from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike, NDArray
 
 from fastale import _checks as checks
-from fastale._ale.player import ACTIONS
 from fastale._episode import continuous as polar
-from fastale._episode.outcome import Field
 from fastale._threads.pool import MAX_THREADS
 from fastale.config import MAX_COUNT, MAX_SIZE, MAX_STACK, PRESETS
-from fastale.errors import ResetNeeded
+from fastale.integrations.ale._interface import VectorInterface, after_reset, after_step
 from fastale.vector import VectorEnv, _xla
 from fastale.vector._base import AutoresetMode, GymnasiumVectorEnv
 from fastale.vector._host_calls import host_call, integers, jax_module, new_handle
-from fastale.vector._narrow import FINAL, Arrays, NarrowResults
 
 __all__ = ["AtariVectorEnv"]
-
-_FIELDS = ("lives", "frame_number", "episode_frame_number")
-_INFO = ("env_id", *_FIELDS)
-_STEP = ("obs", "reward", "terminated", "truncated")
-
-
-def _info(arrays: Arrays) -> Arrays:
-    return {name: arrays[name] for name in _INFO}
-
-
-class _Description:
-    """What ALE's `envs.ale` tells about the envs."""
-
-    def __init__(self, envs: VectorEnv) -> None:
-        codes = envs._episodes[0].rom.actions(envs.config.action_set)
-        self.get_action_set = lambda: [ACTIONS[code] for code in codes]
-        self.get_num_envs = lambda: envs.num_envs
-        self.get_observation_shape = lambda: envs.single_observation_space.shape
 
 
 class AtariVectorEnv(GymnasiumVectorEnv):
@@ -102,8 +80,8 @@ class AtariVectorEnv(GymnasiumVectorEnv):
             clip_reward=flag("reward_clipping", reward_clipping),
             fire_reset=flag("use_fire_reset", use_fire_reset) and PRESETS["ale"].fire_reset,
         )
-        self._flags_lives = flag("life_loss_info", life_loss_info) and not episodic_life
-        self._envs = envs = VectorEnv(
+        flags_lives = flag("life_loss_info", life_loss_info) and not episodic_life
+        envs = VectorEnv(
             game,
             num_envs,
             self.preset,
@@ -111,95 +89,49 @@ class AtariVectorEnv(GymnasiumVectorEnv):
             batch_size=batch_size or None,
             autoreset_mode=mode,
         )
-        for episode in envs._episodes:
-            episode.imitate("ale")
-        fields = [Field(envs._spec.dtype, name) for name in (*_FIELDS, "from_reset")]
-        self._results = NarrowResults(envs, fields, {"reward": np.int32})
-        self._lives = np.zeros(envs.num_envs, np.int32)
-        self.num_envs, self.batch_size, self.ale = (
-            envs.num_envs,
-            envs.batch_size,
-            _Description(envs),
-        )
+        self.ale: Any = VectorInterface(envs, flags_lives)
+        self.num_envs, self.batch_size = envs.num_envs, envs.batch_size
         self.grayscale, self.continuous_action_threshold = grayscale, continuous_action_threshold
         self.autoreset_mode = envs.autoreset_mode
         self.metadata = {"autoreset_mode": self.autoreset_mode}
         self.single_observation_space = envs.single_observation_space
         self.single_action_space = polar.space() if continuous else envs.single_action_space
         self.action_space = batch_space(self.single_action_space, self.batch_size)
+        self.observation_space = batch_space(self.single_observation_space, self.batch_size)
         self.closed = False
 
-    @functools.cached_property
-    def observation_space(self) -> Any:  # type: ignore[override]
-        return batch_space(self.single_observation_space, self.batch_size)
-
-    # On the host. Each fills the arrays, or new ones if that is None.
-
-    def _reset(self, arrays: Arrays | None, ids: NDArray[Any], seeds: NDArray[Any]) -> Arrays:
-        envs = self._envs
-        if len(ids) < self.num_envs:
-            if self.batch_size < self.num_envs:
-                raise ValueError("with a batch_size, reset_mask cannot leave envs out")
-            if envs._locked(envs._batch.unready, envs._all) is not None:
-                raise ResetNeeded("the first reset must be of all the envs")
-        envs._send_resets(ids, seeds=[None if seed < 0 else seed for seed in seeds.tolist()])
-        if len(ids) < self.num_envs:
-            if len(ids):
-                self._results.recv(None)
-            arrays = self._results.present(arrays)
-        else:
-            arrays = self._results.recv(arrays)
-        self._lives[arrays["env_id"]] = arrays["lives"]
-        return arrays
-
-    def _step(self, arrays: Arrays | None, actions: Any) -> Arrays:
-        if self.batch_size == self.num_envs:
-            return self._flagged(self._results.step(arrays, actions))
-        self._envs.send(actions)
-        return self._flagged(self._results.recv(arrays))
-
-    def _flagged(self, arrays: Arrays) -> Arrays:
-        if self._flags_lives:
-            ids, lives = arrays["env_id"], arrays.get(FINAL + "lives", arrays["lives"])
-            stepped = ~arrays.get(FINAL + "from_reset", arrays["from_reset"])
-            arrays["terminated"] |= stepped & (lives > 0) & (lives < self._lives[ids])
-            self._lives[ids] = arrays["lives"]
-        arrays["truncated"] &= ~arrays["terminated"]
-        return arrays
-
-    # ALE's interface
-
-    def _playable(self, actions: ArrayLike) -> Any:
+    def _moves(self, actions: ArrayLike) -> tuple[Any, Any]:
+        """The actions' indices, and the paddle's strengths."""
         if not self.continuous:
-            return actions
+            return np.asarray(actions), np.ones(np.shape(actions), np.float32)
         return polar.decoded(actions, (self.batch_size,), self.continuous_action_threshold)
 
-    def _stepped(self, arrays: Arrays) -> Any:
-        info = _info(arrays)
-        if "final_obs" in arrays and (arrays["terminated"] | arrays["truncated"]).any():
-            info["final_obs"] = arrays["final_obs"]
-        return *(arrays[name] for name in _STEP), info
+    def _picked(self, reset_mask: Any) -> NDArray[Any]:
+        mask = np.ones(self.num_envs, bool) if reset_mask is None else np.asarray(reset_mask)
+        _xla.check_mask(mask, self.num_envs)
+        return np.flatnonzero(mask)
 
     def reset(self, *, seed: Any = None, options: dict[str, Any] | None = None) -> Any:
         """The envs that `options["reset_mask"]` picks get `seed`, `seed + 1` and so on.
 
         An array has a seed for each of those, and a negative one is no seed.
         """
-        mask = np.asarray((options or {}).get("reset_mask", np.ones(self.num_envs, bool)))
-        _xla.check_mask(mask, self.num_envs)
-        ids = np.flatnonzero(mask)
-        arrays = self._reset(None, ids, _seeds(seed, len(ids)))
-        return arrays["obs"], _info(arrays)
+        ids = self._picked((options or {}).get("reset_mask"))
+        return self.ale.reset(ids, _seeds(seed, len(ids)))
 
     def step(self, actions: ArrayLike) -> Any:
-        return self._stepped(self._step(None, self._playable(actions)))
+        send_is_ours = getattr(self.send, "__func__", None) is AtariVectorEnv.send
+        if send_is_ours and type(self.ale) is VectorInterface:  # in one call, this thread works too
+            return after_step(self.ale.fill_step(None, *self._moves(actions)))
+        self.send(actions)
+        return self.ale.recv()
 
     def send(self, actions: ArrayLike) -> None:
         """For the envs that the last call gave results for."""
-        self._envs.send(self._playable(actions))
+        self.ale.send(*self._moves(actions))
 
     def recv(self) -> Any:
-        return self._stepped(self._flagged(self._results.recv(None)))
+        return self.ale.recv()
 
     def close_extras(self, **_: Any) -> None:
         """ALE's can still be used after this, so the threads end only when it is collected."""
@@ -208,27 +140,17 @@ class AtariVectorEnv(GymnasiumVectorEnv):
         """`handle, reset, step` for JAX."""
         if self.autoreset_mode is not AutoresetMode.NEXT_STEP:
             raise ValueError("as in ALE, xla() needs autoreset_mode='NextStep'")
-        jnp, layout = jax_module("jax.numpy"), self._results.layout(self.batch_size)
-
-        def fill_reset(arrays: Arrays, mask: NDArray[np.bool_], seeds: NDArray[Any]) -> None:
-            ids = np.flatnonzero(mask)
-            self._reset(arrays, ids, _seeds(seeds[: len(ids)], len(ids)))
-
-        def fill_step(arrays: Arrays, actions: NDArray[Any], *strengths: NDArray[Any]) -> None:
-            self._step(arrays, polar.Decoded(actions, *strengths) if strengths else actions)
-
-        host_reset, host_step = host_call(fill_reset, layout), host_call(fill_step, layout)
+        jnp, layout = jax_module("jax.numpy"), self.ale.results.layout(self.batch_size)
+        host_reset = host_call(self.ale.fill_reset, layout)
+        host_step = host_call(self.ale.fill_step, layout)
 
         def reset(handle: Any, seed: Any = None, reset_mask: Any = None) -> tuple[Any, Any]:
-            mask = np.ones(self.num_envs, bool) if reset_mask is None else np.asarray(reset_mask)
-            _xla.check_mask(mask, self.num_envs)
-            count = int(mask.sum())
+            ids = self._picked(reset_mask)
             is_plain = seed is None or isinstance(seed, numbers.Integral)
-            seeds = integers("seed", _seeds(seed, count) if is_plain else seed)
-            if seeds.shape != (count,):
-                raise ValueError(f"{count} envs are reset, and seed has shape {seeds.shape}")
-            handle, arrays = host_reset(handle, mask, seeds.astype(np.int32))
-            return handle, (arrays["obs"], _info(arrays))
+            seeds = integers("seed", _seeds(seed, len(ids)) if is_plain else seed)
+            _check_count(seeds, len(ids))
+            handle, arrays = host_reset(handle, ids.astype(np.int32), seeds.astype(np.int32))
+            return handle, after_reset(arrays)
 
         def step(handle: Any, actions: Any) -> tuple[Any, Any]:
             actions = jnp.asarray(actions)
@@ -242,9 +164,14 @@ class AtariVectorEnv(GymnasiumVectorEnv):
                 handle, arrays = host_step(handle, codes, radius)
             else:
                 handle, arrays = host_step(handle, integers("actions", actions))
-            return handle, (*(arrays[name] for name in _STEP), _info(arrays))
+            return handle, after_step(arrays)
 
         return new_handle(), reset, step
+
+
+def _check_count(seeds: Any, count: int) -> None:
+    if np.shape(seeds) != (count,):
+        raise ValueError(f"{count} envs are reset, and seed has shape {np.shape(seeds)}")
 
 
 def _seeds(seed: Any, count: int) -> NDArray[Any]:
@@ -252,8 +179,7 @@ def _seeds(seed: Any, count: int) -> NDArray[Any]:
         return np.full(count, -1)
     if np.ndim(seed) == 0:
         seed = checks.integer("seed", seed, -MAX_COUNT, MAX_COUNT) + np.arange(count)
-    if np.shape(seed) != (count,):
-        raise ValueError(f"{count} envs are reset, and seed has shape {np.shape(seed)}")
+    _check_count(seed, count)
     return np.array(
         [checks.integer("each seed", each, -MAX_COUNT, MAX_COUNT) for each in seed], int
     )
