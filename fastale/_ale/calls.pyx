@@ -6,7 +6,7 @@ from fastale._ale import Interface, catalog
 from fastale._ale.interface import emulator_under
 from fastale._ale.primers import ExactAle
 from fastale._ale.settings import plain_ale
-from fastale._ale.versions import serialized, why_untested
+from fastale._ale.versions import HAS_STRENGTH, serialized, why_untested
 from fastale._emulator import snapshots
 from fastale._emulator.emulator import rom_of
 from fastale._emulator.engines import why_on_ale
@@ -165,7 +165,9 @@ cdef class OnAle(Emulator):
     cdef int act(self) except? RAISED with gil:
         if self.ale.game_over():
             return 0
-        strength = () if self.sticky.strength == 1 else (self.sticky.strength,)  # new in 0.10
+        if not HAS_STRENGTH and self.sticky.strength != 1:
+            raise ValueError("continuous actions on ALE itself need ale-py 0.10 or later")
+        strength = (self.sticky.strength,) if HAS_STRENGTH else ()
         reward = self.ale.act(self.sticky.action, *strength)
         self.just_restored = False
         self.follow(self.ram(), False)  # for the counters that ALE's states leave out

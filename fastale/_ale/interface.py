@@ -13,6 +13,7 @@ import ale_py
 from fastale import _notices as notices
 from fastale._ale import Interface, catalog, settings, versions
 from fastale._ale.player import ACTIONS, Player
+from fastale._ale.versions import HAS_STRENGTH
 from fastale._emulator.emulator import ACTION_CODES, Emulator
 from fastale._emulator.engines import why_on_ale
 from fastale._emulator.rom import Game
@@ -73,10 +74,9 @@ class ALEInterface(Interface):
             given = action.value if isinstance(action, ale_py.Action) else settings.as_int(action)
             if (code := _CODES.get(given)) is None:
                 raise ValueError(f"the action must be from 0 to {ACTION_CODES - 1}, not {given}")
-        player = self._game_player
-        if paddle_strength == 1:  # before 0.10, ALE takes no strength
-            return player.act(code)  # type: ignore[no-any-return]
-        return player.act(code, paddle_strength)  # type: ignore[no-any-return]
+        if HAS_STRENGTH or paddle_strength != 1:
+            return self._game_player.act(code, paddle_strength)  # type: ignore[no-any-return]
+        return self._game_player.act(code)  # type: ignore[no-any-return]
 
     def reset_game(self) -> None:
         if self._successor:

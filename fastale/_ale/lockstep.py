@@ -10,7 +10,7 @@ import numpy as np
 
 from fastale._ale import settings
 from fastale._ale.interface import ALEInterface, emulator_under
-from fastale._ale.versions import serialized, why_different
+from fastale._ale.versions import HAS_STRENGTH, serialized, why_different
 from fastale._contrast import contrast
 from fastale._emulator.rom import Game
 
@@ -111,7 +111,7 @@ def play(
         if not held:
             action = actions[rng.integers(len(actions))]
             held = int(rng.integers(1, _LONGEST_PRESS))
-        lockstep.call("act", action)
+        lockstep.call("act", action, *[1.0] * HAS_STRENGTH)
         held -= 1
         if frame % _FRAMES_BETWEEN_REPORTS == 0 or frame == frames:
             report(frame - reported)

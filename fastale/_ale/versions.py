@@ -17,6 +17,8 @@ TESTED = (*_ON_PYBIND11, "0.12.0", "0.12.1")
 TESTED_VECTOR_ENVS = TESTED[-2:]
 
 IS_BEFORE_0_12 = type(Interface).__name__ == "pybind11_type"
+# Where `act` has a paddle strength, always pass it: 0.10.0 and 0.10.1 read a stray one otherwise.
+HAS_STRENGTH = not ale_py.__version__.startswith(("0.8.", "0.9."))
 # The C++ library that ale-py's wheels are built with decides how its states print a generator.
 DIALECT = {"darwin": "libc++", "win32": "msvc"}.get(sys.platform, "libstdc++")
 

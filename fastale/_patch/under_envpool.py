@@ -76,18 +76,19 @@ class _OnTheEngine:
     _from: Callable[..., list[Any]]
     _to: Callable[..., Any]
 
-    def __new__(cls, spec: Any) -> Any:
+    def __new__(cls, spec: Any, *threads: Any, **named_threads: Any) -> Any:
+        """EnvPool 1.0.1 also passes a pool of threads to share, of which ours has no need."""
         try:
             pool = _Pool(spec.config._asdict(), cls._theirs._state_keys, cls._version)
         except (OSError, TypeError, ValueError) as error:
             notices.left("an EnvPool", str(error))
-            return cls._theirs(spec)
+            return cls._theirs(spec, *threads, **named_threads)
         notices.taken(f"the Atari envs of EnvPool {cls._version}")
         self = cls._theirs.__new__(cls)
         self._pool, self._turn = pool, threading.Condition()
         return self
 
-    def __init__(self, spec: Any) -> None:
+    def __init__(self, spec: Any, *_: Any, **__: Any) -> None:
         self.spec = self._spec = spec
 
     @classmethod

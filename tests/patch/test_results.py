@@ -127,7 +127,7 @@ print(results[0].sum(), results[1:], info["lives"], info.get("TimeLimit.truncate
     old = importlib.util.find_spec("gym") and importlib.metadata.version("gym") < "0.26"
     assert ours.stdout.startswith("ndarray gym.spaces" if old else "tuple gymnasium.spaces")
     assert notices(ours) == [STOOD_IN]
-    if HAS_ENVPOOL:
+    if HAS_ENVPOOL and (old or not importlib.util.find_spec("gym")):  # else it depends on which
         assert ours.stdout == run([sys.executable, "-c", code]).stdout
 
 

@@ -59,7 +59,7 @@ def test_an_envs_own_ale_and_its_states():
     assert_same(env.ale.getRAM(), ram)
 
 
-@pytest.mark.parametrize("game", ["qbert", "berzerk"])
+@pytest.mark.parametrize("game", ["qbert", "berzerk", "pong"])
 def test_envs_on_ale_itself(game, monkeypatch):
     seen = []
     for engine in ("interpreter", "ale"):

@@ -11,6 +11,7 @@ from shown import see, show
 
 VERSION = tuple(map(int, ale_py.__version__.split(".")[:2]))
 OLD = VERSION < (0, 12)
+FULL = [1.0] * (ale_py.__version__ in ("0.10.0", "0.10.1"))  # their default is undefined
 
 
 def key(name):
@@ -44,7 +45,7 @@ def play(rom, calls, rng):
         elif draw < 0.2 and VERSION >= (0, 10):
             see(ale.act(action, rng.random()))
         else:
-            see(ale.act([action, action.value, np.int64(action.value)][rng.integers(3)]))
+            see(ale.act([action, action.value, np.int64(action.value)][rng.integers(3)], *FULL))
         see(ale.getRAM(), ale.lives(), ale.game_over(with_truncation=False), ale.game_truncated())
         if draw > 0.9:
             ale.getScreenGrayscale(gray)
