@@ -109,9 +109,7 @@ def _accessors(kind: str) -> dict[str, Callable[..., Any]]:
 _ACCESSORS = {name: method for kind in KINDS for name, method in _accessors(kind).items()}
 for _name in vars(Interface).keys() - vars(ALEInterface).keys():
     if not _name.startswith(("_", "isSupportedROM", "setLoggerMode")):
-        _to = (
-            "_settings_keeper" if _name == "getRAMSize" else "_game_player"
-        )  # that one needs no ROM
+        _to = "_settings_keeper" if _name == "getRAMSize" else "_game_player"  # it needs no ROM
         setattr(ALEInterface, _name, _ACCESSORS.get(_name) or _passing_on(_name, _to))
 
 
