@@ -43,8 +43,8 @@ def test_verify_names_the_first_difference(part, message, monkeypatch, capsys):
             seen[part] = seen[part][:5] + bytes([seen[part][5] ^ 1]) + seen[part][6:]
         return seen
 
-    def generous(ale, action, act=fastale.ALEInterface.act):
-        return act(ale, action) + (part == "reward" and is_late(ale))
+    def generous(ale, *arguments, act=fastale.ALEInterface.act):
+        return act(ale, *arguments) + (part == "reward" and is_late(ale))
 
     fastale.build_info()
     monkeypatch.setattr(lockstep, "view", skewed)
