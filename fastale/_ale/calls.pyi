@@ -4,6 +4,8 @@ from fastale._ale import Interface
 from fastale._emulator.emulator import Emulator, Source
 from fastale._emulator.rom import Game, Rom
 
+HAS_STRENGTH: bool
+
 @final
 class Borrowed(Source):
     rom: Rom
