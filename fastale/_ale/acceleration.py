@@ -77,7 +77,10 @@ def _env_classes() -> tuple[type, ...]:
 
 
 def adopt_living_envs() -> None:
-    """Each env that is still on ALE changes over when it next loads its ROM, which is sure."""
+    """Each env that is still on ALE changes over when it next loads its ROM.
+
+    ALE reads its settings only then, so at no earlier moment are they known for certain.
+    """
     kinds, what = _env_classes(), "an env from before patch()"
     living: list[AtariEnv] = [each for each in gc.get_objects() if issubclass(type(each), kinds)]
     for game in living:

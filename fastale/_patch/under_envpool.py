@@ -17,12 +17,12 @@ from fastale import _notices as notices
 from fastale.integrations.envpool import EnvPool, EnvSpec
 from fastale.integrations.envpool._pool import XlaCalls
 
-# Each of these has been compared with, seed for seed.
+# The versions that our pool has been compared with, seed for seed.
 TESTED = (
     *("0.6.6", "0.8.4", "0.9.0", "1.0.0", "1.0.1", "1.1.1"),
     *("1.2.0", "1.2.2", "1.2.3", "1.2.4", "1.2.5"),
 )
-_SECONDS_BETWEEN_LOOKS = 0.1  # at whether any other thread is left
+_SECONDS_BETWEEN_LOOKS = 0.1  # recv stops waiting once no other thread is left to send
 
 
 class _Pool(EnvPool):
@@ -44,7 +44,7 @@ class _Pool(EnvPool):
     def _present(self, state: dict[str, Any], reset: bool) -> list[Any]:
         ids, done = state["env_id"], state["terminated"] | state["truncated"]
         truncated = state["truncated"]
-        if self._truncates_lives:  # the limit still ends a game, but is flagged by the episode's
+        if self._truncates_lives:  # 0.6.6 sets the flag by the steps of the life, not of the game
             truncated = done & (state["episode_steps"] >= self.spec.config.max_episode_steps)
         step_type, discount = self._step_type_and_discount(state, done)
         named = {
