@@ -74,9 +74,10 @@ for update in range(updates):
             _, reward, terminated, truncated, info = envs.step(actions[t].cpu(), out=frames[t + 1])
             rewards[t] = torch.from_numpy(reward)
             goes_on[t] = torch.from_numpy(~(terminated | truncated))
-            if final := info.get("final_info"):
-                for each in (final, info):  # a game can also end in the reset after a lost life
-                    scores.extend(each["score"][each["game_over"]])  # whole games, unclipped
+            # A game can also end in the reset after a lost life.
+            for each in (info.get("final_info", {}), info):
+                if "episode" in each:
+                    scores.extend(each["episode"]["r"][each["_episode"]])  # whole games, unclipped
         values[-1] = model(frames[-1])[1]
 
     surprises = rewards + DISCOUNT * goes_on * values[1:] - values[:-1]

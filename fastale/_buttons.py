@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-import numpy as np
+from fastale._checks import is_flag, is_sequence
 
 _DIRECTIONS = ("UP", "RIGHT", "LEFT", "DOWN", "UPRIGHT", "UPLEFT", "DOWNRIGHT", "DOWNLEFT")
 NAMES = ("NOOP", "FIRE", *_DIRECTIONS, *(f"{name}FIRE" for name in _DIRECTIONS))  # by code
@@ -27,11 +27,9 @@ class Presses(NamedTuple):
 
 def checked_presses(name: str, value: Any) -> bool | str:
     """The value of `fire_reset` in its one spelling."""
-    if isinstance(value, (bool, np.bool_)):
+    if is_flag(value):
         return "steps" if value else False
-    if isinstance(value, int) and not value:
-        return False
-    text = ",".join(map(str, value)) if isinstance(value, (list, tuple)) else value
+    text = ",".join(map(str, value)) if is_sequence(value) else value
     words = [" ".join(word.lower().split()) for word in re.findall("[^,]+", str(text))]
     if words in (["steps"], ["frames"]):
         return words[0]

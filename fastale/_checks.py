@@ -6,7 +6,7 @@ import difflib
 import math
 import numbers
 import operator
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Set
 from typing import Any, TypeVar
 
 import numpy as np
@@ -40,8 +40,19 @@ def number(name: str, value: Any, low: float, high: float = 2**53) -> float:
     return float(value)
 
 
+def is_flag(value: Any) -> bool:
+    """Configs and sweeps often hold one as 0 or 1."""
+    return isinstance(value, (np.bool_, numbers.Integral)) and value in (0, 1)
+
+
+def is_sequence(value: Any) -> bool:
+    """Whether it has items in an order, as a list, an array or an OmegaConf list does."""
+    is_other = isinstance(value, (str, bytes, Mapping, Set)) or getattr(value, "shape", None) == ()
+    return isinstance(value, Collection) and not is_other
+
+
 def flag(name: str, value: Any) -> bool:
-    if not isinstance(value, (bool, np.bool_)):
+    if not is_flag(value):
         raise TypeError(f"{name} must be True or False, not {value!r}")
     return bool(value)
 
@@ -50,7 +61,7 @@ def choice(name: str, value: T, choices: Collection[Any]) -> T:
     parts = value if isinstance(value, tuple) else [value]
     if not (all(isinstance(part, (str, int, type(None))) for part in parts) and value in choices):
         raise ValueError(f"{name} must be one of {', '.join(map(repr, choices))}, not {value!r}")
-    return value
+    return next(each for each in choices if each == value)  # type: ignore[no-any-return]
 
 
 def image_size(name: str, value: Any, most: int) -> tuple[int, int]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
-from fastale._checks import suggestions
+from fastale._checks import is_sequence, suggestions
 
 Advice = Callable[[Any], str]
 
@@ -19,11 +19,11 @@ def _switch(if_true: str, if_false: str) -> Advice:
 
 
 def _screen_size(value: Any) -> str:
-    return f"pass size={tuple(value[::-1]) if isinstance(value, (list, tuple)) else value!r}"
+    return f"pass size={tuple(value)[::-1] if is_sequence(value) else value!r}"
 
 
 def _frameskip(value: Any) -> str:
-    if isinstance(value, (list, tuple)):
+    if is_sequence(value):
         return "pass frame_skip=n, as a random skip is not offered"
     if isinstance(value, int) and value == 1:
         # TorchRL passes this unasked, and tries again without it when it reads Python's own words.
@@ -34,16 +34,18 @@ def _frameskip(value: Any) -> str:
     )
 
 
+NOT_STICKY = (
+    "repeat_action_probability=0 for no sticky actions, or repeat_action_probability=0.25 to play "
+    "as DreamerV3 does, where sticky=False comes after the ROM is loaded and so changes nothing"
+)
 _NO_LIVES = "life_loss='ignore'"
 _ADVICE: dict[str, Advice] = {
     **dict.fromkeys(("frame_stack", "framestack", "n_stack", "stack_num"), _renamed("stack_size")),
     **dict.fromkeys(("clip_rewards", "reward_clip", "reward_clipping"), _renamed("clip_reward")),
     **dict.fromkeys(("gray", "gray_scale", "grayscale_obs"), _renamed("grayscale")),
     **dict.fromkeys(("max_episode_steps", "steps"), _renamed("max_steps")),
-    **dict.fromkeys(
-        ("sticky", "sticky_actions"),
-        _switch("repeat_action_probability=0.25", "repeat_action_probability=0"),
-    ),
+    "sticky": _switch("repeat_action_probability=0.25", NOT_STICKY),
+    "sticky_actions": _switch("repeat_action_probability=0.25", "repeat_action_probability=0"),
     **dict.fromkeys(("action_repeat", "repeat"), _renamed("frame_skip")),
     "action_repeat_probability": _renamed("repeat_action_probability"),
     "episode_life": _switch("life_loss='continue'", _NO_LIVES),
@@ -66,7 +68,7 @@ _ADVICE: dict[str, Advice] = {
         "Stable-Baselines3's, or life_loss='flag' for Dopamine's",
         _NO_LIVES,
     ),
-    "thread_affinity_offset": lambda _: "leave it out, and pin the process with taskset",
+    "thread_affinity_offset": lambda _: "only VectorEnv has threads to pin",
     "use_fire_reset": _switch(
         "fire_reset='noops, FIRE' for EnvPool's meaning, or fire_reset='FIRE, noops' for ALE's, "
         "as their presets do",

@@ -5,53 +5,99 @@ from __future__ import annotations
 import contextlib
 import math
 import os
+import sys
+import threading
 from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 
 import psutil
 
+if sys.platform == "linux":
+    import resource
+
 # psutil knows no control groups. joblib and loky do, but cannot be imported once Python is exiting.
 GROUPS, MEMBERSHIPS = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")
 _NOT_WORTH_ASKING = 1 << 26
+# CPython, NumPy and the C library abort or hang if some of their small allocations fail. So under
+# a limit on address space, we stop this far short of it.
+_HEADROOM = 16 << 20
+# For a new thread, glibc maps 128 MiB to make a heap, and a stack that is usually 8 MiB.
+_THREAD_HEAP, _LARGE_STACK = 128 << 20, 64 << 20
 
 
-def _numbers(*files: Path) -> list[int]:
-    """The numbers in a control group's files, or none if they are missing or set no limit."""
-    with contextlib.suppress(OSError, ValueError):  # "max" is no number
-        numbers = [int(word) for file in files for word in file.read_text().split()]
-        return numbers if min(numbers) > 0 else []
+def _words(file: Path) -> list[str]:
+    with contextlib.suppress(OSError):
+        return file.read_text().split()
     return []
 
 
-def _limits(controller: str, version_2: list[str], version_1: list[str]) -> Iterator[list[int]]:
-    """Those of this process's control group and of each above it, from the files so named."""
+def _number(file: Path, default: float) -> float:
+    """The first in a control group's file. "max" and -1 mean that there is no limit."""
+    return next((int(word) for word in _words(file)[:1] if word.isdecimal()), default)
+
+
+def _groups(controller: str) -> Iterator[tuple[Path, bool]]:
+    """This process's control group and each above it: its folder, and whether it is version 1."""
     for line in MEMBERSHIPS.read_text().splitlines() if MEMBERSHIPS.exists() else ():
         _, controllers, own = line.split(":", 2)
-        if controllers and controller not in controllers.split(","):
-            continue
-        top, names = (GROUPS / controller, version_1) if controllers else (GROUPS, version_2)
-        group = PurePosixPath(own.lstrip("/"))
-        for folder in (group, *group.parents):
-            if numbers := _numbers(*(top / folder / name for name in names)):
-                yield numbers
+        if not controllers or controller in controllers.split(","):
+            top = GROUPS / controller if controllers else GROUPS
+            group = PurePosixPath(own.lstrip("/"))
+            yield from ((top / folder, bool(controllers)) for folder in (group, *group.parents))
 
 
 def usable_cores() -> int:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    quotas = _limits("cpu", ["cpu.max"], ["cpu.cfs_quota_us", "cpu.cfs_period_us"])
-    return min([cores or 1, *(math.ceil(time / period) for time, period in quotas)])
+    counts = [cores or 1]
+    for group, is_version_1 in _groups("cpu"):
+        names = ("cpu.cfs_quota_us", "cpu.cfs_period_us") if is_version_1 else ("cpu.max",)
+        words = [word for name in names for word in _words(group / name)]
+        if len(words) == 2 and words[0].isdecimal():
+            counts.append(math.ceil(int(words[0]) / int(words[1])))
+    return min(counts)
+
+
+def pin_thread(thread: threading.Thread, position: int) -> None:
+    """To the core at that position among those that this process may use, counted round."""
+    cores = sorted(os.sched_getaffinity(0))
+    os.sched_setaffinity(thread.native_id or 0, [cores[position % len(cores)]])
+
+
+def _left(group: Path, limit: str, use: str) -> float:
+    return _number(group / f"memory.{limit}", math.inf) - _number(group / f"memory.{use}", 0)
+
+
+def _cached_files(group: Path, prefix: str) -> int:
+    """They count as the group's use, but the kernel drops them to make room."""
+    words = _words(group / "memory.stat")
+    counts = dict(zip(words[::2], words[1::2], strict=False))
+    return sum(int(counts.get(f"{prefix}{kind}_file", 0)) for kind in ("active", "inactive"))
 
 
 def free_memory() -> int:
     """How many more bytes this process could have."""
-    process = psutil.Process()
-    used = process.memory_info()
-    limits = _limits("memory", ["memory.max"], ["memory.limit_in_bytes"])
-    in_ram = min([psutil.virtual_memory().available, *(limit - used.rss for (limit,) in limits)])
-    free = in_ram + psutil.swap_memory().free
-    if hasattr(process, "rlimit") and (cap := process.rlimit(psutil.RLIMIT_AS)[0]) > 0:
-        free = min(free, cap - used.vms)
-    return max(free, 0)
+    ram: float = psutil.virtual_memory().available
+    swap: float = psutil.swap_memory().free
+    both = math.inf
+    for group, is_version_1 in _groups("memory"):
+        if is_version_1:
+            cache = _cached_files(group, "total_")
+            ram = min(ram, _left(group, "limit_in_bytes", "usage_in_bytes") + cache)
+            both = min(both, _left(group, "memsw.limit_in_bytes", "memsw.usage_in_bytes") + cache)
+        else:
+            ram = min(ram, _left(group, "max", "current") + _cached_files(group, ""))
+            swap = min(swap, max(_left(group, "swap.max", "swap.current"), 0))
+    return int(max(min(ram + swap, both), 0))
+
+
+def _free_address_space() -> float:
+    if sys.platform == "linux" and (cap := resource.getrlimit(resource.RLIMIT_AS)[0]) > 0:
+        return cap - psutil.Process().memory_info().vms - _HEADROOM
+    return math.inf
+
+
+def has_room_for_a_thread() -> bool:
+    return _free_address_space() >= _THREAD_HEAP + _LARGE_STACK
 
 
 def require_memory(needed: int, what: str) -> None:
@@ -61,3 +107,5 @@ def require_memory(needed: int, what: str) -> None:
             f"{what} would need about {needed / 2**30:.1f} GiB of memory, and "
             f"{free / 2**30:.1f} GiB is free"
         )
+    if needed > _free_address_space():
+        raise MemoryError(f"this process's limit on address space leaves too little for {what}")

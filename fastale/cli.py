@@ -38,7 +38,7 @@ def _run(args: argparse.Namespace) -> None:
 def _rollout(args: argparse.Namespace) -> None:
     if args.video:
         media.check_output(args.video, ".gif")
-    env = Env(args.game, args.preset, **dict(args.set))
+    env = Env(args.game, args.preset, **dict([*args.set, ("episode_in_info", True)]))
     observation, info = env.reset(seed=args.seed)
     rng, every = np.random.default_rng(args.seed), media.steps_per_frame(args.steps)
     actions = len(env.get_action_meanings())
@@ -55,7 +55,7 @@ def _rollout(args: argparse.Namespace) -> None:
             action = env.action_space.sample() if continuous else int(rng.random() * actions)
             began = time.perf_counter()
             observation, _, terminated, truncated, info = env.step(action)
-            if env.config.ends_game(terminated, info["game_over"]):
+            if "episode" in info:
                 scores.append(info["score"])
             if terminated or truncated:
                 observation, info = env.reset()

@@ -10,8 +10,6 @@ from numbers import Integral
 from types import MappingProxyType
 from typing import Any
 
-import numpy as np
-
 from fastale import _checks as checks
 from fastale._buttons import checked_presses
 from fastale._checks import MAX_FRAMES_AT_ONCE
@@ -43,12 +41,14 @@ _USUAL_POOL = _Default(2)
 
 
 class _PoolOrigin:
+    """A pool that nobody gave may give way to frame_skip=1."""
+
     __slots__ = ("_pool_is_default",)  # so that vars() has the options alone
     _pool_is_default: bool
 
     def __new__(cls, *_: Any, **options: Any) -> Any:
         if cls is Config:  # here, because a dataclass's __init__ would refuse them without advice
-            known_options(options, (*OPTIONS, *_PoolOrigin.__slots__))
+            known_options(options, OPTIONS)
         return super().__new__(cls)
 
 
@@ -64,8 +64,14 @@ def _one_of(*choices: Any) -> Check:
     return lambda name, value: checks.choice(name, value, choices)
 
 
-def _optional(check: Check) -> Check:
-    return lambda name, value: None if value is None else check(name, value)
+def _optional(check: Check, peers_none: int | None = None) -> Check:
+    """`peers_none` is the number that stands for None in ALE or EnvPool."""
+
+    def optional(name: str, value: Any) -> Any:
+        is_number = isinstance(value, Integral) and not isinstance(value, bool)
+        return None if value is None or (is_number and value == peers_none) else check(name, value)
+
+    return optional
 
 
 def _probability(name: str, value: Any) -> float:
@@ -93,7 +99,7 @@ def _obs_type(name: str, value: Any) -> Any:
 
 
 def _reward_bound(name: str, value: Any) -> bool | float:
-    if isinstance(value, (bool, np.bool_)):
+    if checks.is_flag(value):
         return bool(value)
     if not checks.number(name, value, 0):
         raise ValueError(f"{name} must be True, False or a bound above 0, not {value}")
@@ -103,7 +109,7 @@ def _reward_bound(name: str, value: Any) -> bool | float:
 def _order(name: str, value: Any) -> Any:
     if isinstance(value, str):
         value = re.findall("[a-z]+", value.lower())
-    return checks.choice(name, tuple(value) if isinstance(value, list) else value, ORDERS)
+    return checks.choice(name, tuple(value) if checks.is_sequence(value) else value, ORDERS)
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -127,9 +133,9 @@ class Config(_PoolOrigin):
     continuous_action_threshold: float = _option(
         0.5, _probability, "How far a continuous action must go to move the stick or to fire."
     )
-    mode: int | None = _option(None, _optional(_between(0, MAX_COUNT)), "The game's mode.")
+    mode: int | None = _option(None, _optional(_between(0, MAX_COUNT), -1), "The game's mode.")
     difficulty: int | None = _option(
-        None, _optional(_between(0, MAX_COUNT)), "The game's difficulty."
+        None, _optional(_between(0, MAX_COUNT), -1), "The game's difficulty."
     )
     noop_min: int = _option(
         1, _between(0, MAX_FRAMES_AT_ONCE), "The fewest no-ops at the start of a game."
@@ -171,7 +177,9 @@ class Config(_PoolOrigin):
         '"frame", or the no-ops of a "start".',
     )
     max_num_frames_per_episode: int | None = _option(
-        108_000, _optional(_between(1, MAX_COUNT)), "Truncates a game at this many frames."
+        108_000,
+        _optional(_between(1, MAX_COUNT), 0),
+        "Truncates a game at this many frames. None or 0 is no limit.",
     )
     count_reset_frames: bool = _option(
         True, checks.flag, "Whether the frames that start a game count towards the frame limit."
@@ -235,11 +243,10 @@ class Config(_PoolOrigin):
     cell_depth: int = _option(8, _between(1, MAX_COUNT), "A cell's pixels run from 0 to this.")
     ram_in_info: bool = _option(False, checks.flag, 'Adds `info["ram"]`.')
     new_stack_in_info: bool = _option(False, checks.flag, 'Adds `info["new_stack"]`.')
-    # A pool that nobody gave may give way to frame_skip=1. dataclasses.replace passes this on.
-    _pool_is_default: dataclasses.InitVar[bool] = False
+    episode_in_info: bool = _option(False, checks.flag, 'Adds `info["episode"]`.')
 
-    def __post_init__(self, inherited: bool) -> None:
-        unasked = inherited or self.pool_size is _USUAL_POOL
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "_pool_is_default", self.pool_size is _USUAL_POOL)
         for field in dataclasses.fields(self):
             value = field.metadata["check"](field.name, getattr(self, field.name))
             object.__setattr__(self, field.name, value)
@@ -256,12 +263,11 @@ class Config(_PoolOrigin):
                 f"gray_method='ale' looks up the screen's own colours, but order={self.order} "
                 "mixes them first"
             )
-        object.__setattr__(self, "_pool_is_default", unasked and self.pool_size == _USUAL_POOL)
         if self.final_frame != "last" and self.pool_size > self.frame_skip:
             if not self._pool_is_default:
                 raise ValueError(
                     f"pool_size={self.pool_size} is more than frame_skip={self.frame_skip}; "
-                    "to pool across steps, pass final_frame='last'"
+                    "pass a smaller one, or to pool across steps, final_frame='last'"
                 )
             object.__setattr__(self, "pool_size", 1)  # those wrappers pool only where they skip
 
@@ -286,7 +292,8 @@ class Config(_PoolOrigin):
 
     @property
     def optional_info_keys(self) -> tuple[str, ...]:
-        return ("ram",) * self.ram_in_info + ("new_stack",) * self.new_stack_in_info
+        keys = ("ram", "new_stack", "episode")
+        return tuple(key for key in keys if getattr(self, f"{key}_in_info"))
 
     def check_noops(self, name: str, count: int) -> None:
         if self.noop_unit == "steps" and count * self.frame_skip > MAX_FRAMES_AT_ONCE:
@@ -297,10 +304,6 @@ class Config(_PoolOrigin):
 
     def rows_read(self, screen_height: int) -> int:
         return min(screen_height, self.max_screen_height or screen_height)
-
-    def ends_game(self, terminated: bool, game_over: bool) -> bool:
-        """Whether a step with this flag and this `info["game_over"]` is its game's last."""
-        return game_over or (terminated and self.life_loss == "restart")
 
     def observation_shape(self, screen_height: int = 210) -> tuple[int, ...]:
         pixels = self.size or (self.rows_read(screen_height), SCREEN_WIDTH)
@@ -321,18 +324,18 @@ class Config(_PoolOrigin):
         if self.obs_type != "ram" == _obs_type("obs_type", options.get("obs_type", "pixels")):
             options = {"channels_last": False, "scale": False} | options
         skip = options.get("frame_skip")
-        unasked = self._pool_is_default and "pool_size" not in options
-        if unasked and isinstance(skip, Integral) and skip == 1:
-            options["pool_size"] = 1
-        return dataclasses.replace(self, **options, _pool_is_default=unasked)
-
-
-del Config._pool_is_default  # the argument's default would hide the slot
+        if self._pool_is_default and self.pool_size == _USUAL_POOL:
+            unskipped = isinstance(skip, Integral) and skip == 1
+            options.setdefault("pool_size", 1 if unskipped else _USUAL_POOL)
+        return dataclasses.replace(self, **options)
 
 
 def stored_config(options: Mapping[str, Any]) -> Config:
     """A file does not say which options were asked for, so the usual pool counts as unasked."""
-    return Config(**{"_pool_is_default": True, **options})
+    given = dict(options)
+    if given.pop("_pool_is_default", True) and given.get("pool_size") == _USUAL_POOL:
+        del given["pool_size"]
+    return Config(**given)
 
 
 OPTIONS = tuple(field.name for field in dataclasses.fields(Config))
@@ -346,7 +349,12 @@ _PLAIN = Config(
     repeat_action_probability=0.0, noop_max=0, count_last_life=False, final_frame="last"
 )
 _BASELINES = _PLAIN.replace(
-    noop_max=30, fire_reset="steps", life_loss="continue", clip_reward=True, gray_method="opencv"
+    noop_max=30,
+    fire_reset="steps",
+    life_loss="continue",
+    clip_reward=True,
+    gray_method="opencv",
+    episode_in_info=True,
 )
 _DOPAMINE = Config(
     noop_max=0, max_num_frames_per_episode=None, max_steps=27_000, final_frame="dopamine"

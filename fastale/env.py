@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 from typing import Any, NamedTuple
 
 import gymnasium
@@ -17,6 +16,7 @@ from fastale._ale.lent import LentInterface, Visit
 from fastale._episode import continuous
 from fastale._episode.episode import Episode
 from fastale._episode.guarded import GuardedEpisode
+from fastale._threads.fork_safe import cached_property
 from fastale._window import Window
 from fastale.checkpoint import Checkpoint
 from fastale.config import Config
@@ -86,7 +86,7 @@ class BaseEnv(gymnasium.Env[Observation, Any]):
     def config(self) -> Config:
         return self._guarded.episode.config
 
-    @functools.cached_property
+    @cached_property
     def ale(self) -> ALEInterface:
         """ALE's methods, on this env's own game."""
         return LentInterface(self._guarded.episode, self._visit)

@@ -30,6 +30,7 @@ __all__ = [
     "named",
     "names",
     "names_at_hand",
+    "registered_id",
     "resolve",
     "title",
 ]
@@ -46,6 +47,10 @@ GameName = str | os.PathLike[str]
 def title(name: str) -> str:
     """The name as Gymnasium ids spell it."""
     return name.title().replace("_", "")
+
+
+def registered_id(name: str) -> str:
+    return f"fastale/{title(name)}-v5"
 
 
 def name_in(text: str) -> str:

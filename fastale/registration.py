@@ -7,7 +7,7 @@ from fastale import games
 
 def register_envs() -> None:
     for name in games.names():
-        env_id = f"fastale/{games.title(name)}-v5"
+        env_id = games.registered_id(name)
         gymnasium.register(
             env_id,
             entry_point="fastale.env:Env",

@@ -141,6 +141,16 @@ def play(env, actions):
     return seen
 
 
+class SyncVectorEnv(gymnasium.vector.SyncVectorEnv):
+    """Gymnasium's, but for the `seeds`, which it leaves as objects that no tensor can hold."""
+
+    def reset(self, **arguments):
+        observations, info = super().reset(**arguments)
+        if "seeds" in info:
+            info["seeds"] = np.array([each or (0, 0) for each in info["seeds"]], np.int64)
+        return observations, info
+
+
 def history(envs, steps, seed=3):
     """Everything that a vector env shows in random play."""
     seen = [envs.reset(seed=seed)]

@@ -1,11 +1,14 @@
 import copy
 import pickle
+import struct
 
+import ale_py
 import numpy as np
 import pytest
 
 import fastale
 from fastale import Checkpoint
+from fastale._ale.versions import serialized
 
 from support import (
     EVERY_FRAME,
@@ -227,3 +230,17 @@ def test_video_checkers_knows_who_wins_in_a_fresh_emulator(mode, reward):
         env.ale.setRAM(int(square), 0)
     fresh.restore_state(env.clone_state())
     assert fresh.step(0)[1:3] == env.step(0)[1:3] == (reward, True)
+
+
+@pytest.mark.parametrize("counters", [1, 2])
+def test_past_two_to_the_31_frames(counters, either_engine):
+    """The count of all frames wraps around, as in ALE. In an endless game, so does the game's."""
+    options = {"max_num_frames_per_episode": None}
+    env, other = started("pitfall", **options), fastale.Env("pitfall", **options)
+    state = bytearray(serialized(env.ale.cloneState()))
+    struct.pack_into(f"<{counters}i", state, 8, *[2**31 - 6] * counters)
+    env.ale.restoreState(ale_py.ALEState(bytes(state)))
+    assert env.rollout([0] * 5).rewards.size == 5
+    info = other.restore_state(fastale.Checkpoint.from_bytes(env.clone_state().to_bytes()))[1]
+    assert info["frame_number"] == 14 - 2**31
+    assert_same(play(other, [1, 2, 3] * 5), play(env, [1, 2, 3] * 5))

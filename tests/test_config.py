@@ -122,14 +122,14 @@ def test_the_words_tell_protocols_apart(change):
         ("noop_unit", ["seconds"]),
         ("obs_type", ["rgb", "image", None]),
         ("max_screen_height", [0]),
-        ("mode", [99, -1, 1.5]),
+        ("mode", [99, -2, 1.5]),
         ("difficulty", [99, "hard"]),
         ("noop_max", [-1, 10**9]),
-        ("fire_reset", ["always", [1], 1, None, "noops", "FIRE step, noops", ["UP"] * 5]),
+        ("fire_reset", ["always", [1], 2, None, "noops", "FIRE step, noops", ["UP"] * 5]),
         ("life_loss", [True, "reset"]),
-        ("max_num_frames_per_episode", [0, 2**31]),
+        ("max_num_frames_per_episode", [-1, False, 2**31]),
         ("max_steps", [0]),
-        ("clip_reward", [0, -1, float("nan"), "sign"]),
+        ("clip_reward", [0.0, -1, float("nan"), "sign"]),
         ("size", [(0, 84), (84,), (84, 84, 3), (84, 1025), "84", (8.4, 84)]),
         ("interpolation", ["cubic", 3]),
         ("pool_size", [0, 65]),
@@ -205,12 +205,12 @@ def test_a_pool_that_was_asked_for_is_never_dropped():
         lambda: fastale.Config(frame_skip=1, pool_size=2),
         lambda: fastale.Env("pong", frame_skip=1, pool_size=fastale.Config().pool_size),
         lambda: fastale.Config(pool_size=2).replace(frame_skip=1),
+        lambda: dataclasses.replace(fastale.Config(), frame_skip=1, pool_size=2),
         lambda: fastale.Env("pong", fastale.Config(pool_size=3), frame_skip=1),
     ):
         with pytest.raises(ValueError, match="more than frame_skip=1"):
             make()
     assert fastale.PRESETS["sb3"].replace(pool_size=4).replace(frame_skip=1).pool_size == 4
-    assert dataclasses.replace(fastale.Config(), frame_skip=1).pool_size == 1
     for again in (copy.copy, copy.deepcopy, lambda config: pickle.loads(pickle.dumps(config))):
         assert again(fastale.Config(final_frame="last")).replace(frame_skip=1).pool_size == 1
         asked = fastale.Config(final_frame="last", pool_size=2).replace(scale=True)

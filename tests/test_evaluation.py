@@ -131,7 +131,7 @@ def test_summaries():
         ({"games": ["pong", "pang"]}, "unknown game"),
         ({"episodes": 0}, "episodes"),
         ({"seed": -1}, "seed"),
-        ({"num_threads": 0}, "num_threads"),
+        ({"num_threads": -1}, "num_threads"),
         ({"autoreset_mode": "SameStep"}, "unknown option"),
     ],
 )

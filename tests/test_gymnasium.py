@@ -41,12 +41,14 @@ def test_the_keys_are_ales(game):
 @pytest.mark.parametrize("mode", gymnasium.vector.AutoresetMode)
 @pytest.mark.parametrize("preset", ["gymnasium", "cleanrl"])
 def test_max_episode_steps_is_a_time_limit(mode, preset):
-    options = {"max_episode_steps": 30, "preset": preset}
+    options = {"max_episode_steps": 30, "preset": preset, "episode_in_info": False}
     ours = gymnasium.make_vec(BREAKOUT, 2, autoreset_mode=mode, **options)
     theirs = gymnasium.make_vec(BREAKOUT, 2, "sync", {"autoreset_mode": mode}, **options)
     seen = history(ours, 120)
     assert isinstance(ours, VectorEnv) and any(len(each) == 5 and each[3].any() for each in seen)
-    assert_same(seen, history(theirs, 120))
+    expected = history(theirs, 120)
+    expected[0][1]["seeds"] = np.array(list(expected[0][1]["seeds"]), np.int64)  # ours are numbers
+    assert_same(seen, expected)
 
 
 def test_a_recorders_spec_makes_another():
@@ -90,8 +92,14 @@ def test_an_env_that_call_gave_out_cannot_race_the_pool():
     with pytest.raises(RuntimeError, match="still stepping"):
         envs.call("ram")
     envs.recv()
-    with pytest.raises(RuntimeError, match="belongs to a VectorEnv"):
-        envs.get_attr("unwrapped")[0].step(0)
+    member, before = envs.get_attr("unwrapped")[0], envs.ram()
+    envs.send([0], [0])
+    for call in (lambda: member.step(0), member.ram, member.clone_state):
+        with pytest.raises(RuntimeError, match="in use until recv"):
+            call()
+    assert_same(envs.recv()[0][0], member.restore_state(member.clone_state())[0])
+    member.step(0)
+    assert_same(envs.ram(), np.stack([member.ram(), before[1]]))
 
 
 def test_call_under_a_curriculum():

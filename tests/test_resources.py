@@ -5,6 +5,8 @@ import os
 import shutil
 import subprocess
 import sys
+import threading
+import types
 
 import numpy as np
 import pytest
@@ -12,6 +14,8 @@ import pytest
 import fastale
 from fastale import Archive, VectorEnv, _resources
 from fastale._threads import building
+from fastale.integrations import envpool
+from fastale.integrations.ale import AtariVectorEnv
 
 from support import TESTS, run_python
 
@@ -145,3 +149,99 @@ print(len(archive), tracemalloc.get_traced_memory()[1] / size)
 """
     cells, peak = map(float, run_python(code, tmp_path / "archive").split())
     assert cells > 5000 and peak <= 1.3
+
+
+GIB = 1 << 30
+BUSY = {"memory.max": 4 * GIB, "memory.current": 3 * GIB}
+BUSY_1 = {"memory/memory.limit_in_bytes": 4 * GIB, "memory/memory.usage_in_bytes": 3 * GIB}
+
+
+@pytest.mark.parametrize(
+    ("memberships", "files", "free"),
+    [
+        ("0::/", {"memory.max": "max", "memory.current": GIB}, 60 + 32),
+        ("0::/", BUSY | {"memory.swap.max": 0}, 1),
+        ("0::/job", BUSY | {"job/memory.max": "max", "job/memory.swap.max": 0}, 1),
+        ("0::/", BUSY | {"memory.swap.max": "max"}, 1 + 32),
+        ("0::/", BUSY | {"memory.swap.max": 3 * GIB, "memory.swap.current": GIB}, 1 + 2),
+        ("0::/", BUSY | {"memory.swap.max": 0, "memory.stat": f"anon 1\ninactive_file {GIB}"}, 2),
+        (
+            "3:memory:/",
+            BUSY_1
+            | {"memory/memory.memsw.limit_in_bytes": 6 * GIB}
+            | {"memory/memory.memsw.usage_in_bytes": 4 * GIB}
+            | {"memory/memory.stat": f"total_active_file {GIB}"},
+            3,
+        ),
+    ],
+)
+def test_a_groups_own_use_and_swap_limit_count(container, monkeypatch, memberships, files, free):
+    container(memberships, files)
+    host = types.SimpleNamespace(available=60 * GIB, free=32 * GIB)
+    for name in ("virtual_memory", "swap_memory"):
+        monkeypatch.setattr(_resources.psutil, name, lambda: host)
+    assert _resources.free_memory() == free * GIB
+
+
+@linux_only
+@pytest.mark.slow
+def test_a_tight_limit_on_address_space():
+    """Each run is a fork. The rooms go in small steps through the places where threads begin."""
+    code = """
+import os, resource, signal, numpy as np, psutil, fastale
+def vector():
+    envs = fastale.VectorEnv("pong", 24, num_threads=3)
+    envs.reset(seed=0), envs.send(np.zeros(24, int)), envs.recv()
+def expand():
+    envs = fastale.VectorEnv("pong", 3, num_threads=3)
+    envs.reset(seed=0), envs.expand(envs.expand(envs.clone_state()).checkpoints.ravel())
+def explore():
+    fastale.explore("ms_pacman", 100, num_threads=3, batch_size=3, rollout_steps=20)
+outcomes = set()
+for turn, room in enumerate([*range(0, 45 << 20, 1 << 18), *range(45 << 20, 420 << 20, 5 << 20)]):
+    if not (child := os.fork()):
+        signal.alarm(60)
+        cap = psutil.Process().memory_info().vms + room
+        resource.setrlimit(resource.RLIMIT_AS, (cap, cap))
+        try:
+            (vector, expand, explore)[turn % 3]()
+        except MemoryError:
+            os._exit(7)
+        os._exit(0)
+    outcomes.add((turn % 3, os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])))
+print(sorted(outcomes))
+"""
+    assert run_python(code) == f"{[(work, status) for work in range(3) for status in (0, 7)]}\n"
+
+
+@linux_only
+def test_without_room_for_a_thread_the_caller_does_the_work():
+    """A thread that runs out of memory as it starts leaves Python waiting for it for ever."""
+    code = """
+import resource, threading, psutil, fastale
+cap = psutil.Process().memory_info().vms + (100 << 20)
+resource.setrlimit(resource.RLIMIT_AS, (cap, cap))
+envs = fastale.VectorEnv("pong", 2, num_threads=2)
+envs.async_reset()
+print(len(envs.recv()[0]), threading.active_count())
+"""
+    assert run_python(code) == "2 1\n"
+
+
+@linux_only
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda **keywords: VectorEnv("pong", 2, **keywords),
+        lambda **keywords: AtariVectorEnv("pong", 2, **keywords),
+        lambda **keywords: envpool.make_gym("Pong-v5", num_envs=2, **keywords),
+    ],
+)
+@pytest.mark.parametrize("offset", [-1, 1])
+def test_threads_are_pinned_on_request(make, offset):
+    before, cores = set(threading.enumerate()), sorted(os.sched_getaffinity(0))
+    envs = make(num_threads=2, thread_affinity_offset=offset)
+    envs.reset(), envs.send(np.zeros(2, int)), envs.recv()
+    workers = [thread for thread in threading.enumerate() if thread not in before]
+    expected = [{cores[at % len(cores)]} if offset > 0 else set(cores) for at in (1, 2)]
+    assert [os.sched_getaffinity(thread.native_id) for thread in workers] == expected

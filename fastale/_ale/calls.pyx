@@ -110,6 +110,10 @@ cdef class OnAle(Emulator):
             self.exact.reset()
             self.send()
 
+    def require_strengths(self):
+        if not HAS_STRENGTH:
+            raise ValueError("continuous actions on ALE itself need ale-py 0.10 or later")
+
     @property
     def engine(self):
         return "ale"
@@ -165,8 +169,8 @@ cdef class OnAle(Emulator):
     cdef int act(self) except? RAISED with gil:
         if self.ale.game_over():
             return 0
-        if not HAS_STRENGTH and self.sticky.strength != 1:
-            raise ValueError("continuous actions on ALE itself need ale-py 0.10 or later")
+        if self.sticky.strength != 1:  # as env.ale or a checkpoint may have set it
+            self.require_strengths()
         strength = (self.sticky.strength,) if HAS_STRENGTH else ()
         reward = self.ale.act(self.sticky.action, *strength)
         self.just_restored = False

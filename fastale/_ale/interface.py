@@ -17,6 +17,7 @@ from fastale._ale.versions import HAS_STRENGTH
 from fastale._emulator.emulator import ACTION_CODES, Emulator
 from fastale._emulator.engines import why_on_ale
 from fastale._emulator.rom import Game
+from fastale._threads.fork_safe import cached_property
 
 _CODES = {code: code for code in range(ACTION_CODES)} | {40: 0}  # 40 is RESET
 _CODES_OF_ACTIONS = {id(action): code for code, action in enumerate(ACTIONS)}  # Enums hash slowly
@@ -38,13 +39,14 @@ class ALEInterface(Interface):
 
     _game_player: Any = _NoRom()  # a Player, or one of ale-py's own
     _successor: Player | None = None  # it takes the game over from ALE at the next reset
+    _taster: Emulator | None = None  # while ALE plays, ours first tries what ALE could die of
 
     def __init__(self) -> None:
         # Left unbuilt, the base class's own methods raise, where with no ROM they would crash.
         if versions.IS_BEFORE_0_12:  # those refuse an unbuilt one
             super().__init__()
 
-    @functools.cached_property
+    @cached_property
     def _settings_keeper(self) -> ale_py.ALEInterface:
         return settings.plain_ale()
 
@@ -56,17 +58,21 @@ class ALEInterface(Interface):
         if chosen["frame_skip"] < 0:
             raise ValueError(f"frame_skip must not be negative, and is {chosen['frame_skip']}")
         player: Player | ale_py.ALEInterface | None = _player_for(game, chosen)
+        taster = None
         if isinstance(player, Player):
             notices.taken(f"ale_py.ALEInterface of ale-py {ale_py.__version__}")
             chosen["paddle_max"] = player.rom.paddle_max or chosen["paddle_max"]  # ALE's quirk
         else:
+            if game and not versions.why_untested(game):
+                taster = settings.loaded_emulator(game, chosen)
             player = settings.plain_ale(**chosen)
             player.loadROM(path)
+            taster = taster if taster and _can_read(taster, player.cloneState()) else None
             chosen = settings.settings_of(player)
         settings.apply(
             {"rom_file": path, "paddle_max": chosen["paddle_max"]}, self._settings_keeper
         )
-        self._game_player, self._successor = player, None
+        self._game_player, self._successor, self._taster = player, None, taster
 
     def act(self, action: ale_py.Action | int, paddle_strength: float = 1.0) -> int:
         code = _CODES_OF_ACTIONS.get(id(action))
@@ -83,7 +89,31 @@ class ALEInterface(Interface):
             state = versions.serialized(self._game_player.cloneState(include_rng=True))
             self._successor.emulator.restore(state, exactly=True)
             self._game_player, self._successor = self._successor, None
+        if self._taster and self._taster.rom.resets_draw:  # only those resets can go on for ever
+            self._taste(self._game_player.cloneState(include_rng=True))
+            self._taster.reset_game()
         self._game_player.reset_game()
+
+    def _taste(self, state: ale_py.ALEState) -> None:
+        if self._taster:
+            self._taster.restore(versions.serialized(state), exactly=True)
+
+    def restoreState(self, state: ale_py.ALEState, /) -> None:
+        self._taste(state)
+        self._game_player.restoreState(state)
+
+    def restoreSystemState(self, state: ale_py.ALEState, /) -> None:
+        self._taste(state)
+        self._game_player.restoreSystemState(state)
+
+
+def _can_read(emulator: Emulator, state: ale_py.ALEState) -> bool:
+    """Some settings, such as `cpu`, give ALE's states another layout."""
+    try:
+        emulator.restore(versions.serialized(state), exactly=True)
+    except ValueError:
+        return False
+    return True
 
 
 def _passing_on(name: str, to: str) -> Callable[..., Any]:

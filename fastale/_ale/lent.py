@@ -14,7 +14,7 @@ from fastale._ale import settings
 from fastale._ale.interface import KINDS, ALEInterface
 from fastale._ale.player import Player
 from fastale._ale.versions import DIALECT, serialized
-from fastale._emulator.emulator import Emulator, Snapshot
+from fastale._emulator.emulator import Emulator, Snapshot, rollover_of
 
 _WAY_OUT = "or use fastale.accelerate(gymnasium.make('ALE/...')), whose `ale` is yours to change"
 
@@ -87,10 +87,12 @@ class _OwnersPlayer(Player):
             emulator.go_to(state.snapshot)
             self.owner.progress = state.progress
             return
-        if (before := emulator.points()) is None:
+        name, before = self.rom.game.name, emulator.points()
+        if before is None or self.owner.progress["score"] - before > rollover_of(name) / 2:
+            when = "" if before is None else " once it has rolled over"
             raise ValueError(
-                f"ALE's states of {self.rom.game.name} do not tell the score, so env.ale takes "
-                f"back only what its cloneState gave; store env.clone_state() instead, {_WAY_OUT}"
+                f"ALE's states of {name} do not tell the score{when}, so env.ale takes back only "
+                f"what its cloneState gave; store env.clone_state() instead, {_WAY_OUT}"
             )
         emulator.restore(data, exactly=True)
         self.owner.progress = self.owner.progress_after_jump((emulator.points() or 0) - before)

@@ -45,6 +45,8 @@ cdef class Emulator(Source):
     cdef void stick(self, int code, float strength) noexcept nogil
     # Plays a frame of the held action and gives its reward; after game over, does nothing.
     cdef int act(self) except? RAISED nogil
+    # Straight after a frame with that reward: the points won. They differ where a score rolls over.
+    cdef int points_won(self, int reward) noexcept nogil
 
     # Each gives what ALE's getter of that name would.
     cdef int game_over(self) except -1 nogil

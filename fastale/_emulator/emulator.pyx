@@ -38,6 +38,12 @@ cdef const c.fa_game *row_of(game) except NULL:
     return row
 
 
+def rollover_of(name):
+    """What that game's score loses when it starts again from 0. It needs no ROM."""
+    cdef const c.fa_game *row = c.fa_game_named(name.encode(errors="replace"))
+    return float("inf") if row == NULL else c.fa_rollover(row)
+
+
 def rom_of(game):
     if game in _roms:
         return _roms[game]
@@ -173,6 +179,9 @@ cdef class Emulator(Source):
         self.apply_settings()
         self.send()
 
+    def require_strengths(self):
+        """Raises unless a paddle can move by less than its full strength."""
+
     # Playing
 
     cdef int _start(self, bint loading, uint32_t seed) except -1 nogil:
@@ -209,6 +218,9 @@ cdef class Emulator(Source):
 
     cdef int act(self) except? RAISED nogil:
         return c.fa_play_frame(self._machine)
+
+    cdef int points_won(self, int reward) noexcept nogil:
+        return c.fa_points_won(self._machine, reward)
 
     # Reading
 

@@ -59,6 +59,7 @@ cdef extern from "csrc/games/machine.h" nogil:
     bint fa_offers_mode(const fa_game *, int32_t)
     bint fa_offers_difficulty(const fa_game *, int32_t)
     bint fa_resets_draw(const fa_game *)
+    int32_t fa_rollover(const fa_game *)
 
     void fa_machines_init()
     int fa_cartridge_named(const char *name)
@@ -83,6 +84,7 @@ cdef extern from "csrc/games/machine.h" nogil:
     bint fa_game_over(const fa_machine *)
     bint fa_truncated(const fa_machine *)
     int32_t fa_lives_left(const fa_machine *)
+    int32_t fa_points_won(const fa_machine *, int32_t reward)
     bint fa_points(const fa_machine *, int64_t *points)
     const uint8_t *fa_ram(const fa_machine *)
     const uint8_t *fa_pixels(fa_machine *, bint behind)

@@ -75,7 +75,9 @@ cdef class Episode:
     # What the last reset, step or load has to report, and the same as an info.
     cdef const Outcome *outcome(self) noexcept nogil
     cdef dict info(self)
-    # Whether that ended the episode, so that a reset is due.
+    # The score, which unlike outcome()'s is current during scripted play too.
+    cdef double score(self) noexcept nogil
+    # Whether the outcome ended the episode, so that a reset is due.
     cdef bint ended(self) noexcept nogil
     # Whether ALE's game is over. Limits and lost lives do not count.
     cdef int game_over(self) except -1 nogil

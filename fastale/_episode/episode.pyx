@@ -39,6 +39,7 @@ cdef class Episode:
             self._action_codes.push_back(code)
         self.action_count = len(codes)
         if config.continuous:
+            self.emulator.require_strengths()
             self.continuous_threshold = config.continuous_action_threshold
         presses = presses_in(config.fire_reset, self.rom.actions(bool(config.action_set)))
         self._presses.early_frames, self._presses.frames, self._presses.steps = presses
@@ -115,17 +116,19 @@ cdef class Episode:
         return 0
 
     cdef int _play_frame(self, int code, float strength, bint scripted) except? RAISED nogil:
-        """Gives the frame's reward, and adds it to the score."""
+        """Gives the frame's reward, and adds its points to the score."""
         if scripted:
             self.emulator.sticky.action, self.emulator.sticky.strength = code, 1
         else:
             self.emulator.stick(code, strength)
             if self._at_limit():
                 return 0
-        if self._logging and not self.emulator.game_over():
+        if self.emulator.game_over():
+            return 0
+        if self._logging:
             self._log.push_back(self.emulator.sticky.action)
         cdef int reward = self.emulator.act()
-        self._progress.score += reward
+        self._progress.score += self.emulator.points_won(reward)
         return reward
 
     cdef int _lost_life(self) except -1 nogil:
@@ -160,6 +163,7 @@ cdef class Episode:
         outcome.truncated |= self._progress.episode_steps >= self._rules.max_episode_steps
         outcome.steps, outcome.episode_steps = self._progress.steps, self._progress.episode_steps
         outcome.over = over
+        outcome.ends_game = (outcome.terminated or outcome.truncated) and not self._resumes()
         outcome.from_reset = outcome.new_stack = outcome.lives_changed = False
         if self._rules.ram_in_info:
             memcpy(outcome.ram, self.emulator.ram(), RAM_BYTES)
@@ -323,7 +327,7 @@ cdef class Episode:
         outcome.terminated = outcome.truncated = False
         outcome.from_reset, outcome.new_stack = True, new_stack
         # A game that is over and was not replaced is for the next step to report.
-        outcome.game_over = self._resuming and self.new_game
+        outcome.game_over = outcome.ends_game = self._resuming and self.new_game
         if outcome.game_over:
             outcome.score = self._ending_in_reset.score
             outcome.whole_score = self._ending_in_reset.whole_score
@@ -495,6 +499,9 @@ cdef class Episode:
 
     cdef dict info(self):
         return self.spec.info(self.outcome(), None if self.cell is None else self.cell.as_bytes())
+
+    cdef double score(self) noexcept nogil:
+        return self._progress.score
 
     cdef bint ended(self) noexcept nogil:
         return self._progress.ended

@@ -84,15 +84,12 @@ cdef class GuardedEpisode:
     cdef Observer cell_on_request
     cdef bint busy
     cdef long user  # the thread that made it busy
-    cdef public str refusal  # unless None, why every call is refused
 
     def __cinit__(self, Episode episode not None):
         self.episode = episode
 
     cdef int enter(self) except -1:
         cdef long caller = PyThread_get_thread_ident()
-        if self.refusal is not None:
-            raise RuntimeError(self.refusal)
         if self.busy:
             raise in_use("env", self.user == caller)
         self.busy, self.user = True, caller

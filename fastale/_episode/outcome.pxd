@@ -16,6 +16,7 @@ cdef struct Outcome:
     uint8_t terminated, truncated, game_over
     uint8_t repeated  # set by a batch that gives the same ending again while the env waits
     uint8_t over  # ALE's own game over, which no limit or lost life sets
+    uint8_t ends_game  # nothing more of this game will be played, for whatever reason
     uint8_t from_reset, new_stack
     uint8_t lives_changed  # in this step
     uint8_t ram[RAM_BYTES]  # only with ram_in_info
@@ -38,6 +39,7 @@ cdef class Field:
 cdef class OutcomeSpec:
     cdef readonly object dtype  # of a whole record
     cdef readonly tuple keys  # the Fields that go into an info
+    cdef readonly bint with_episode  # where a game ends, infos also have STATISTICS as "episode"
 
     # The info of one record. `cell` is bytes, or None to leave it out.
     cdef dict info(self, const Outcome *record, bytes cell)
@@ -47,3 +49,5 @@ cdef class OutcomeSpec:
 
 cdef OutcomeSpec OUTCOME  # of the plain Outcome
 cdef str CELL_KEY
+cdef Field ENDS_GAME
+cdef dict STATISTICS  # a Field for each key

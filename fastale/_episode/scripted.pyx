@@ -57,22 +57,25 @@ def play_watched(Episode episode not None, const uint8_t[::1] codes):
 
 
 def trace(Episode episode not None, const uint8_t[::1] codes, int frames):
-    """Plays steps of `frames` codes until game over, and gives each one's reward and RAM hash."""
+    """Plays steps of `frames` codes until game over. Gives their rewards, points and RAM hashes."""
     cdef Py_ssize_t done = 0, first, steps = len(codes) // frames
     cdef Py_ssize_t stretch = FRAMES_BETWEEN_SIGNALS // frames + 1
-    cdef double[::1] rewards = np.zeros(steps)
+    cdef double[::1] rewards = np.zeros(steps), points = np.zeros(steps)
+    cdef double before
     cdef uint8_t[:, ::1] rams = np.zeros((stretch, RAM_BYTES), np.uint8)
     hashes = np.zeros(steps, np.uint32)
     while done < steps and not episode.game_over():
         first = done
         with nogil:
             while done < min(first + stretch, steps) and not episode.game_over():
+                before = episode.score()
                 rewards[done] = episode.play_blind(&codes[done * frames], frames)
+                points[done] = episode.score() - before
                 memcpy(&rams[done - first, 0], episode.ram(), RAM_BYTES)
                 done += 1
         hashes[first:done] = [zlib.crc32(ram) for ram in rams.base[:done - first]]
         check_interrupt()
-    return rewards.base[:done], hashes[:done]
+    return rewards.base[:done], points.base[:done], hashes[:done]
 
 
 def screens(Episode episode not None, const uint8_t[::1] codes):

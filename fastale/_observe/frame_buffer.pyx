@@ -5,7 +5,7 @@ import operator
 
 import numpy as np
 
-from fastale._checks import integer
+from fastale._checks import integer, is_sequence
 
 cimport numpy as cnp
 from libc.string cimport memcpy
@@ -31,7 +31,7 @@ cdef class FrameBuffer:
     """
 
     def __cinit__(self, capacity, shape, dtype=np.uint8):
-        sides = shape if isinstance(shape, (tuple, list)) else (shape,)
+        sides = shape if is_sequence(shape) else (shape,)
         self.shape = tuple([integer("each side of shape", side, 1) for side in sides])
         self.dtype = np.dtype(dtype)
         if self.dtype.kind not in "biufc":

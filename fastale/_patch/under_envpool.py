@@ -8,12 +8,12 @@ from __future__ import annotations
 import abc
 import threading
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from fastale import _notices as notices
+from fastale._threads.pool import THREAD_NAME
 from fastale.integrations.envpool import EnvPool, EnvSpec
 from fastale.integrations.envpool._pool import XlaCalls
 
@@ -23,6 +23,10 @@ TESTED = (
     *("1.2.0", "1.2.2", "1.2.3", "1.2.4", "1.2.5"),
 )
 _SECONDS_BETWEEN_LOOKS = 0.1  # recv stops waiting once no other thread is left to send
+
+
+def _another_could_send() -> bool:
+    return sum(thread.name != THREAD_NAME for thread in threading.enumerate()) > 1
 
 
 class _Pool(EnvPool):
@@ -36,8 +40,7 @@ class _Pool(EnvPool):
             raise ValueError("it has no defined start with noop_max=0")
         if config["frame_skip"] == 1 and before("1.1.1"):
             raise ValueError("with frame_skip=1, that version pools each frame with all before it")
-        rom = Path(config["base_path"], "atari", "roms", f"{config['task']}.bin")
-        spec = EnvSpec(f"{config['task']}-v5", **config | {"task": rom})
+        spec = EnvSpec(f"{config['task']}-v5", **config)
         super().__init__(spec, divides_draws=before("0.9.0"), resets_go_on=before("1.0.0"))
         self._keys, self._truncates_lives = keys, before("0.8.4")
 
@@ -111,7 +114,7 @@ class _OnTheEngine:
         """EnvPool waits for a whole batch, which another thread may have yet to send."""
         pool = self._pool
         with self._turn:
-            while pool.is_async and not pool._has_a_batch() and threading.active_count() > 1:
+            while pool.is_async and not pool._has_a_batch() and _another_could_send():
                 self._turn.wait(_SECONDS_BETWEEN_LOOKS)
             return pool.recv()
 

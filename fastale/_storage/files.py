@@ -6,10 +6,11 @@ import contextlib
 import os
 import shutil
 import stat
-import uuid
 from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO
+
+from fastale._storage.partials import partial_for
 
 PathName = str | os.PathLike[str]
 
@@ -24,31 +25,23 @@ def _target(path: PathName) -> Path:
     return target
 
 
-def _partial(target: Path) -> Path:
-    """Its name is short, because the target's own may be as long as a name can be."""
-    return target.with_name(f".{target.name[:32]}.{uuid.uuid4().hex[:8]}.partial")
-
-
 @contextlib.contextmanager
 def atomic_write(path: PathName) -> Iterator[BinaryIO]:
     """A file that takes the place of `path` only once it is complete and on disk."""
     target = _target(path)
-    partial = _partial(target)
     try:
-        with open(partial, "x+b") as file:
-            with contextlib.suppress(OSError):  # the target may be new, or its disk have no modes
-                shutil.copymode(target, partial)
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
-        os.replace(partial, target)
+        with partial_for(target) as (partial, descriptor):
+            with open(descriptor, "r+b") as file:
+                with contextlib.suppress(OSError):  # the target may be new, or have no mode
+                    shutil.copymode(target, partial)
+                yield file
+                file.flush()
+                os.fsync(file.fileno())
+            os.replace(partial, target)
     except OSError as error:
         if error.errno is None:
             raise
         raise OSError(error.errno, error.strerror, str(path)) from None
-    finally:
-        with contextlib.suppress(OSError):
-            partial.unlink()
 
 
 def write(path: PathName, data: bytes) -> None:
@@ -58,10 +51,10 @@ def write(path: PathName, data: bytes) -> None:
 
 def check_writable(path: PathName) -> None:
     """Fails now rather than after the work that `path` is to hold."""
-    trial = _partial(_target(path))
+    target = _target(path)
     try:
-        trial.touch()
-        trial.unlink()
+        with partial_for(target) as (_, descriptor):
+            os.close(descriptor)
     except OSError as error:
         raise OSError(error.errno, f"cannot write there: {error.strerror}", str(path)) from None
 

@@ -40,6 +40,7 @@ cdef class Chore:
 
 cdef class ThreadPool:
     cdef readonly int num_threads
+    cdef public int first_core  # unless -1, new threads are pinned to the cores from this one on
 
     # For subclasses to define: does a job on the thread of that rank. No two threads have one
     # rank or one job at a time.

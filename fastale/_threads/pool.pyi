@@ -5,6 +5,7 @@ from typing_extensions import disjoint_base
 
 __pyx_capi__: dict[str, Any]
 MAX_THREADS: int
+THREAD_NAME: str
 
 def thread_count(num_threads: int | None) -> int: ...
 def call_each(
@@ -18,6 +19,7 @@ class Chore:
 @disjoint_base
 class ThreadPool:
     num_threads: int
+    first_core: int
     forked: bool
     def __init__(self, num_threads: int) -> None: ...
     def do(self, chore: Chore, short: bool) -> None: ...

@@ -4,12 +4,13 @@ import os
 import threading
 
 from fastale._checks import integer
-from fastale._resources import usable_cores
+from fastale._resources import has_room_for_a_thread, pin_thread, usable_cores
 
 cimport cython
 from cpython.exc cimport PyErr_CheckSignals
 
 MAX_THREADS = 1024
+THREAD_NAME = "fastale"
 
 cdef enum:
     MILLISECONDS_BETWEEN_SIGNALS = 50
@@ -18,10 +19,9 @@ Scheduler.prepare_thread()
 
 
 def thread_count(num_threads):
-    """`num_threads`, checked; by default the cores that this process may use."""
-    if num_threads is None:
-        return usable_cores()
-    return integer("num_threads", num_threads, 1, MAX_THREADS)
+    """`num_threads`, checked. None, or 0 as in the peers, means the cores that we may use."""
+    given = 0 if num_threads is None else integer("num_threads", num_threads, 0, MAX_THREADS)
+    return given or usable_cores()
 
 
 cdef bint is_cancelled() noexcept nogil:
@@ -51,7 +51,7 @@ cdef class ThreadPool:
     """
 
     def __init__(self, num_threads):
-        self.num_threads = num_threads
+        self.num_threads, self.first_core = num_threads, -1
         self._scheduler = new Scheduler(self.num_threads)
         self._threads = []
         self._owner = os.getpid()
@@ -102,10 +102,9 @@ cdef class ThreadPool:
         self._serve(rank, True)
 
     cdef int submit(self, const vector[int] &jobs, int workers) except -1:
-        while len(self._threads) < workers and not self._stopped:
-            thread = threading.Thread(
-                target=self._serve_forever, args=(len(self._threads),), name="fastale", daemon=True
-            )
+        while len(self._threads) < workers and not self._stopped and has_room_for_a_thread():
+            rank = len(self._threads)
+            thread = threading.Thread(None, self._serve_forever, THREAD_NAME, (rank,), daemon=True)
             self._threads.append(thread)  # first, so that Ctrl-C cannot leave a rank to two threads
             self._has_threads = True
             try:
@@ -113,6 +112,8 @@ cdef class ThreadPool:
             except RuntimeError:  # the system has no more, or Python is exiting
                 self._threads.pop()
                 break
+            if self.first_core >= 0:
+                pin_thread(thread, self.first_core + rank)
         self._scheduler.submit(jobs, workers)
         return 0
 

@@ -28,26 +28,26 @@ class SeekCache:
         # Whole moments around the places that were sought last, least recently used first.
         self._moments: OrderedDict[Hashable, Moment] = OrderedDict()
         self.moment_bytes = 0
-        self._lock = threading.Lock()
-        self._replay_locks: dict[int, threading.RLock] = {}
+        self._locks: dict[tuple[str, int], threading.RLock] = {}
+
+    def _lock(self, purpose: str) -> threading.RLock:
+        """Each process has its own, because a fork may copy one that is held."""
+        return self._locks.setdefault((purpose, os.getpid()), threading.RLock())
 
     @property
     def replaying(self) -> threading.RLock:
-        """Held to add snapshots, so that threads do not all replay the same stretch.
-
-        Each process has its own, because a fork may copy one that is held.
-        """
-        return self._replay_locks.setdefault(os.getpid(), threading.RLock())
+        """Held to add snapshots, so that threads do not all replay the same stretch."""
+        return self._lock("snapshots")
 
     def get(self, key: Hashable) -> Moment | None:
-        with self._lock:
+        with self._lock("moments"):
             moment = self._moments.get(key)
             if moment is not None:
                 self._moments.move_to_end(key)
             return moment
 
     def put(self, key: Hashable, moment: Moment) -> None:
-        with self._lock:
+        with self._lock("moments"):
             if self._moments.setdefault(key, moment) is moment:
                 self.moment_bytes += moment.nbytes
             while self.moment_bytes > MOST_MOMENT_BYTES:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import dataclasses
-import functools
 import warnings
 from pathlib import Path
 from typing import Any
@@ -13,11 +12,13 @@ from numpy.typing import ArrayLike, NDArray
 
 from fastale import _checks as checks
 from fastale import games
+from fastale._emulator.emulator import rollover_of
 from fastale._episode import scripted
 from fastale._episode.episode import Episode
 from fastale._episode.guarded import GuardedEpisode
 from fastale._storage import files
 from fastale._storage.container import Format
+from fastale._threads.fork_safe import cached_property
 from fastale.config import Config
 from fastale.demo import importing
 from fastale.demo._seek_cache import SeekCache
@@ -71,8 +72,6 @@ class Demo:
             )
         if len(self) * protocol.frame_skip > MAX_FRAMES or not (abs(self.rewards) < 2**53).all():
             raise ValueError(f"a demo has at most {MAX_FRAMES} frames, and finite rewards")
-        self._scores = _frozen(np.concatenate([[0.0], np.cumsum(self.rewards)]))
-        self.returns = self._scores[1:]
         self._cache = SeekCache()
 
     @property
@@ -83,11 +82,24 @@ class Demo:
     def frame_skip(self) -> int:
         return self.protocol.frame_skip
 
+    @cached_property
+    def _scores(self) -> NDArray[np.float64]:
+        """Before each step, and at the end. Only a replay tells them past a score's rollover."""
+        points = self.rewards.copy()
+        if np.cumsum(points).max(initial=0) >= rollover_of(self.game) / 2:
+            steps, _, replayed = self._replay()
+            points[:steps] = replayed[:steps]
+        return _frozen(np.concatenate([[0.0], np.cumsum(points)]))
+
+    @property
+    def returns(self) -> NDArray[np.float64]:
+        return self._scores[1:]
+
     @property
     def score(self) -> float:
         return float(self._scores[-1])
 
-    @functools.cached_property
+    @cached_property
     def _codes(self) -> NDArray[np.uint8]:
         return self.protocol.frame_codes(self.actions)
 
@@ -127,15 +139,15 @@ class Demo:
 
     def verify(self) -> None:
         """Replays the demo, and raises a ValueError that names the first step that differs."""
-        step, rewards = self._replay()
+        step, rewards, _ = self._replay()
         if step < len(self):
             raise ValueError(_describe_difference(step, self.rewards, rewards))
 
-    def _replay(self) -> tuple[int, NDArray[Any]]:
-        """How many steps replay as they were recorded, and the replay's rewards."""
-        rewards, hashes = self.protocol.play(self.actions)
+    def _replay(self) -> tuple[int, NDArray[Any], NDArray[Any]]:
+        """How many steps replay as they were recorded, and the replay's rewards and points."""
+        rewards, points, hashes = self.protocol.play(self.actions)
         steps = _matching_steps(self.rewards, rewards), _matching_steps(self.ram_hashes, hashes)
-        return min(steps), rewards
+        return min(steps), rewards, points
 
     def _cut(self, steps: int) -> Demo:
         kept = slice(steps)
@@ -296,7 +308,7 @@ class Recording:
             opening=tuple(log[: self._opening].tolist()),
         )
         actions = np.searchsorted(protocol.action_codes, steps).astype(np.int64)
-        rewards, hashes = protocol.play(actions)
+        rewards, _, hashes = protocol.play(actions)
         if len(hashes) != len(actions) or (len(hashes) and hashes[-1] != ram_hash):
             raise RuntimeError("the recording does not replay; was env.ale used directly?")
         return Demo(protocol, actions, rewards, hashes)

@@ -67,8 +67,10 @@ class Protocol:
     def frame_codes(self, actions: NDArray[np.int64]) -> NDArray[np.uint8]:
         return np.repeat(np.array(self.action_codes, np.uint8)[actions], self.frame_skip)
 
-    def play(self, actions: NDArray[np.int64]) -> tuple[NDArray[np.float64], NDArray[np.uint32]]:
-        """Each step's reward and RAM hash, up to the game's end."""
+    def play(
+        self, actions: NDArray[np.int64]
+    ) -> tuple[NDArray[np.float64], NDArray[np.float64], NDArray[np.uint32]]:
+        """Each step's reward, points and RAM hash, up to the game's end."""
         episode = self.begin()
         scripted.play_blind(episode, np.array(self.opening, np.uint8))
         return scripted.trace(episode, self.frame_codes(actions), self.frame_skip)

@@ -130,7 +130,7 @@ def _replay_block(episode: Episode, demo: Demo, step: int) -> Moment:
         if at % stride and over:
             steps, previous = steps + 1, steps * stride
             _replay_cut_step(episode, demo, previous, at)
-        score, reward = float(demo._scores[at]), float(demo._scores[at] - demo._scores[previous])
+        score, reward = float(demo._scores[at]), float(demo.rewards[previous:at].sum())
         block[at] = episode.save()
         block[at].stamp(
             steps=steps,

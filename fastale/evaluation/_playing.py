@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from tqdm import tqdm
 
 from fastale import _checks as checks
+from fastale._threads.fork_safe import ProgressBar
 from fastale.config import MAX_ENVS, Config, configure
 from fastale.evaluation._result import Evaluation
 from fastale.games import GameName, find
@@ -129,7 +129,7 @@ def evaluate(
     options |= {"num_threads": num_threads, "autoreset_mode": "Disabled"}
     with (
         VectorEnv(titles, each * len(titles), preset, **options) as envs,
-        tqdm(
+        ProgressBar(
             total=episodes * len(titles), unit=" games", miniters=0, smoothing=0, disable=hidden
         ) as bar,
     ):

@@ -61,8 +61,6 @@ class RunFolder:
             raise OSError(error.errno, cause, self._lock.lock_file) from None
         for name in FILES:
             files.check_writable(self.path / name)
-            for leftover in self.path.glob(f".{name}.*.partial"):  # of a run that was killed
-                leftover.unlink()
 
     def release(self) -> None:
         self._lock.release(force=True)

@@ -8,13 +8,14 @@ import warnings
 from typing import Any
 
 import numpy as np
-from tqdm import tqdm
 
 from fastale import _checks as checks
 from fastale import games
 from fastale._emulator.engines import why_on_ale
 from fastale._foreign import known_options
+from fastale._resources import require_memory
 from fastale._storage import files
+from fastale._threads.fork_safe import ProgressBar
 from fastale._threads.pool import thread_count
 from fastale.exploration.archive import Archive, Record
 from fastale.exploration.entry import Entry
@@ -38,7 +39,7 @@ def _grow(
     action_count: int,
     max_steps: int,
     folder: RunFolder | None,
-    bar: tqdm[Any],
+    bar: ProgressBar,
 ) -> None:
     settings = archive.settings
     changed: list[Record] = []
@@ -46,6 +47,7 @@ def _grow(
         # Each batch has a generator of its own, so the archive is all that a resumed run needs.
         rng = np.random.default_rng([settings.seed, len(archive.history)])
         try:
+            require_memory(0, "more cells")
             starts = archive._select(settings.batch_size, rng)
             plans = random_plans(settings, action_count, rng)
             tasks = [(s._state, s.score, s.length, p) for s, p in zip(starts, plans, strict=True)]
@@ -89,7 +91,7 @@ def explore(
     """
     known_options(settings, OPTIONS)
     max_steps = int(checks.number("max_steps", max_steps, 1, 2**53))
-    threads = thread_count(1 if ray is not None and num_threads is None else num_threads)
+    threads = thread_count(1 if ray is not None and num_threads in (None, 0) else num_threads)
     if checks.flag("resume", resume) & checks.flag("overwrite", overwrite):
         raise ValueError("resume and overwrite cannot be used together")
     if (resume or overwrite) and out is None:
@@ -127,7 +129,7 @@ def explore(
             if folder:
                 folder.start(archive)
         done = min(archive.steps, max_steps)
-        with tqdm(total=max_steps, initial=done, unit=" steps", disable=not progress) as bar:
+        with ProgressBar(total=max_steps, initial=done, unit=" steps", disable=not progress) as bar:
             _grow(archive, workers, local.rollouts.action_count, max_steps, folder, bar)
         if len(archive) == 1:
             warnings.warn("the cell never changed; choose a finer one", stacklevel=2)

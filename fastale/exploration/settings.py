@@ -22,9 +22,9 @@ def _ram_cell(value: Any) -> tuple[tuple[int, int], ...]:
     """(address, divisor) pairs, from a dict or from a list of pairs and plain addresses."""
     if isinstance(value, Mapping):
         value = list(value.items())
-    if not isinstance(value, (list, tuple)):
+    if not checks.is_sequence(value):
         raise TypeError(f"ram_cell must be a dict of address: divisor, not {value!r}")
-    pairs = [item if isinstance(item, (list, tuple)) else (item, 1) for item in value]
+    pairs = [item if checks.is_sequence(item) else (item, 1) for item in value]
     if any(len(pair) != 2 for pair in pairs):
         raise ValueError(f"ram_cell needs (address, divisor) pairs, not {value!r}")
     return tuple(

@@ -9,13 +9,48 @@ import numpy as np
 
 from fastale import _checks as checks
 from fastale import games
-from fastale.config import Config
+from fastale._foreign import NOT_STICKY
+from fastale.config import Config, configure
 from fastale.env import Env
 from fastale.errors import import_extra
 
+# Dreamer's keywords: our option for each, and our values for its own where they differ.
+_KEYWORDS: dict[str, tuple[str, dict[Any, Any] | None]] = {
+    "repeat": ("frame_skip", None),
+    "gray": ("grayscale", None),
+    "noops": ("noop_max", None),
+    "length": ("max_num_frames_per_episode", None),
+    "pooling": ("pool_size", None),
+    "aggregate": ("pool", None),
+    "lives": ("life_loss", {"unused": "ignore", "discount": "flag", "reset": "restart"}),
+    "actions": ("full_action_space", {"all": True, "needed": False}),
+    "resize": ("interpolation", {"pillow": "pillow", "opencv": "area"}),
+    "autostart": ("fire_reset", {False: False, True: "frames"}),
+    "sticky": ("repeat_action_probability", {True: 0.25}),
+}
+
+
+def _as_options(preset: str | Config, keywords: dict[str, Any]) -> dict[str, Any]:
+    given = dict(keywords)
+    for name in {"autostart", "sticky"} & given.keys():
+        given[name] = checks.flag(name, given[name])
+    if given.get("sticky") is False:
+        if "repeat_action_probability" not in given:
+            raise ValueError(f"sticky=False has two meanings; add {NOT_STICKY}")
+        del given["sticky"]
+    options = {name: value for name, value in given.items() if name not in _KEYWORDS}
+    for name in given.keys() - options.keys():
+        ours, values = _KEYWORDS[name]
+        if ours in options:
+            raise TypeError(f"{name} and {ours} are the same option; pass one of them")
+        options[ours] = values[checks.choice(name, given[name], values)] if values else given[name]
+    if "repeat" in given:  # Dreamer pools at repeat=1 too
+        options.setdefault("pool_size", configure(preset).pool_size)
+    return options
+
 
 class DreamerEnv:
-    """Stands in for `embodied.envs.atari.Atari`, with Env's options and a `seed`."""
+    """Stands in for `embodied.envs.atari.Atari`. It takes that one's keywords, and Env's."""
 
     def __init__(
         self,
@@ -26,7 +61,7 @@ class DreamerEnv:
         **options: Any,
     ) -> None:
         self._seed = checks.seed_or_none(seed)
-        self.env = Env(game, preset, **options)
+        self.env = Env(game, preset, **_as_options(preset, options))
         self._done = True
 
     @property

@@ -13,9 +13,12 @@ from numpy.typing import NDArray
 from fastale import _checks as checks
 from fastale import games
 from fastale._storage import files
+from fastale._threads.fork_safe import cached_property
 from fastale.config import Config
 from fastale.errors import import_extra
+from fastale.integrations._monitor import Games, Monitored, new_log_file
 from fastale.vector import VectorEnv
+from fastale.vector._members import check_settable
 
 _Base: Any = import_extra("stable_baselines3.common.vec_env", "sb3").VecEnv
 _monitor = import_extra("stable_baselines3.common.monitor", "sb3")
@@ -25,8 +28,14 @@ def _rows(info: dict[str, Any], count: int) -> list[dict[str, Any]]:
     """A vector info as one dict for each env."""
     rows: list[dict[str, Any]] = [{} for _ in range(count)]
     for key, values in info.items():
-        if not key.startswith(("_", "final_", "whole_")):
-            column = values.tolist() if values.ndim == 1 else values
+        if not key.startswith(("_", "final_")):
+            column: Any
+            if isinstance(values, dict):
+                column = _rows(values, count)
+            elif key == "seeds":  # as a single env gives them
+                column = map(tuple, values.astype(np.uint32))
+            else:
+                column = values.tolist() if values.ndim == 1 else values
             for row, value, present in zip(rows, column, info[f"_{key}"], strict=True):
                 if present:
                     row[key] = value
@@ -38,7 +47,7 @@ class VecEnv(_Base):  # type: ignore[misc]
 
     It takes VectorEnv's options. The preset is "sb3", or with a curriculum ReplayResetEnv's. As
     with a Monitor inside the wrappers, `info["episode"]` comes at the end of a whole game, with
-    the unclipped score and the length in frames. `monitor_dir` gets those in a monitor.csv.
+    the unclipped score and the length in frames. `monitor_dir` gets those in a new file.
     """
 
     def __init__(
@@ -60,7 +69,8 @@ class VecEnv(_Base):  # type: ignore[misc]
         self.vector_env = envs = VectorEnv(
             game, num_envs, preset, autoreset_mode="SameStep", render_mode=render_mode, **options
         )
-        envs._spec = envs._spec.with_keys("whole_score", "whole_frames")
+        envs._spec = envs._spec.with_keys("episode")
+        self._games = list(map(Games, envs._episodes))
         super().__init__(envs.num_envs, envs.single_observation_space, envs.single_action_space)
         self.metadata["render_fps"] = envs.metadata["render_fps"]
         self._began = time.time()
@@ -68,14 +78,17 @@ class VecEnv(_Base):  # type: ignore[misc]
         self._results: Any = None
         if monitor_dir is not None:
             header = {"t_start": self._began, "env_id": envs.games[0]}
-            self._results = _monitor.ResultsWriter(str(Path(monitor_dir, "monitor.csv")), header)
+            self._results = _monitor.ResultsWriter(str(new_log_file(Path(monitor_dir))), header)
         self.seed(seed)
         self.action_space.seed(seed)
 
     def reset(self) -> NDArray[Any]:
         if any(options != self._options[0] for options in self._options):
             raise ValueError("all envs must have the same reset options")
+        in_play = [played.frames_in_play() for played in self._games]
         observations, info = self.vector_env.reset(seed=self._seeds, options=self._options[0])
+        for played, frames in zip(self._games, in_play, strict=True):
+            played.abandoned_frames += frames
         self.reset_infos = _rows(info, self.num_envs)
         self._reset_seeds()
         self._reset_options()
@@ -91,24 +104,19 @@ class VecEnv(_Base):  # type: ignore[misc]
         for env in np.flatnonzero(dones).tolist():
             self.reset_infos[env], infos[env] = infos[env], (final := finals[env])
             final["terminal_observation"] = info["final_obs"][env]
-            ends_game = self.vector_env.config.ends_game(terminated[env], final["game_over"])
-            if ends_game or not terminated[env] or "end_reason" in final:
-                final["episode"] = self._logged(info["final_info"], env)
-            elif info["game_over"][env]:  # in a reset; Monitor too keeps it out of the step's info
-                self.reset_infos[env]["episode"] = self._logged(info, env)
+            # A game can also end in a reset. Monitor too keeps that out of the step's info.
+            for each in (final, self.reset_infos[env]):
+                if "episode" in each:
+                    self._record(env, each["episode"])
         for row, timed_out in zip(infos, (truncated & ~terminated).tolist(), strict=True):
             row["TimeLimit.truncated"] = timed_out
         return observations, rewards.astype(np.float32), dones, infos
 
-    def _logged(self, info: dict[str, Any], env: int) -> dict[str, Any]:
-        game = {
-            "r": float(info["whole_score"][env]),
-            "l": int(info["whole_frames"][env]),
-            "t": round(time.time() - self._began, 6),
-        }
+    def _record(self, env: int, game: dict[str, Any]) -> None:
+        game["t"] = round(time.time() - self._began, 6)
+        self._games[env].add(game)
         if self._results:
             self._results.write_row(game)
-        return game
 
     def close(self) -> None:
         self.vector_env.close()
@@ -118,24 +126,29 @@ class VecEnv(_Base):  # type: ignore[misc]
     def get_images(self) -> Sequence[NDArray[np.uint8] | None]:
         return self.vector_env.render() or [None] * self.num_envs
 
+    @cached_property
+    def envs(self) -> list[Monitored]:
+        """Made on first use, because each has spaces of its own."""
+        return list(map(Monitored, self.vector_env.get_attr("unwrapped"), self._games))
+
     def get_attr(self, attr_name: str, indices: Any = None) -> list[Any]:
-        per_env = {
-            "observation_space": "single_observation_space",
-            "action_space": "single_action_space",
-        }
-        envs, name = list(self._get_indices(indices)), per_env.get(attr_name, attr_name)
-        if hasattr(self.vector_env, name) and not name.startswith("np_random"):
-            return [getattr(self.vector_env, name)] * len(envs)
-        return self.env_method("__getattribute__", name, indices=envs)
+        chosen = self._get_indices(indices)
+        if attr_name == "render_mode":  # the base class asks while it is built
+            return [self.vector_env.render_mode for _ in chosen]
+        return [self.envs[env].get_wrapper_attr(attr_name) for env in chosen]
 
     def set_attr(self, attr_name: str, value: Any, indices: Any = None) -> None:
-        raise AttributeError(f"cannot set {attr_name}: these envs' options are fixed once made")
+        check_settable(attr_name)
+        for env in [self.envs[env] for env in self._get_indices(indices)]:
+            setattr(env.unwrapped, attr_name, value)
 
     def env_method(
         self, method_name: str, *args: Any, indices: Any = None, **kwargs: Any
     ) -> list[Any]:
-        envs = list(self._get_indices(indices))
-        return [self.vector_env._call(env, method_name, *args, **kwargs)[0] for env in envs]
+        return [method(*args, **kwargs) for method in self.get_attr(method_name, indices)]
+
+    def _get_indices(self, indices: Any) -> Any:
+        return range(self.num_envs) if indices is None else np.atleast_1d(indices).tolist()
 
     def env_is_wrapped(self, wrapper_class: type, indices: Any = None) -> list[bool]:
         """Claims a Monitor, so that evaluate_policy reads whole games' scores from the infos."""

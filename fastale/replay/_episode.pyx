@@ -90,7 +90,7 @@ cdef class ReplayEpisode(Episode):
         self.lowest_nearby = lowest_within(demo, options.allowed_lag)
         self.length, self.demo_skip = len(demo), demo.frame_skip
         self.stride = config.frame_skip // demo.frame_skip
-        self.peak, self.loses_points = np.max(demo.returns), np.min(demo.rewards) < 0
+        self.peak, self.loses_points = np.max(demo.returns), np.min(np.diff(demo._scores)) < 0
         self.allowed_lag, self.deficit = options.allowed_lag, options.allowed_score_deficit
         self.entropy_steps = options.inc_entropy_threshold
 
@@ -146,7 +146,7 @@ cdef class ReplayEpisode(Episode):
             reason = GAME_OVER if self.game_over() else LIFE_LOST
         elif not reason and record.played.truncated:
             reason = LIMIT
-        record.end_reason = reason
+        record.end_reason, record.played.ends_game = reason, reason != GOING_ON
         record.played.terminated |= reason == LAG
         record.played.truncated |= reason == SUCCESS
         record.random_reset = reason == SUCCESS

@@ -21,7 +21,7 @@ from fastale.replay.options import ReplayOptions
 DEFAULT_PRESET = PRESETS["go_explore"].replace(
     repeat_action_probability=0.25, clip_reward=True, noop_min=0, noop_max=30, max_steps=400_000
 )
-_REPLAY_OPTIONS = tuple(field.name for field in dataclasses.fields(ReplayOptions))
+REPLAY_OPTIONS = tuple(field.name for field in dataclasses.fields(ReplayOptions))
 
 
 def replay_episode(
@@ -32,9 +32,9 @@ def replay_episode(
     index: int,
 ) -> ReplayEpisode:
     """`options` mixes Config's with ReplayOptions'."""
-    known_options(options, (*OPTIONS, *_REPLAY_OPTIONS))
-    ours = ReplayOptions(**{k: v for k, v in options.items() if k in _REPLAY_OPTIONS})
-    theirs = {k: v for k, v in options.items() if k not in _REPLAY_OPTIONS}
+    known_options(options, (*OPTIONS, *REPLAY_OPTIONS))
+    ours = ReplayOptions(**{k: v for k, v in options.items() if k in REPLAY_OPTIONS})
+    theirs = {k: v for k, v in options.items() if k not in REPLAY_OPTIONS}
     config = configure(DEFAULT_PRESET if preset is None else preset, demo.env_options, theirs)
     episode = ReplayEpisode(games.named(demo.game), config, demo, ours, starting_points, index)
     seeking.check(episode, demo, len(demo) - 1, steps_count=False)

@@ -57,8 +57,8 @@ def episode_maker(
             raise ValueError(f"the curriculum's demo is of {demo.game}, not of game={game!r}")
         make = functools.partial(replay_episode, demo, preset, options, curriculum._points)
         return make, curriculum.num_envs
-    names: Any = game if isinstance(game, (list, tuple)) else [game]
-    if not names:
+    names: Any = game if checks.is_sequence(game) else [game]
+    if not len(names):
         raise ValueError("the list of games is empty")
     resolved = [
         games.resolve(name, "gymnasium" if preset is None else preset, options) for name in names

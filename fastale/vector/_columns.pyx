@@ -9,7 +9,9 @@ cimport numpy as cnp
 from libc.stdint cimport int32_t, int64_t
 from libc.string cimport memchr, memcpy, memset
 
-from fastale._episode.outcome cimport CELL_KEY, OUTCOME, Field, Outcome, OutcomeSpec
+from fastale._episode.outcome cimport (
+    CELL_KEY, ENDS_GAME, OUTCOME, STATISTICS, Field, Outcome, OutcomeSpec
+)
 
 cnp.import_array()
 
@@ -127,6 +129,12 @@ def gather(OutcomeSpec spec not None, cnp.ndarray records not None, cells, cnp.n
         else:
             labels = [key.value(record_at(records, row)) for row in np.flatnonzero(shown)]
             add_objects(info, key.name, labels, shown)
+    if spec.with_episode:
+        shown = column(ENDS_GAME, records, mask)
+        if memchr(shown.data, 1, records.shape[0]) != NULL:
+            info["episode"], info["_episode"] = (statistics := {}), shown
+            for name, key in STATISTICS.items():
+                statistics[name], statistics[f"_{name}"] = column(key, records, shown), shown.copy()
     if cells is not None:
         add_objects(info, CELL_KEY, cells, own_mask(records, mask))
     return info

@@ -5,7 +5,7 @@ They are written straight from the outcome records, without Gymnasium's infos in
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
@@ -27,10 +27,12 @@ class NarrowResults:
     Each call fills the `arrays` of layout(), or new ones if that is None.
     """
 
-    def __init__(self, envs: Any, fields: Iterable[Field], dtypes: Mapping[str, DTypeLike]) -> None:
+    def __init__(
+        self, envs: Any, fields: Mapping[str, Field], dtypes: Mapping[str, DTypeLike]
+    ) -> None:
         self._envs = envs
         self._scored = {field.name: field for field in columns.SCORED}
-        self._info = {field.name: field for field in fields}
+        self._info = dict(fields)
         space = envs.single_observation_space
         self._rows = {"obs": (space.shape, space.dtype), "env_id": ((), np.int32)}
         self._has_finals = envs.autoreset_mode is AutoresetMode.SAME_STEP
@@ -57,7 +59,8 @@ class NarrowResults:
             ids = self._envs._all
             observations = self._envs._shown(*self._envs._output(out, len(ids)), None)[0]
             records = self._envs._batch.outcomes(ids)
-            records["terminated"] = records["truncated"] = False
+            plain = records["played"] if "played" in records.dtype.names else records  # a replay's
+            plain["terminated"] = plain["truncated"] = False
             return ids, observations, records
 
         return self._envs._locked(self._fill, arrays, shown)  # type: ignore[no-any-return]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import numbers
 from collections.abc import Callable
 from typing import Any
@@ -11,7 +12,7 @@ from numpy.typing import NDArray
 
 from fastale import _checks as checks
 from fastale.vector._host_calls import host_call, integers, jax_module, new_handle
-from fastale.vector._narrow import FINAL, Arrays, NarrowResults
+from fastale.vector._narrow import Arrays, NarrowResults
 
 _NO_SEED = -1
 
@@ -34,33 +35,34 @@ def _seeds(given: NDArray[Any], mask: NDArray[np.bool_]) -> list[int | None]:
 
 
 def _nested(flat: dict[str, Any]) -> dict[str, Any]:
-    final = {name.removeprefix(FINAL): flat.pop(name) for name in list(flat) if FINAL in name}
-    return flat | {"final_info": final} if final else flat
+    """A name such as "final_info.lives" becomes a key within a key."""
+    nested: dict[str, Any] = {}
+    for name, values in flat.items():
+        *outer, key = name.split(".")
+        functools.reduce(lambda at, part: at.setdefault(part, {}), outer, nested)[key] = values
+    return nested
 
 
 def in_ales_form(envs: Any) -> tuple[Any, Callable[..., Any], Callable[..., Any]]:
     jnp, whole = jax_module("jax.numpy"), envs.batch_size == envs.num_envs
-    fields = [field for field in envs._spec.keys if field.labels is None]
+    fields = envs._spec.flat_fields()
     whole_rewards = float(envs.config.clip_reward).is_integer()
     results = NarrowResults(envs, fields, {"reward": np.int32 if whole_rewards else np.float32})
     layout = results.layout(envs.batch_size)
 
     def fill_reset(arrays: Arrays, seed: NDArray[Any], mask: NDArray[np.bool_]) -> None:
-        seeds = _seeds(seed, mask)
-        if mask.any():  # under jit, a mask of the envs that have ended is often empty
-            (envs.reset if whole else envs.async_reset)(seed=seeds, options={"reset_mask": mask})
-        info = (envs._present if whole else envs.recv)(out=arrays["obs"])[-1]
-        arrays["env_id"][...] = envs._last_ids
-        for field in fields:
-            arrays[field.name][...] = info.get(field.name, 0)
+        start = envs.reset if whole else envs.async_reset
+        start(seed=_seeds(seed, mask), options={"reset_mask": mask})
+        everything = {name: np.empty(*layout[name]) for name in layout.keys() - arrays.keys()}
+        (results.present if whole else results.recv)(everything | arrays)
 
     def send_and_recv(arrays: Arrays, actions: NDArray[Any]) -> None:
         envs.send(actions)
         results.recv(arrays)
 
-    reset_keys = ("obs", "env_id", *(field.name for field in fields))
-    host_reset = host_call(fill_reset, {name: layout[name] for name in reset_keys})
-    host_step = host_call(results.step if whole else send_and_recv, layout)
+    reset_keys = ("obs", "env_id", *fields)
+    host_reset = host_call(envs, fill_reset, {name: layout[name] for name in reset_keys})
+    host_step = host_call(envs, results.step if whole else send_and_recv, layout)
     action_shape = (envs.batch_size, *envs.single_action_space.shape)
 
     def reset(handle: Any, seed: Any = None, reset_mask: Any = None) -> tuple[Any, Any]:
@@ -72,7 +74,7 @@ def in_ales_form(envs: Any) -> tuple[Any, Callable[..., Any], Callable[..., Any]
             raise TypeError("seed looks like a PRNGKey; pass int32, as jax.random.randint gives")
         check_mask(mask, envs.num_envs)
         handle, info = host_reset(handle, seed, mask)
-        return handle, (info.pop("obs"), info)
+        return handle, (info.pop("obs"), _nested(info))
 
     def step(handle: Any, actions: Any) -> tuple[Any, Any]:
         actions = jnp.asarray(actions) if envs.config.continuous else integers("actions", actions)

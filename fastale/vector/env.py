@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import itertools
+import os
 import threading
 import weakref
 from collections.abc import Callable, Sequence
@@ -23,6 +24,7 @@ from fastale._episode.episode import Episode
 from fastale._episode.guarded import GuardedEpisode, moment_for
 from fastale._resources import require_memory
 from fastale._threads.building import build_all
+from fastale._threads.fork_safe import cached_property
 from fastale._threads.pool import thread_count
 from fastale.checkpoint import Checkpoint
 from fastale.config import MAX_COUNT, MAX_ENVS, Config
@@ -36,7 +38,7 @@ from fastale.vector import _xla
 from fastale.vector._base import AutoresetMode, GymnasiumVectorEnv
 from fastale.vector._batch import RESET, Batch
 from fastale.vector._chores import Loading, Saving
-from fastale.vector._members import Members
+from fastale.vector._members import Members, check_settable
 from fastale.vector._planning import Expander, Expansion
 
 Ids = NDArray[np.int64]
@@ -57,6 +59,8 @@ def _exclusive(
     def guarded(self: VectorEnv, /, *args: P.args, **kwargs: P.kwargs) -> R:
         if self._batch.forked:
             raise RuntimeError("a VectorEnv's threads do not survive a fork; make one in the child")
+        if self._await_jax:
+            self._await_jax()
         if self._lock.locked():
             raise in_use("VectorEnv", self._user == threading.get_ident())
         self._user = threading.get_ident()
@@ -75,6 +79,8 @@ class VectorEnv(GymnasiumVectorEnv):
     Wherever a method has `out`, the observations go into that array or CPU tensor.
     """
 
+    _await_jax: Callable[[], None] | None = None  # once compiled code may be calling too
+
     def __init__(
         self,
         game: games.GameName | Sequence[games.GameName] | None = None,
@@ -82,6 +88,7 @@ class VectorEnv(GymnasiumVectorEnv):
         preset: str | Config | None = None,
         *,
         num_threads: int | None = None,
+        thread_affinity_offset: int = -1,
         batch_size: int | None = None,
         autoreset_mode: str | AutoresetMode = AutoresetMode.NEXT_STEP,
         curriculum: BackwardCurriculum | None = None,
@@ -96,9 +103,11 @@ class VectorEnv(GymnasiumVectorEnv):
             source = "games" if curriculum is None else "envs of the curriculum"
             raise ValueError(f"num_envs={count} does not fit the {per_round} {source}")
         self.num_envs, self.curriculum = count, curriculum
-        self.batch_size = checks.integer(
-            "batch_size", count if batch_size is None else batch_size, 1, count
-        )
+        batch_size = 0 if batch_size is None else batch_size
+        self.batch_size = checks.integer("batch_size", batch_size, 0, count) or count
+        first_core = checks.integer("thread_affinity_offset", thread_affinity_offset, -1, MAX_ENVS)
+        if first_core >= 0 and not hasattr(os, "sched_setaffinity"):
+            raise ValueError("thread_affinity_offset must be -1: Python cannot pin threads here")
         self.render_mode = checks.choice("render_mode", render_mode, (None, "rgb_array"))
         mode = getattr(autoreset_mode, "value", autoreset_mode)
         self.autoreset_mode = AutoresetMode(
@@ -120,12 +129,13 @@ class VectorEnv(GymnasiumVectorEnv):
         self._describe_spaces()
         self._all: Ids = np.arange(count, dtype=np.int64)
         self._in_flight = np.zeros(count, np.uint8)
-        self._last_ids = self._all
+        self._last_ids, self._sent_to_none = self._all, False
         self._lock, self._user = threading.Lock(), 0
         self._members = Members(
             self._episodes, render_mode, curriculum, self._lock, self._in_flight
         )
         self._batch = Batch(self._episodes, self.num_threads, self.autoreset_mode.value)
+        self._batch.first_core = first_core
         self._expander = Expander(self._episodes[:per_round], make_limited, self._batch)
         self._stop_threads = weakref.finalize(self, self._batch.close)
         self.closed = False
@@ -148,8 +158,8 @@ class VectorEnv(GymnasiumVectorEnv):
             self.action_space = batch_space(self.single_action_space, self.num_envs)
         self.single_observation_space = single.observation_space(first)
 
-    @functools.cached_property
-    def observation_space(self) -> gymnasium.Space[Any]:  # type: ignore[override]
+    @cached_property
+    def observation_space(self) -> gymnasium.Space[Any]:
         """Made on first use, because a Box keeps four arrays as large as the batch."""
         return batch_space(self.single_observation_space, self.num_envs)
 
@@ -232,11 +242,16 @@ class VectorEnv(GymnasiumVectorEnv):
         results = self._batch.play_all(ids, checked[None], strengths, array)
         return ids, observations, self._heard(results[0])
 
+    def _send(self, ids: Ids, actions: Ids, strengths: Strengths = None) -> None:
+        self._batch.send(ids, actions, strengths, self._in_flight)
+        self._sent_to_none = not len(ids)  # then recv() gives an empty batch
+
     def _recv(self, out: Any) -> Played:
-        if not (count := min(self.batch_size, self._batch.pending)):
+        if not (count := min(self.batch_size, self._batch.pending)) and not self._sent_to_none:
             raise RuntimeError("no env is stepping; call send() or async_reset() first")
         observations, array = self._output(out, count)
         ids, results = self._batch.receive(count, self._in_flight)
+        self._sent_to_none = False
         self._batch.write(ids, array)
         self._last_ids = ids
         return ids, observations, self._heard(results)
@@ -285,8 +300,7 @@ class VectorEnv(GymnasiumVectorEnv):
         noops = checks.reset_options(options, "reset_mask")
         seeds = arguments.seeds(seed, self.num_envs)
         mask = np.array((options or {}).get("reset_mask", np.ones(self.num_envs, bool)))
-        if mask.dtype != bool or mask.shape != (self.num_envs,) or not mask.any():
-            raise ValueError(f"reset_mask must be {self.num_envs} bools, at least one of them true")
+        _xla.check_mask(mask, self.num_envs)
         self.config.check_noops("noops", noops or 0)
         self._make_way(self._all[mask], others_may_step=others_may_step)
         for env in self._all[mask]:
@@ -306,8 +320,9 @@ class VectorEnv(GymnasiumVectorEnv):
         self._batch.play_all(ids, np.full_like(ids, RESET)[None], None, None)
         observations, info = self._shown(observations, array, mask)
         if (seeded := mask & [each is not None for each in seeds]).any():
-            words = [self._episodes[env].randomness.seeds for env in self._all[seeded]]
-            columns.add_objects(info, "seeds", words, seeded)
+            words = np.zeros((self.num_envs, 2), np.int64)
+            words[seeded] = [self._episodes[env].randomness.seeds for env in self._all[seeded]]
+            info.update(seeds=words, _seeds=seeded)
         return observations, info
 
     @_exclusive
@@ -345,6 +360,7 @@ class VectorEnv(GymnasiumVectorEnv):
     def set_attr(self, name: str, values: Any) -> None:
         """A list or a tuple has a value for each env. Anything else goes to all of them."""
         self._require_idle(self._all)
+        check_settable(name)
         values = values if isinstance(values, (list, tuple)) else [values] * self.num_envs
         if len(values) != self.num_envs:
             raise ValueError(f"{self.num_envs} envs need {self.num_envs} values, not {len(values)}")
@@ -390,7 +406,7 @@ class VectorEnv(GymnasiumVectorEnv):
     def async_reset(self, *, seed: Seeds = None, options: dict[str, Any] | None = None) -> None:
         """Starts a reset, whose results come from `recv`."""
         ids = self._all[self._prepare_reset(seed, options, others_may_step=True)[0]]
-        self._batch.send(ids, np.full_like(ids, RESET), None, self._in_flight)
+        self._send(ids, np.full_like(ids, RESET))
 
     @_exclusive
     def _send_resets(
@@ -403,13 +419,13 @@ class VectorEnv(GymnasiumVectorEnv):
             self._episodes[env].choose_reset(go_on)
             if seed is not None:
                 self._episodes[env].seed_as_peers(seed)
-        self._batch.send(ids, np.full_like(ids, RESET), None, self._in_flight)
+        self._send(ids, np.full_like(ids, RESET))
 
     @_exclusive
     def send(self, actions: ArrayLike, env_ids: ArrayLike | None = None) -> None:
         """Starts a step of `env_ids`, by default those that the last call gave results for."""
         ids = self._last_ids if env_ids is None else self._ids(env_ids)
-        self._batch.send(ids, *self._actions(actions, ids), self._in_flight)
+        self._send(ids, *self._actions(actions, ids))
 
     @_exclusive
     def recv(self, *, out: Any = None) -> Step:

@@ -3,6 +3,7 @@
 import copy
 import pickle
 import random
+import shutil
 
 import ale_py
 import gymnasium
@@ -377,3 +378,28 @@ env.reset(seed=0)
 print("done", flush=True)
 """
     assert run_python(code).endswith("done\n")
+
+
+@pytest.mark.slow
+def test_another_games_rom_under_a_games_name(tmp_path):
+    with pytest.raises(ValueError, match="not the ROM of that name"):
+        fastale.ALEInterface().loadROM(
+            shutil.copy(games.find("pong").path, tmp_path / "breakout.bin")
+        )
+
+
+def test_bad_input_is_refused_while_ale_itself_plays(monkeypatch):
+    monkeypatch.setenv("FASTALE_ENGINE", "ale")
+    ale = fastale.ALEInterface()
+    ale.setInt("max_num_frames_per_episode", 5)
+    with pytest.raises(RuntimeError, match="frame limit is too small"):
+        ale.loadROM(games.find("double_dunk").path)
+    ale.loadROM(games.find("video_cube").path)
+    ale.setMode(4000)
+    with pytest.raises(RuntimeError, match="frame limit is too small"):
+        ale.reset_game()
+    for restore in (ale.restoreState, ale.restoreSystemState):
+        restore(ale.cloneSystemState())
+        with pytest.raises(ValueError, match="emulator state has a bad"):
+            restore(ale_py.ALEState())
+    assert emulator_of(ale) is None

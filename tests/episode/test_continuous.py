@@ -3,13 +3,12 @@ import pickle
 import numpy as np
 import pytest
 from ale_py.vector_env import AtariVectorEnv
-from gymnasium.vector import SyncVectorEnv
 
 import fastale
 from fastale import cli
 
 import references
-from support import assert_agree, assert_same, breakout_demo, play, slow_after
+from support import SyncVectorEnv, assert_agree, assert_same, breakout_demo, play, slow_after
 
 
 def random_moves(*shape):

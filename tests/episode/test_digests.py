@@ -31,7 +31,7 @@ LONGER = {("dopamine", "breakout"): 2, ("ram", "breakout"): 2}  # to reach a gam
 def history(preset):
     seen = []
     for game, (steps, limit) in GAMES.items():
-        env = fastale.Env(game, preset, cell_size=(8, 11), max_steps=limit)
+        env = fastale.Env(game, preset, cell_size=(8, 11), max_steps=limit, episode_in_info=False)
         env.reset(seed=0)
         seen += play(env, random_actions(env, steps * LONGER.get((preset, game), 1)))
     return seen

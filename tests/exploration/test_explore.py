@@ -293,7 +293,7 @@ sys.exit(cli.main([*command.split(), sys.argv[1]]))
         {"max_steps": 0},
         {"max_steps": float("inf")},
         {"seed": -1},
-        {"num_threads": 0},
+        {"num_threads": -1},
         {"batch_size": 0},
         {"rollout_steps": 0},
         {"keep_action_probability": 2},

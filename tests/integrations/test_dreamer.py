@@ -61,3 +61,33 @@ def test_dreamers_reset_after_a_flagged_life_is_a_real_one():
         pass
     adapter.step(RESET)
     assert adapter.env.ale.lives() == 5
+
+
+@pytest.mark.parametrize(
+    ("keywords", "options"),
+    [
+        ({"repeat": 3, "gray": False}, {"frame_skip": 3, "grayscale": False}),
+        ({"repeat": 1}, {"frame_skip": 1, "pool_size": 2}),
+        ({"noops": 30, "length": 999}, {"noop_max": 30, "max_num_frames_per_episode": 999}),
+        ({"pooling": 3, "aggregate": "mean"}, {"pool_size": 3, "pool": "mean"}),
+        ({"lives": "discount", "resize": "opencv"}, {"life_loss": "flag", "interpolation": "area"}),
+        ({"lives": "reset", "autostart": 1}, {"life_loss": "restart", "fire_reset": "frames"}),
+        ({"actions": "needed", "clip_reward": 1}, {"full_action_space": False, "clip_reward": 1}),
+        ({"sticky": True, "lives": "unused", "actions": "all", "resize": "pillow"}, {}),
+        ({"sticky": False, "repeat_action_probability": 0}, {"repeat_action_probability": 0}),
+        ({"sticky": False, "repeat_action_probability": 0.25, "autostart": False}, {}),
+    ],
+)
+def test_dreamers_own_keywords(keywords, options):
+    expected = fastale.PRESETS["dreamer"].replace(**options)
+    assert DreamerEnv("james_bond", **keywords).env.config == expected
+
+
+def test_keywords_that_could_mean_two_things():
+    for make in (DreamerEnv, fastale.Env):
+        with pytest.raises((TypeError, ValueError), match=r"=0 for no sticky.*=0\.25 to play as"):
+            make("pong", sticky=False)
+    with pytest.raises(TypeError, match="repeat and frame_skip"):
+        DreamerEnv("pong", repeat=4, frame_skip=2)
+    with pytest.raises(ValueError, match="lives must be one of"):
+        DreamerEnv("pong", lives="flag")

@@ -1,3 +1,5 @@
+import shutil
+
 import gymnasium
 import numpy as np
 import pytest
@@ -187,10 +189,36 @@ def test_bad_calls_move_nothing():
         (lambda: envs.send(np.array([0, 0]), np.array([1, 1])), "without repeats"),
         (lambda: envs.step({"actions": [0, 0]}), "the key 'action'"),
         (lambda: envs.reset([0], options={"reset_mask": [True, False]}), "not both"),
-        (lambda: envs.reset(options={"reset_mask": [False, False]}), "reset_mask"),
+        (lambda: envs.reset(options={"reset_mask": [False]}), "reset_mask"),
         (envs.recv, "no env is stepping"),
         (envs.render, "render_mode"),
     ]:
         with pytest.raises((RuntimeError, ValueError), match=message):
             call()
     assert envs.step([0, 0])[4]["elapsed_step"].tolist() == [1, 1]
+
+
+def test_base_path_says_where_the_roms_are(tmp_path):
+    (folder := tmp_path / "atari/roms").mkdir(parents=True)
+    for name in ("pong", "breakout"):
+        shutil.copy(fastale.games.find("pong").path, folder / f"{name}.bin")
+    given = envpool.make_gym("Pong-v5", base_path=str(tmp_path))
+    assert_same(given.reset(), envpool.make_gym("Pong-v5").reset())
+    for task, message in [("Alien-v5", "does not exist"), ("Breakout-v5", "is the ROM of pong")]:
+        with pytest.raises(ValueError, match=message):
+            envpool.make_gym(task, base_path=str(tmp_path))
+
+
+@pytest.mark.parametrize("batch_size", [1, 2])
+def test_an_empty_selection_gives_an_empty_batch(batch_size):
+    envs = envpool.make_gym("Pong-v5", num_envs=2, batch_size=batch_size, render_mode="rgb_array")
+    none = np.array([], int)
+    for _ in range(2):  # before any reset, and after
+        envs.send(none, none)
+        batches = [envs.recv(), envs.reset(none), envs.reset([]), envs.step(none, none)]
+        batches.append(envs.reset(options={"reset_mask": [False, False]}))
+        assert {(each[0].shape, each[-1]["ram"].shape) for each in batches} == {
+            ((0, 4, 84, 84), (0, 128))
+        }
+        assert envs.render(none).shape == (0, 210, 160, 3)
+        envs.reset([0])

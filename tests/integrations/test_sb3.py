@@ -119,3 +119,56 @@ def test_ppo_trains_on_it(sb3):
     assert not torch.equal(before, model.policy.action_net.weight)
     assert len(model.ep_info_buffer) >= 8
     assert min(evaluate_policy(model, envs, 4, return_episode_rewards=True)[1]) > 4 * 40
+
+
+def test_a_second_run_keeps_the_first_ones_log(sb3, tmp_path):
+    from stable_baselines3.common.monitor import load_results
+
+    pytest.importorskip("pandas")
+    for steps in (3, 4, 5):  # none is closed, as after a pre-emption
+        envs = sb3.VecEnv("pong", 1, max_steps=steps, noop_max=0, monitor_dir=tmp_path)
+        envs.reset()
+        for _ in range(steps):
+            envs.step([0])
+    assert load_results(tmp_path)["l"].tolist() == [8 + 4 * steps for steps in (3, 4, 5)]
+
+
+def test_attributes_are_those_of_dummy_vec_env_over_monitor(sb3):
+    limit, seen = {"max_num_frames_per_episode": 300}, []
+    for envs in (
+        sb3.VecEnv("breakout", 2, seed=5, **limit),
+        references.sb3_stack("breakout", 2, seed=5, **limit),
+    ):
+        envs.reset()
+        for actions in random_actions(4, (160, 2)):
+            envs.step(actions)
+        envs.set_attr("label", "last", indices=-1), envs.set_attr("label", "first", [0])
+        unwrapped, specs = envs.get_attr("unwrapped"), envs.get_attr("spec")
+        seen.append(
+            [
+                [(env.ale.getRAM(), env.get_action_meanings(), env.render()) for env in unwrapped],
+                [(spec.name, spec.version) for spec in specs],
+                [envs.env_method(f"get_episode_{each}") for each in ("rewards", "lengths")],
+                [len(times) for times in envs.env_method("get_episode_times")],
+                (envs.env_method("get_total_steps", indices=-1), envs.get_attr("total_steps", [])),
+                (envs.get_attr("label"), envs.has_attr("num_envs"), envs.get_attr("render_mode")),
+                envs.envs[1].unwrapped is unwrapped[1],
+            ]
+        )
+    assert_same(*seen)
+    assert min(seen[0][3]) > 1
+
+
+def test_an_envs_spec_makes_another_and_its_options_are_fixed(sb3):
+    envs = sb3.VecEnv("ALE/Pong-v5", 1, frame_skip=3)
+    assert envs.get_attr("unwrapped")[0].spec.make().unwrapped.config == envs.vector_env.config
+    for each in (envs, envs.vector_env):
+        with pytest.raises(AttributeError, match="cannot set frame_skip"):
+            each.set_attr("frame_skip", 2)
+
+
+def test_the_total_counts_games_that_a_reset_cut_short(sb3):
+    envs = sb3.VecEnv("pong", 1, noop_max=0, fire_reset=False)
+    for _ in range(2):
+        envs.reset(), envs.step([0])
+    assert envs.get_attr("total_steps") == [8]

@@ -4,11 +4,11 @@ import pickle
 
 import numpy as np
 import pytest
-from gymnasium.vector import SyncVectorEnv
 
 import fastale
 
 from support import (
+    SyncVectorEnv,
     assert_same,
     bare_ale,
     breakout_demo,

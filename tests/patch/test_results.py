@@ -172,3 +172,15 @@ def test_programs_that_reach_into_the_classes(part):
         pytest.importorskip("envpool")
     said = unchanged(SCRIPTS / "reaching_in.py", part, games.find("pong").path)
     assert said[0].startswith("took over") and "nothing" not in said[0]
+
+
+@pytest.mark.slow
+@needs_envpool
+def test_recv_does_not_wait_for_a_batch_that_nobody_can_send():
+    code = """
+import envpool
+envs = envpool.make("Pong-v5", env_type="dm", num_envs=3, batch_size=2)
+envs.async_reset()
+print([len(envs.recv().reward) for _ in range(2)])
+"""
+    assert run([*RUN, "-c", code]).stdout == "[2, 1]\n"

@@ -287,12 +287,12 @@ def test_threads_replay_a_demo_once_between_them(monkeypatch):
 
 @pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals")
 def test_ctrl_c_stops_the_replay_on_every_thread(monkeypatch):
-    demo, sent = Demo.record("enduro", [1] * 3000), []
+    demo, sent = Demo.record("enduro", [1] * 3000), threading.Lock()
     envs = fastale.VectorEnv(curriculum=fastale.BackwardCurriculum(demo, 4), num_threads=4)
 
     def interrupt(frames):
-        if frames > 500 and not sent:
-            sent.append(signal.pthread_kill(threading.main_thread().ident, signal.SIGINT))
+        if frames > 500 and sent.acquire(blocking=False):
+            signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
             if threading.current_thread() is not threading.main_thread():
                 time.sleep(0.5)  # for the caller to notice, however busy the machine
 

@@ -139,7 +139,7 @@ def test_without_randomness_each_child_has_sticky_actions_of_its_own():
         (lambda c: (c, [0.5]), TypeError, "integers"),
         (lambda c: (c, [[0]]), ValueError, "one axis"),
         (lambda c: (c, 0), ValueError, "one axis"),
-        (lambda c: (c, None, 1), TypeError, "observations"),
+        (lambda c: (c, None, 2), TypeError, "observations"),
         (lambda c: ([c] * 4000, [0] * 4000), ValueError, "16,000,000 children"),
         (lambda c: ([c] * 3000, [0] * 3000), MemoryError, "9,000,000 children would need"),
     ],

@@ -3,13 +3,14 @@ import functools
 import gymnasium
 import numpy as np
 import pytest
-from gymnasium.vector import AutoresetMode, SyncVectorEnv
+from gymnasium.vector import AutoresetMode
 
 import fastale
 from fastale import BackwardCurriculum, VectorEnv
 
 from support import (
     PLAIN,
+    SyncVectorEnv,
     assert_same,
     breakout_demo,
     history,
@@ -216,6 +217,7 @@ def test_send_and_recv(mode, threads):
         done[ids] += 1
         ids = ids[done[ids] <= steps]
         envs.send(actions[done[ids] - 1, ids], None if len(ids) == len(info["env_id"]) else ids)
+    assert len(envs.recv()[0]) == 0  # for the last send, which was to no env
     with pytest.raises(RuntimeError, match="no env is stepping"):
         envs.recv()
 
@@ -319,3 +321,24 @@ def test_starts_from_a_demo(mode):
                 mirror.record(info["start"][env], info["as_good_as_demo"][env])
         assert curriculum.state_dict() == mirror.state_dict() and mirror.state_dict()["recent"]
         curriculum.update(), mirror.update()
+
+
+def test_an_empty_selection_moves_nothing():
+    envs = VectorEnv("pong", 2, "go_explore", autoreset_mode="SameStep")
+    before, nobody = envs.reset(seed=0)[0], {"reset_mask": np.zeros(2, bool)}
+    assert envs.clone_state([]) == [] and envs.expand([]).rewards.shape == (0, 6)
+    assert envs.step([], [])[0].shape == (0, 4, 105, 80)
+    for start in (lambda: envs.send([], []), lambda: envs.async_reset(options=nobody)):
+        start()
+        assert envs.recv()[4]["env_id"].shape == (0,)
+    for observations, info in (envs.reset(options=nobody), envs.restore_state([], [])):
+        assert_same((observations, info["_lives"]), (before, nobody["reset_mask"]))
+
+
+@pytest.mark.parametrize("preset", ["gymnasium", "cleanrl"])
+def test_tensors_can_hold_the_infos(preset):
+    torch, _ = pytest.importorskip("torch"), pytest.importorskip("array_api_compat")
+    envs = gymnasium.wrappers.vector.NumpyToTorch(VectorEnv("pong", 2, preset, max_steps=1))
+    expected = [list(fastale.Env("pong").reset(seed=seed)[1]["seeds"]) for seed in (7, 8)]
+    assert envs.reset(seed=7)[1]["seeds"].tolist() == expected
+    assert ("episode" in envs.step(torch.zeros(2, dtype=int))[4]) == (preset == "cleanrl")

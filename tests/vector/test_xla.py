@@ -1,14 +1,15 @@
 """xla() in both forms, against the same envs' NumPy calls and against the peers' own."""
 
-import re
+import os
 
 import numpy as np
 import pytest
 
 from fastale import BackwardCurriculum, VectorEnv
 from fastale.integrations import envpool
+from fastale.vector import _host_calls
 
-from support import assert_same, freeway_demo, random_actions
+from support import assert_same, freeway_demo, random_actions, run_python
 
 pytestmark = pytest.mark.slow
 ACTIONS = random_actions(4, (120, 3))
@@ -22,9 +23,8 @@ def jax():
 @pytest.fixture(params=["cpu", "default"])
 def either_way(request, jax, monkeypatch):
     """The CPU's way to the host, and on the CPU too, that of every other device."""
-    monkeypatch.setattr(
-        jax.lax, "platform_dependent", lambda *arguments, **ways: ways[request.param](*arguments)
-    )
+    if request.param != "cpu":
+        monkeypatch.setattr(_host_calls, "can_lend", lambda *_: False)
 
 
 def on_host(jax, tree):
@@ -97,8 +97,8 @@ def test_same_step_resets_give_the_final_observation(jax):
         for env in np.flatnonzero(ours[2]):
             endings += 1
             assert_same(info["final_obs"][env], expected["final_obs"][env])
-            for key, values in info["final_info"].items():
-                assert values[env] == expected["final_info"][key][env]
+            for key in info["final_info"].keys() - {"episode", "_episode"}:
+                assert info["final_info"][key][env] == expected["final_info"][key][env]
     assert endings
 
 
@@ -191,8 +191,8 @@ def test_envpools_form_when_not_in_step(jax):
 
 def test_only_the_cpu_lends_its_buffers(jax):
     handle, _, step = VectorEnv("breakout", 3).xla()
-    program = str(jax.make_jaxpr(step)(handle, ACTIONS[0]))
-    assert re.search(r"buffer_callback.*io_callback.*platforms=\(\('cpu',\), None\)", program, re.S)
+    assert "xla_buffer_python" in jax.jit(step).lower(handle, ACTIONS[0]).as_text()
+    assert not _host_calls.can_lend(["cuda"], 1) and not _host_calls.can_lend(["cpu"], 2)
 
 
 def test_bad_arguments_move_nothing(jax, either_way):
@@ -216,3 +216,80 @@ def test_bad_arguments_move_nothing(jax, either_way):
             jax.block_until_ready(call())
     frames = step(handle, np.zeros(3, int))[1][-1]["frame_number"]
     assert (frames == info["frame_number"] + 4).all()
+
+
+def test_send_and_recv_with_the_same_handle(jax, either_way):
+    """As EnvPool's manual has it. The policy is slow, so left to itself, XLA would recv first."""
+    envs = envpool.make_gym("Breakout-v5", num_envs=3, batch_size=2, noop_max=0)
+    handle, recv, send, _ = envs.xla()
+
+    def turn(state, weights):
+        handle, ids = state
+        send(handle, (weights @ weights @ weights > 0)[0, :2].astype(int), ids)
+        handle, (obs, *_, info) = recv(handle)
+        return (handle, info["env_id"]), (obs, info)
+
+    plain = VectorEnv("breakout", 1, envs.spec.preset)
+    expected = [plain.reset()[0], *plain.rollout(np.ones((30, 1), int)).observations]
+    envs.async_reset()
+    handle, (*_, first) = recv(handle)
+    seen = np.bincount(first["env_id"], minlength=3)
+    for obs, info in scanned(jax, turn, (handle, first["env_id"]), np.ones((30, 200, 200))):
+        assert_same(list(obs), [expected[steps][0] for steps in seen[info["env_id"]]])
+        seen[info["env_id"]] += 1
+    assert seen.sum() == 62
+
+
+def test_a_call_from_python_waits_for_compiled_ones(jax):
+    envs = VectorEnv("breakout", 3, "ram")
+    handle, reset, step = envs.xla()
+    slow_policy = jax.jit(lambda weights: (weights @ weights @ weights > 0)[0, :3].astype(int))
+    handle, weights = reset(handle, 0)[0], jax.numpy.ones((900, 900))
+    for turn in range(1, 4):
+        handle = step(handle, slow_policy(weights))[0]
+        assert envs.step([0] * 3)[4]["episode_frame_number"].tolist() == [8 * turn] * 3
+
+
+def test_whole_games_statistics(jax):
+    envs, plain = (VectorEnv("breakout", 3, "cleanrl", max_steps=2) for _ in range(2))
+    handle, reset, step = envs.xla()
+    first, last = scanned(jax, step, reset(handle, 0)[0], ACTIONS[:2])
+    plain.reset(seed=0), plain.step(ACTIONS[0])
+    assert not first[4]["_episode"].any()
+    assert_holds(last, plain.step(ACTIONS[1]))
+
+
+def test_several_devices_step_each_env_once_or_are_refused(jax):
+    code = """
+import jax, numpy as np, fastale
+envs = fastale.VectorEnv("pong", 2, "ram")
+handle, reset, step = envs.xla()
+handle = reset(handle, 0)[0]
+everywhere = jax.sharding.NamedSharding(
+    jax.sharding.Mesh(jax.devices(), ("devices",)), jax.sharding.PartitionSpec()
+)
+weights = jax.device_put(np.ones((2, 2), np.int32), everywhere)
+jax.jit(lambda handle, weights: step(handle, weights[0]))(handle, weights)
+for spread in (jax.pmap, jax.vmap):
+    try:
+        spread(lambda actions: step(handle, actions))(np.ones((2, 2), np.int32))
+    except ValueError as error:
+        print(f"cannot go under {spread.__name__}" in str(error))
+print(envs.step([0, 0])[4]["episode_frame_number"])
+"""
+    two = {"XLA_FLAGS": "--xla_force_host_platform_device_count=2"}
+    assert run_python(code, env=os.environ | two) == "True\nTrue\n[8 8]\n"
+
+
+def test_without_the_cpu_back_end(jax):
+    code = """
+import fastale
+from fastale.integrations import ale, envpool
+for envs in (fastale.VectorEnv("pong"), ale.AtariVectorEnv("pong", 1), envpool.make_gym("Pong-v5")):
+    try:
+        envs.xla()
+    except RuntimeError as error:
+        print(str(error).split()[-1])
+"""
+    output = run_python(code, env=os.environ | {"JAX_PLATFORMS": "cuda"})
+    assert output == "JAX_PLATFORMS=cuda,cpu\n" * 3

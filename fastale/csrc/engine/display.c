@@ -27,7 +27,8 @@ void fa_display_clear(fa_display *display) {
 
 /* Runs a frame from `start` into the spare picture, which is made against the buffer's. */
 static bool run_fast(fa_display *display, const fa_frame_buffer *buffer, const fa_console *start, fa_console *console) {
-    fa_log log;
+    /* It is too large for a small stack, and one for each console would miss the caches. */
+    static _Thread_local fa_log log;
     if (start) memcpy(console, start, FA_CONSOLE_BYTES);
     return fa_run_fast(console, &(fa_output){display->raster, &log, display->spare, buffer->picture});
 }

@@ -30,6 +30,7 @@ typedef struct {
 /* What the rules remember. */
 typedef struct {
     int32_t reward, score, lives; /* the last frame's */
+    int32_t change;               /* of the score in that frame, where the reward may hide it */
     int32_t kept[5];              /* a game's own */
     int32_t mode;                 /* of the last reset */
     bool over, latch;
@@ -58,10 +59,12 @@ typedef struct {
     int loads_with_switches; /* the difficulty while ALE tries the ROM out, before its first reset */
 
     /* A formula's reward is the change in its score, and then these apply. */
-    int32_t wraps_at, ignores_reward;
-    bool never_negative, at_most_one, negates;
+    int32_t ignores_reward;
+    bool pays_across_rollover, never_negative, at_most_one, negates;
     bool freezes; /* the score stands still while the game is over */
     int32_t first_kept;
+    int32_t rolls_over_at; /* what the score loses when it starts again, where that is not a million */
+    bool tops_out;         /* in place of starting again, its digits turn into symbols */
     int32_t (*lives_of)(const fa_tally *); /* where they are not simply the tally's */
 
     const char *difficulties;              /* as digits, where there is more than 0 */
@@ -90,6 +93,9 @@ bool fa_resets_draw(const fa_game *);
 void fa_clear_tally(const fa_game *, fa_tally *, int32_t mode);
 /* Applies the rules after a frame. */
 void fa_judge(const fa_game *, fa_tally *, const uint8_t *ram, const uint8_t *cartridge_ram);
+int32_t fa_rollover(const fa_game *);
+/* The points really won in the frame that was just judged. They are its reward, unless the score rolled over. */
+int32_t fa_points_for(const fa_game *, const fa_tally *, int32_t reward);
 int32_t fa_lives(const fa_game *, const fa_tally *);
 
 #ifdef __cplusplus

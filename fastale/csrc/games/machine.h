@@ -91,6 +91,8 @@ void fa_follow(fa_machine *, const uint8_t *ram, bool afresh);
 bool fa_game_over(const fa_machine *);
 bool fa_truncated(const fa_machine *);
 int32_t fa_lives_left(const fa_machine *);
+/* fa_points_for, straight after a frame that was played or followed. */
+int32_t fa_points_won(const fa_machine *, int32_t reward);
 /* The score by the game's own counter. False if its states have none. */
 bool fa_points(const fa_machine *, int64_t *points);
 const uint8_t *fa_ram(const fa_machine *);

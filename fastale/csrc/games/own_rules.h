@@ -61,6 +61,7 @@ RULES_OF(darkchambers) {
     }
     *level = ram[85], *health = ram[74] & 31;
     t->over |= !*health;
+    t->change = minus(score, S);
     if (score < S) end_with(t, 0);
     else t->reward = rise(&S, score);
 }
@@ -147,8 +148,8 @@ RULES_OF(tennis) {
 }
 
 RULES_OF(tetris) {
-    int32_t won = rise(&S, d(114, 113));
-    t->reward = won > 0 ? won : 0;
+    t->change = rise(&S, d(114, 113));
+    t->reward = t->change > 0 ? t->change : 0;
     t->over = ram[115] & 0x80;
     t->latch = !t->over;
     if (t->over) S = 0;

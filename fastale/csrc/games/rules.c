@@ -35,14 +35,24 @@ void fa_clear_tally(const fa_game *game, fa_tally *t, int32_t mode) {
 
 void fa_judge(const fa_game *game, fa_tally *t, const uint8_t *ram, const uint8_t *cartridge_ram) {
     int32_t before = S;
+    t->change = 0;
     game->judge(t, ram, cartridge_ram);
     if (!game->has_formula) return;
     if (game->freezes && t->over) S = before;
-    int32_t reward = minus(S, before);
-    if (reward < 0) reward = game->never_negative ? 0 : reward + game->wraps_at;
+    int32_t reward = t->change = minus(S, before);
+    if (reward < 0) reward = game->never_negative ? 0 : reward + game->pays_across_rollover * fa_rollover(game);
     if (reward > 1 && game->at_most_one) reward = 1;
     if (reward == game->ignores_reward) reward = 0;
     t->reward = game->negates ? minus(0, reward) : reward;
+}
+
+int32_t fa_rollover(const fa_game *game) { return game->rolls_over_at ? game->rolls_over_at : 1000000; }
+
+int32_t fa_points_for(const fa_game *game, const fa_tally *t, int32_t reward) {
+    int32_t top = fa_rollover(game), before = minus(S, t->change), fall = t->change < reward ? t->change : reward;
+    if (game->tops_out && S > top) return before < top ? minus(top, before) : 0;
+    /* No game takes away, or gives, half of its counter's range in one frame. */
+    return -top <= fall && fall < -top / 2 ? fall + top : reward;
 }
 
 int32_t fa_lives(const fa_game *game, const fa_tally *t) {

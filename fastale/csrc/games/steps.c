@@ -76,6 +76,7 @@ void fa_count_frame(fa_machine *m) {
 
 bool fa_game_over(const fa_machine *m) { return m->state.tally.over; }
 int32_t fa_lives_left(const fa_machine *m) { return fa_lives(m->game, &m->state.tally); }
+int32_t fa_points_won(const fa_machine *m, int32_t reward) { return fa_points_for(m->game, &m->state.tally, reward); }
 
 bool fa_truncated(const fa_machine *m) {
     const fa_options *options = &m->options;

@@ -12,7 +12,6 @@ from numpy.typing import ArrayLike, NDArray
 
 from fastale import _checks as checks
 from fastale._episode import continuous as polar
-from fastale._threads.pool import MAX_THREADS
 from fastale.config import MAX_COUNT, MAX_SIZE, MAX_STACK, PRESETS
 from fastale.integrations.ale._interface import VectorInterface, after_reset, after_step
 from fastale.vector import VectorEnv, _xla
@@ -35,7 +34,7 @@ class AtariVectorEnv(GymnasiumVectorEnv):
         *,
         batch_size: int = 0,
         num_threads: int = 0,
-        thread_affinity_offset: int = -1,  # the system places our threads
+        thread_affinity_offset: int = -1,
         max_num_frames_per_episode: int = 108_000,
         repeat_action_probability: float = 0.0,
         full_action_space: bool = False,
@@ -85,8 +84,9 @@ class AtariVectorEnv(GymnasiumVectorEnv):
             game,
             num_envs,
             self.preset,
-            num_threads=integer("num_threads", num_threads, 0, MAX_THREADS) or None,
-            batch_size=batch_size or None,
+            num_threads=num_threads,
+            thread_affinity_offset=thread_affinity_offset,
+            batch_size=batch_size,
             autoreset_mode=mode,
         )
         self.ale: Any = VectorInterface(envs, flags_lives)
@@ -141,8 +141,8 @@ class AtariVectorEnv(GymnasiumVectorEnv):
         if self.autoreset_mode is not AutoresetMode.NEXT_STEP:
             raise ValueError("as in ALE, xla() needs autoreset_mode='NextStep'")
         jnp, layout = jax_module("jax.numpy"), self.ale.results.layout(self.batch_size)
-        host_reset = host_call(self.ale.fill_reset, layout)
-        host_step = host_call(self.ale.fill_step, layout)
+        host_reset = host_call(self.ale.envs, self.ale.fill_reset, layout)
+        host_step = host_call(self.ale.envs, self.ale.fill_step, layout)
 
         def reset(handle: Any, seed: Any = None, reset_mask: Any = None) -> tuple[Any, Any]:
             ids = self._picked(reset_mask)

@@ -34,7 +34,7 @@ class VectorInterface:
     def __init__(self, envs: VectorEnv, flags_lives: bool) -> None:
         for episode in envs._episodes:
             episode.imitate("ale")
-        fields = [Field(envs._spec.dtype, name) for name in (*_FIELDS, "from_reset")]
+        fields = {name: Field(envs._spec.dtype, name) for name in (*_FIELDS, "from_reset")}
         self.envs, self.results = envs, NarrowResults(envs, fields, {"reward": np.int32})
         self._flags_lives, self._lives = flags_lives, np.zeros(envs.num_envs, np.int32)
 

@@ -70,8 +70,8 @@ class GymnasiumEnvPool(EnvPool, GymnasiumVectorEnv, gymnasium.Env[Any, Any]):  #
         if (mask := (options or {}).get("reset_mask")) is not None:
             if env_id is not None:
                 raise ValueError("pass env_id or a reset_mask, not both")
-            if np.shape(mask) != (len(self),) or not np.any(mask):
-                raise ValueError(f"reset_mask must be {len(self)} bools, at least one of them true")
+            if np.shape(mask) != (len(self),):
+                raise ValueError(f"reset_mask must be {len(self)} bools")
             env_id = np.flatnonzero(mask)
         if seed is not None:
             self.seed(seed)

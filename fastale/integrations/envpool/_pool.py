@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fastale import ops
+from fastale._core import SCREEN_WIDTH
 from fastale._episode.outcome import Field
 from fastale._window import Window
 from fastale.integrations.envpool._spec import EnvSpec
@@ -23,10 +24,6 @@ _FIELDS = (
     *("raw_reward", "lives", "steps", "episode_steps"),
     *("over", "from_reset", "lives_changed", "ram"),
 )
-
-
-def _is_empty(env_ids: Any) -> bool:
-    return env_ids is not None and not np.size(env_ids)
 
 
 def _split(action: Any, env_id: Any) -> tuple[Any, Any]:
@@ -45,17 +42,18 @@ class EnvPool(abc.ABC):
     ) -> None:
         """The flags are for old versions: how no-ops are drawn, and whether reset keeps a game."""
         self.spec: Any = spec
-        self._resets_go_on, self._sent_nothing = resets_go_on, False
+        self._resets_go_on = resets_go_on
         self.config, c = spec.config._asdict(), spec.config
         self._envs = envs = VectorEnv(
-            c.task,
+            spec.rom_file,
             c.num_envs,
             spec.preset,
-            num_threads=c.num_threads or None,
+            num_threads=c.num_threads,
+            thread_affinity_offset=c.thread_affinity_offset,
             batch_size=c.batch_size,
             render_mode="rgb_array",
         )
-        fields = [Field(envs._spec.dtype, name) for name in _FIELDS]
+        fields = {name: Field(envs._spec.dtype, name) for name in _FIELDS}
         self._results = NarrowResults(envs, fields, {"over": np.int32})
         envs._batch.starts_itself = True
         for index, episode in enumerate(envs._episodes):
@@ -88,29 +86,22 @@ class EnvPool(abc.ABC):
 
     def _send_resets(self, env_ids: ArrayLike | None) -> None:
         self._envs._send_resets(env_ids, go_on=self._resets_go_on)
-        self._sent_nothing = _is_empty(env_ids)
 
     def _has_a_batch(self) -> bool:
         return self._envs._batch.pending >= self._envs.batch_size
 
-    def _recv(self, arrays: Arrays | None) -> Arrays:
-        if arrays is None and self._sent_nothing and not self._envs._batch.pending:
-            return {name: np.empty(*row) for name, row in self._results.layout(0).items()}
-        return self._results.recv(arrays)
-
     def _step(self, arrays: Arrays | None, action: Any, env_id: Any) -> Arrays:
-        if self.is_async or self._envs._batch.pending or _is_empty(env_id):
+        if self.is_async or self._envs._batch.pending:
             self.send(action, env_id)
-            return self._recv(arrays)
+            return self._results.recv(arrays)
         return self._results.step(arrays, action, env_id)
 
     def send(self, action: Any, env_id: ArrayLike | None = None) -> None:
         action, env_id = _split(action, env_id)
         self._envs.send(action, self.all_env_ids if env_id is None else env_id)
-        self._sent_nothing = _is_empty(env_id)
 
     def recv(self, reset: bool = False, return_info: bool = True) -> Any:
-        return self._present(self._recv(None), reset)
+        return self._present(self._results.recv(None), reset)
 
     def step(self, action: Any, env_id: ArrayLike | None = None) -> Any:
         return self._present(self._step(None, *_split(action, env_id)), False)
@@ -130,8 +121,10 @@ class EnvPool(abc.ABC):
     def _xla(self, present: Callable[[dict[str, Any]], Any]) -> XlaCalls:
         count = self.spec.config.batch_size
         layout = self._results.layout(count)
-        host_recv, host_step = host_call(self._results.recv, layout), host_call(self._step, layout)
-        host_send = host_call(lambda _, action, env_id: self.send(action, env_id), {})
+        host_step = host_call(self._envs, self._step, layout)
+        # EnvPool's manual gives the same handle to both of these.
+        host_recv = host_call(self._envs, self._results.recv, layout, ordered=True)
+        host_send = host_call(self._envs, lambda _, *sent: self.send(*sent), {}, ordered=True)
 
         def arguments(action: Any, env_id: Any) -> tuple[Any, Any]:
             action, env_id = _split(action, env_id)
@@ -173,7 +166,11 @@ class EnvPool(abc.ABC):
         env_ids = c.render_env_id if env_ids is None else env_ids
         screens = self._screens(env_ids, c.render_height, c.render_width)
         if self._window is None:
-            return np.stack(screens)
+            size = (
+                c.render_height or self.spec.preset.max_screen_height,
+                c.render_width or SCREEN_WIDTH,
+            )
+            return np.array(screens, np.uint8).reshape(len(screens), *size, 3)
         if len(screens) != 1:
             raise ValueError("render_mode='human' shows one env at a time")
         return self._window.show(screens[0])

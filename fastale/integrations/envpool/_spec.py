@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import gymnasium
@@ -24,8 +25,8 @@ class Config(NamedTuple):
     batch_size: int = 0
     num_threads: int = 0
     max_num_players: int = 1
-    thread_affinity_offset: int = -1  # has no effect here
-    base_path: str = ""  # nor has this
+    thread_affinity_offset: int = -1
+    base_path: str = ""  # its ROMs are in atari/roms; by default they are ale-py's
     seed: int = 42
     env_seed: Any = ()
     gym_reset_return_info: bool = True
@@ -93,6 +94,8 @@ def _game_of(task_id: str) -> str:
 
 
 def _checked(task_id: str, keywords: dict[str, Any]) -> Config:
+    if keywords.pop("from_pixels", False):
+        raise ValueError("as in EnvPool, from_pixels=True is not for Atari, which has only pixels")
     for name in keywords.keys() - Config._fields:
         raise TypeError(
             f"EnvPool has no keyword {name!r}{checks.suggestions(name, Config._fields)}"
@@ -103,9 +106,8 @@ def _checked(task_id: str, keywords: dict[str, Any]) -> Config:
             raise ValueError("pass a list as seed or as env_seed, not as both")
         values["seed"], values["env_seed"] = 0, values["seed"]
     for name, default in Config._field_defaults.items():
-        if isinstance(default, bool):  # EnvPool takes 0 and 1 too
-            is_bit = type(values[name]) is int and values[name] in (0, 1)
-            values[name] = bool(values[name]) if is_bit else checks.flag(name, values[name])
+        if isinstance(default, bool):  # to EnvPool, None is False
+            values[name] = values[name] is not None and checks.flag(name, values[name])
     count = checks.integer("num_envs", values["num_envs"], *_RANGES["num_envs"])
     for name, limits in (
         _RANGES | {"batch_size": (0, count), "render_env_id": (0, count - 1)}
@@ -115,10 +117,19 @@ def _checked(task_id: str, keywords: dict[str, Any]) -> Config:
         raise ValueError(f"{count} envs need a list of {count} seeds, not {values['env_seed']!r}")
     checks.choice("render_mode", values["render_mode"], (None, "rgb_array", "human"))
     return Config(**values)._replace(
-        task=games.find(values["task"]).name,
+        task=games.name_in(values["task"]),
         batch_size=values["batch_size"] or count,
         env_seed=[checks.integer("each seed", seed, *_INT32) for seed in values["env_seed"]],
     )
+
+
+def _rom_file(config: Config) -> Path:
+    if not config.base_path:
+        return games.find(config.task).path
+    path = Path(config.base_path, "atari", "roms", f"{config.task}.bin")
+    if (found := games.find(path).name) != config.task:
+        raise ValueError(f"{path}, under base_path, is the ROM of {found}")
+    return path
 
 
 class EnvSpec:
@@ -128,6 +139,7 @@ class EnvSpec:
 
     def __init__(self, task_id: str, **keywords: Any) -> None:
         self.config = c = _checked(task_id, keywords)
+        self.rom_file = _rom_file(c)
         self.preset = PRESETS["envpool"].replace(
             max_steps=c.max_episode_steps,
             stack_size=c.stack_num,
@@ -137,8 +149,8 @@ class EnvSpec:
             clip_reward=c.reward_clip,
             fire_reset=c.use_fire_reset and PRESETS["envpool"].fire_reset,
             size=(c.img_height, c.img_width),
-            mode=None if c.mode < 0 else c.mode,
-            difficulty=None if c.difficulty < 0 else c.difficulty,
+            mode=c.mode,
+            difficulty=c.difficulty,
             full_action_space=c.full_action_space,
             repeat_action_probability=c.repeat_action_probability,
             interpolation="area" if c.use_inter_area_resize else "linear",
@@ -146,7 +158,7 @@ class EnvSpec:
             ram_in_info=True,
         )
         self._shape = (c.stack_num * (1 if c.gray_scale else 3), c.img_height, c.img_width)
-        self._actions = len(rom_of(games.find(c.task)).actions(c.full_action_space))
+        self._actions = len(rom_of(games.find(self.rom_file)).actions(c.full_action_space))
         self.observation_space = gymnasium.spaces.Box(0, 255, self._shape, np.uint8)
         self.action_space: gymnasium.Space[Any] = gymnasium.spaces.Discrete(self._actions)
         self.gymnasium_observation_space = self.observation_space
