@@ -174,7 +174,7 @@ def _add_explore(parser: argparse.ArgumentParser) -> None:
     add("--overwrite", action="store_true", help="replace the folder's run")
     add(
         "--threads",
-        type=typed.or_none(typed.count),
+        type=typed.or_none(typed.whole),
         help="all cores, or with --ray, 1 for each actor",
     )
     add("--ray", metavar="ADDRESS", help="run the rollouts on this Ray cluster")

@@ -42,7 +42,7 @@ class DemoRecorder(
             observation, info = self.env.reset(options=options)
             if not episode.new_game:  # the last life can end during the reset
                 return observation, info
-            ending = {key: info[key] for key in ("game_over", "score") if key in info}
+            ending = {key: info[key] for key in ("game_over", "score", "episode") if key in info}
         if seed is None:
             seed = int(self.np_random.integers(1 << 32))
         log, recording = episode.log, Recording(self._base._guarded, seed)

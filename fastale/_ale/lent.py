@@ -41,6 +41,7 @@ class _OwnState(ale_py.ALEState):
 
     snapshot: Snapshot
     progress: dict[str, Any]
+    has_rolled_over: bool
 
     def __copy__(self) -> _OwnState:
         return self
@@ -49,6 +50,11 @@ class _OwnState(ale_py.ALEState):
         return self
 
     def __reduce__(self) -> tuple[Any, ...]:
+        if self.has_rolled_over:
+            raise TypeError(
+                "ALE's states do not tell the score once it has rolled over; store "
+                "env.clone_state() instead"
+            )
         return ale_py.ALEState, (serialized(self),)
 
 
@@ -74,7 +80,12 @@ class _OwnersPlayer(Player):
     def cloneState(self, include_rng: bool = False) -> ale_py.ALEState:
         state = _OwnState(self.emulator.serialize(include_rng, DIALECT))
         state.snapshot, state.progress = self.emulator.snapshot(), self.owner.progress
+        state.has_rolled_over = self._has_rolled_over(self.emulator.points())
         return state
+
+    def _has_rolled_over(self, points: int | None) -> bool:
+        score: float = self.owner.progress["score"]
+        return points is not None and score - points > rollover_of(self.rom.game.name) / 2
 
     def restoreState(self, state: ale_py.ALEState, /) -> None:
         data, emulator = serialized(state), self.emulator
@@ -88,7 +99,7 @@ class _OwnersPlayer(Player):
             self.owner.progress = state.progress
             return
         name, before = self.rom.game.name, emulator.points()
-        if before is None or self.owner.progress["score"] - before > rollover_of(name) / 2:
+        if before is None or self._has_rolled_over(before):
             when = "" if before is None else " once it has rolled over"
             raise ValueError(
                 f"ALE's states of {name} do not tell the score{when}, so env.ale takes back only "

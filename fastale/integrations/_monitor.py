@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import itertools
+import time
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -26,24 +28,39 @@ def new_log_file(folder: Path) -> Path:
 
 
 class Games:
-    """Those that one env has played. Lengths are in frames."""
+    """Those that one env has played. Lengths are in frames, and times count from `began`."""
 
-    def __init__(self, episode: Episode) -> None:
+    def __init__(
+        self, episode: Episode, began: float, write_row: Callable[[dict[str, Any]], None] | None
+    ) -> None:
         self.returns: list[float] = []
         self.lengths: list[int] = []
         self.times: list[float] = []
-        self.abandoned_frames = 0  # of games that reset() cut short
-        self._episode = episode
+        self._episode, self._began, self._write_row = episode, began, write_row
+        self._abandoned_frames = 0  # of games that a reset cut short
 
-    def add(self, statistics: dict[str, Any]) -> None:
-        for values, key in ((self.returns, "r"), (self.lengths, "l"), (self.times, "t")):
-            values.append(statistics[key])
+    def note(self, info: dict[str, Any]) -> None:
+        if statistics := info.get("episode"):
+            statistics["t"] = round(time.time() - self._began, 6)
+            for values, key in ((self.returns, "r"), (self.lengths, "l"), (self.times, "t")):
+                values.append(statistics[key])
+            if self._write_row:
+                self._write_row(statistics)
+
+    def note_reset(self, info: dict[str, Any], frames_before: int) -> None:
+        """For one that the user asked for. `frames_before` is what frames_in_play() gave."""
+        self.note(info)
+        if self._episode.new_game and "episode" not in info:
+            self._abandoned_frames += frames_before
 
     def frames_in_play(self) -> int:
-        if not self._episode.started:
+        episode, progress = self._episode, self._episode.progress
+        if not episode.started or (progress["ended"] and not episode.resumes):
             return 0
-        first_frame: int = self._episode.progress["first_frame"]
-        return self._episode.episode_frame_number - first_frame
+        return int(episode.episode_frame_number - progress["first_frame"])
+
+    def frames(self) -> int:
+        return self._abandoned_frames + sum(self.lengths) + self.frames_in_play()
 
 
 class Monitored(gymnasium.Wrapper):
@@ -55,19 +72,29 @@ class Monitored(gymnasium.Wrapper):
         self.episode_returns, self.episode_lengths = games.returns, games.lengths
         self.episode_times = games.times
 
+    def reset(self, **arguments: Any) -> Any:
+        frames = self._games.frames_in_play()
+        observation, info = self.env.reset(**arguments)
+        self._games.note_reset(info, frames)
+        return observation, info
+
+    def step(self, action: Any) -> Any:
+        result = self.env.step(action)
+        self._games.note(result[-1])
+        return result
+
     @property
     def total_steps(self) -> int:
-        games = self._games
-        return games.abandoned_frames + sum(games.lengths) + games.frames_in_play()
+        return self._games.frames()
 
     def get_total_steps(self) -> int:
-        return self.total_steps
+        return self._games.frames()
 
     def get_episode_rewards(self) -> list[float]:
-        return self.episode_returns
+        return self._games.returns
 
     def get_episode_lengths(self) -> list[int]:
-        return self.episode_lengths
+        return self._games.lengths
 
     def get_episode_times(self) -> list[float]:
-        return self.episode_times
+        return self._games.times

@@ -61,7 +61,7 @@ class VecEnv(_Base):  # type: ignore[misc]
         render_mode: str | None = "rgb_array",
         **options: Any,
     ) -> None:
-        if "batch_size" in options or "autoreset_mode" in options:
+        if options.get("batch_size") or "autoreset_mode" in options:
             raise TypeError("Stable-Baselines3 fixes batch_size and autoreset_mode")
         seed = checks.seed_or_none(seed)
         if preset is None and options.get("curriculum") is None:
@@ -70,15 +70,16 @@ class VecEnv(_Base):  # type: ignore[misc]
             game, num_envs, preset, autoreset_mode="SameStep", render_mode=render_mode, **options
         )
         envs._spec = envs._spec.with_keys("episode")
-        self._games = list(map(Games, envs._episodes))
         super().__init__(envs.num_envs, envs.single_observation_space, envs.single_action_space)
         self.metadata["render_fps"] = envs.metadata["render_fps"]
-        self._began = time.time()
+        began = time.time()
         self._actions: Any = None
         self._results: Any = None
         if monitor_dir is not None:
-            header = {"t_start": self._began, "env_id": envs.games[0]}
+            header = {"t_start": began, "env_id": envs.games[0]}
             self._results = _monitor.ResultsWriter(str(new_log_file(Path(monitor_dir))), header)
+        write_row = self._results and self._results.write_row
+        self._games = [Games(episode, began, write_row) for episode in envs._episodes]
         self.seed(seed)
         self.action_space.seed(seed)
 
@@ -87,9 +88,9 @@ class VecEnv(_Base):  # type: ignore[misc]
             raise ValueError("all envs must have the same reset options")
         in_play = [played.frames_in_play() for played in self._games]
         observations, info = self.vector_env.reset(seed=self._seeds, options=self._options[0])
-        for played, frames in zip(self._games, in_play, strict=True):
-            played.abandoned_frames += frames
         self.reset_infos = _rows(info, self.num_envs)
+        for played, row, frames in zip(self._games, self.reset_infos, in_play, strict=True):
+            played.note_reset(row, frames)
         self._reset_seeds()
         self._reset_options()
         return observations
@@ -106,17 +107,10 @@ class VecEnv(_Base):  # type: ignore[misc]
             final["terminal_observation"] = info["final_obs"][env]
             # A game can also end in a reset. Monitor too keeps that out of the step's info.
             for each in (final, self.reset_infos[env]):
-                if "episode" in each:
-                    self._record(env, each["episode"])
+                self._games[env].note(each)
         for row, timed_out in zip(infos, (truncated & ~terminated).tolist(), strict=True):
             row["TimeLimit.truncated"] = timed_out
         return observations, rewards.astype(np.float32), dones, infos
-
-    def _record(self, env: int, game: dict[str, Any]) -> None:
-        game["t"] = round(time.time() - self._began, 6)
-        self._games[env].add(game)
-        if self._results:
-            self._results.write_row(game)
 
     def close(self) -> None:
         self.vector_env.close()
@@ -140,7 +134,7 @@ class VecEnv(_Base):  # type: ignore[misc]
     def set_attr(self, attr_name: str, value: Any, indices: Any = None) -> None:
         check_settable(attr_name)
         for env in [self.envs[env] for env in self._get_indices(indices)]:
-            setattr(env.unwrapped, attr_name, value)
+            setattr(env if attr_name in vars(env) else env.unwrapped, attr_name, value)
 
     def env_method(
         self, method_name: str, *args: Any, indices: Any = None, **kwargs: Any

@@ -14,6 +14,7 @@ from fastale.errors import import_extra
 from fastale.vector._narrow import Arrays, Layout
 
 _HANDLE = ((8,), np.uint8)  # as the peers'
+_MOST_TRACES = 3  # that a chain keeps alive beside the present one
 _ONE_CALLER = (
     "the functions of xla() play all the envs in one call, so they cannot go under {}. Call them "
     "outside it, under jit, and share their results out afterwards"
@@ -43,51 +44,20 @@ def integers(name: str, values: Any) -> Any:
     return array
 
 
-def _copying(function: Callable[..., Any], types: Any, *arguments: Any, ordered: bool) -> Any:
-    return jax_module("jax.experimental").io_callback(function, types, *arguments, ordered=ordered)
-
-
-def _lending(function: Callable[..., None], types: Any, *arguments: Any) -> Any:
-    """Much faster, because the function writes straight into XLA's buffers."""
-    wrap = jax_module("jax.experimental.buffer_callback").buffer_callback
-    return wrap(function, types, has_side_effect=True)(*arguments)
-
-
-def _lending_in_order(function: Callable[..., None], types: Any, *arguments: Any) -> Any:
-    """JAX can order only the calls that copy. So the handle links ours to one before and after.
-
-    Those two cost nothing, because they are in branches that XLA cannot tell are never taken.
-    """
-    handle_type = types[0]
-
-    def clear(_: Any, buffer: Any, __: Any) -> None:
-        np.asarray(buffer)[:] = 0
-
-    def take_turn(zeros: Any) -> Any:
-        never = functools.partial(_copying, lambda: np.zeros(*_HANDLE), handle_type, ordered=True)
-        return jax_module().lax.cond(zeros[0] > 0, never, lambda: zeros)
-
-    handle = take_turn(_lending(clear, handle_type, arguments[0]))
-    handle, results = _lending(function, types, handle, *arguments[1:])
-    return take_turn(handle), results
-
-
 def can_lend(platforms: Sequence[str], devices: int) -> bool:
     """Whether XLA's buffers are the host's memory, all on one device."""
     has_buffer_callback = importlib.util.find_spec("jax.experimental.buffer_callback")  # JAX 0.6
     return bool(has_buffer_callback) and (*platforms, devices) == ("cpu", 1)
 
 
-def _lower(context: Any, *arguments: Any, copying: Any, lending: Any, ordered: bool) -> Any:
+def _lower(context: Any, *arguments: Any, copying: Any, lending: Any) -> Any:
     """Only when JAX compiles a program does it tell which devices that will run on."""
-    module, jax = context.module_context, jax_module()
+    module = context.module_context
     axes = module.axis_context
     devices = getattr(axes, "num_devices", None) or getattr(axes, "mesh", np.zeros(1)).size
     replicas = axes.axis_env.nreps if hasattr(axes, "axis_env") else 1  # of an older JAX's pmap
     if max(replicas, devices if getattr(axes, "manual_axes", ()) else 1) > 1:
         raise ValueError(_ONE_CALLER.format("pmap or shard_map"))
-    if ordered and devices > 1 and jax.__version_info__ < (0, 10):  # it may abort
-        raise ValueError("send and recv in a program on several devices need JAX 0.10 or later")
     way = lending if can_lend(module.platforms, devices) else copying
     return jax_module("jax.interpreters.mlir").lower_fun(way)(context, *arguments)
 
@@ -112,25 +82,44 @@ def _primitive() -> Any:
     return primitive
 
 
-def _await_compiled_calls() -> None:
-    """JAX returns before its work is done, so a call from Python could overtake it."""
-    jax = jax_module()
-    with contextlib.suppress(jax.errors.JaxRuntimeError):  # the failed call's results raise it
-        jax.effects_barrier()
+class CompiledCalls:
+    """Keeps the calls to one VectorEnv in the program's order."""
+
+    def __init__(self) -> None:
+        # Each function being traced, and its last handle. They nest, as a scan does in a jit.
+        self._latest: list[tuple[Any, Any]] = []
+
+    def wait(self) -> None:
+        """JAX returns before its work is done, so a call from Python could overtake it."""
+        jax = jax_module()
+        with contextlib.suppress(jax.errors.JaxRuntimeError):  # the failed call's results raise it
+            jax.effects_barrier()
+
+    def link(self, call: Callable[..., Any], handle: Any, *arguments: Any) -> tuple[Any, Any]:
+        """XLA may swap calls that no data links, so each also takes the handle of the one before.
+
+        JAX's ordered callbacks would do too, but they copy, and all fail for good once one has.
+        """
+        jax = jax_module()
+        core = jax_module("jax.extend.core")
+        core = core if hasattr(core, "get_opaque_trace_state") else jax.core  # in an older JAX
+        tracing = core.get_opaque_trace_state("nnx")
+        for traced, last in self._latest:
+            if traced == tracing and handle is not last:
+                handle = handle | last
+        handle, results = call(handle, *arguments)
+        if isinstance(handle, jax.core.Tracer) and not jax.config.jax_check_tracer_leaks:
+            others = [each for each in self._latest if each[0] != tracing]
+            self._latest = [*others[-_MOST_TRACES:], (tracing, handle)]
+        return handle, results
 
 
-def host_call(
-    envs: Any, fill: Callable[..., Any], layout: Layout, *, ordered: bool = False
-) -> Callable[..., tuple[Any, Any]]:
-    """Makes fill(results, *arguments) a JAX function: (handle, *arguments) -> handle, results.
-
-    `ordered` calls keep the program's order even if they are given the same handle. The price is
-    that once one has failed, JAX may fail all later ones.
-    """
+def host_call(envs: Any, fill: Callable[..., Any], layout: Layout) -> Callable[..., Any]:
+    """Makes fill(results, *arguments) a JAX function: (handle, *arguments) -> handle, results."""
     jax = jax_module()
     if (platforms := jax.config.jax_platforms) and "cpu" not in platforms.split(","):
         raise RuntimeError(f"xla() needs JAX's CPU back end too; set JAX_PLATFORMS={platforms},cpu")
-    envs._await_jax = _await_compiled_calls
+    envs._jax_calls = envs._jax_calls or CompiledCalls()
     types = {name: jax.ShapeDtypeStruct(*each) for name, each in layout.items()}
     both = jax.ShapeDtypeStruct(*_HANDLE), types
 
@@ -147,14 +136,16 @@ def host_call(
         return np.zeros(*_HANDLE), results
 
     def copying(*arguments: Any) -> Any:
-        return jax.tree.leaves(_copying(by_copy, both, *arguments, ordered=ordered))
+        io_callback = jax_module("jax.experimental").io_callback
+        return jax.tree.leaves(io_callback(by_copy, both, *arguments))
 
     def lending(*arguments: Any) -> Any:
-        way = _lending_in_order if ordered else _lending
-        return jax.tree.leaves(way(in_place, both, *arguments))
+        """Much faster, because the results go straight into XLA's buffers."""
+        buffer_callback = jax_module("jax.experimental.buffer_callback").buffer_callback
+        return jax.tree.leaves(buffer_callback(in_place, both, has_side_effect=True)(*arguments))
 
     def call(*arguments: Any) -> Any:
-        leaves = _primitive().bind(*arguments, copying=copying, lending=lending, ordered=ordered)
+        leaves = _primitive().bind(*arguments, copying=copying, lending=lending)
         return jax.tree.unflatten(jax.tree.structure(both), leaves)
 
-    return jax.jit(call)  # type: ignore[no-any-return]
+    return functools.partial(envs._jax_calls.link, jax.jit(call))

@@ -83,7 +83,7 @@ class _Visiting:
 
 def check_settable(name: str) -> None:
     """An attribute with an option's name would change nothing."""
-    if name in OPTIONS or name in REPLAY_OPTIONS:
+    if name in (*OPTIONS, *REPLAY_OPTIONS, "frameskip", "max_episode_steps", "render_mode"):
         raise AttributeError(f"cannot set {name}: these envs' options are fixed once made")
 
 

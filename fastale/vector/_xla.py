@@ -51,6 +51,8 @@ def in_ales_form(envs: Any) -> tuple[Any, Callable[..., Any], Callable[..., Any]
     layout = results.layout(envs.batch_size)
 
     def fill_reset(arrays: Arrays, seed: NDArray[Any], mask: NDArray[np.bool_]) -> None:
+        if not whole and envs._batch.pending + mask.sum() < envs.batch_size:
+            raise ValueError("reset_mask and the envs that are stepping make less than a batch")
         start = envs.reset if whole else envs.async_reset
         start(seed=_seeds(seed, mask), options={"reset_mask": mask})
         everything = {name: np.empty(*layout[name]) for name in layout.keys() - arrays.keys()}

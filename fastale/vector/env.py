@@ -38,6 +38,7 @@ from fastale.vector import _xla
 from fastale.vector._base import AutoresetMode, GymnasiumVectorEnv
 from fastale.vector._batch import RESET, Batch
 from fastale.vector._chores import Loading, Saving
+from fastale.vector._host_calls import CompiledCalls
 from fastale.vector._members import Members, check_settable
 from fastale.vector._planning import Expander, Expansion
 
@@ -59,8 +60,8 @@ def _exclusive(
     def guarded(self: VectorEnv, /, *args: P.args, **kwargs: P.kwargs) -> R:
         if self._batch.forked:
             raise RuntimeError("a VectorEnv's threads do not survive a fork; make one in the child")
-        if self._await_jax:
-            self._await_jax()
+        if self._jax_calls:
+            self._jax_calls.wait()
         if self._lock.locked():
             raise in_use("VectorEnv", self._user == threading.get_ident())
         self._user = threading.get_ident()
@@ -79,7 +80,7 @@ class VectorEnv(GymnasiumVectorEnv):
     Wherever a method has `out`, the observations go into that array or CPU tensor.
     """
 
-    _await_jax: Callable[[], None] | None = None  # once compiled code may be calling too
+    _jax_calls: CompiledCalls | None = None  # after xla()
 
     def __init__(
         self,

@@ -67,3 +67,14 @@ def test_the_option_and_what_ends_a_game(make, games):
     env = make()
     env.reset(seed=0)
     assert len(reported(result for result, _ in play(env, [1] * 60))) == games
+
+
+def test_a_recorder_passes_on_a_game_that_ends_in_a_reset():
+    recorder = fastale.DemoRecorder(fastale.Env("breakout", "sb3", max_num_frames_per_episode=140))
+    recorder.reset(seed=0)
+    infos = []
+    for _ in range(200):
+        if any(recorder.step(1)[2:4]):
+            infos.append(recorder.reset()[1])
+    assert [info["game_over"] for info in infos] == ["episode" in info for info in infos]
+    assert any(info["game_over"] for info in infos)

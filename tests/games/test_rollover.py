@@ -164,5 +164,7 @@ def test_env_ale_keeps_the_score_or_refuses():
     assert env.step(0)[4]["score"] == 1_000_000
     with pytest.raises(ValueError, match="once it has rolled over"):
         env.ale.restoreState(pickle.loads(pickle.dumps(state)))
+    with pytest.raises(TypeError, match="once it has rolled over"):
+        pickle.dumps(env.ale.cloneState())
     env.ale.restoreState(state)
     assert env.step(0)[4]["score"] == 999_900

@@ -142,6 +142,9 @@ def test_attributes_are_those_of_dummy_vec_env_over_monitor(sb3):
         envs.reset()
         for actions in random_actions(4, (160, 2)):
             envs.step(actions)
+        for _ in range(90):  # a game, past the VecEnv
+            if any(envs.env_method("step", 0, indices=0)[0][2:4]):
+                envs.env_method("reset", indices=0)
         envs.set_attr("label", "last", indices=-1), envs.set_attr("label", "first", [0])
         unwrapped, specs = envs.get_attr("unwrapped"), envs.get_attr("spec")
         seen.append(
@@ -150,7 +153,8 @@ def test_attributes_are_those_of_dummy_vec_env_over_monitor(sb3):
                 [(spec.name, spec.version) for spec in specs],
                 [envs.env_method(f"get_episode_{each}") for each in ("rewards", "lengths")],
                 [len(times) for times in envs.env_method("get_episode_times")],
-                (envs.env_method("get_total_steps", indices=-1), envs.get_attr("total_steps", [])),
+                [envs.env_method("get_total_steps", indices=each) for each in (-1, None)],
+                (envs.get_attr("total_steps", []),),
                 (envs.get_attr("label"), envs.has_attr("num_envs"), envs.get_attr("render_mode")),
                 envs.envs[1].unwrapped is unwrapped[1],
             ]
@@ -163,8 +167,9 @@ def test_an_envs_spec_makes_another_and_its_options_are_fixed(sb3):
     envs = sb3.VecEnv("ALE/Pong-v5", 1, frame_skip=3)
     assert envs.get_attr("unwrapped")[0].spec.make().unwrapped.config == envs.vector_env.config
     for each in (envs, envs.vector_env):
-        with pytest.raises(AttributeError, match="cannot set frame_skip"):
-            each.set_attr("frame_skip", 2)
+        for name in ("frame_skip", "max_episode_steps"):
+            with pytest.raises(AttributeError, match=f"cannot set {name}"):
+                each.set_attr(name, 2)
 
 
 def test_the_total_counts_games_that_a_reset_cut_short(sb3):

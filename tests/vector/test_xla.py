@@ -293,3 +293,35 @@ for envs in (fastale.VectorEnv("pong"), ale.AtariVectorEnv("pong", 1), envpool.m
 """
     output = run_python(code, env=os.environ | {"JAX_PLATFORMS": "cuda"})
     assert output == "JAX_PLATFORMS=cuda,cpu\n" * 3
+
+
+@pytest.mark.parametrize("checks_leaks", [False, True])
+def test_steps_that_share_a_handle_keep_their_order(jax, either_way, checks_leaks):
+    handle, reset, step = VectorEnv("breakout", 3, "ram").xla()
+
+    def play(weights):
+        slow = (weights @ weights @ weights > 0)[0, :3].astype(int)
+        first = reset(handle, 0)
+        chosen = first[0] if checks_leaks else handle  # then only the handles give the order
+        second = step(chosen, slow)
+        third = step(second[0] if checks_leaks else handle, ACTIONS[0])
+        return [each[1][-1]["episode_frame_number"][0] for each in (third, second, first)]
+
+    with jax.check_tracer_leaks(checks_leaks):
+        assert jax.jit(play)(np.ones((300, 300))) == [8, 4, 0]
+
+
+def test_separate_programs_keep_their_order(jax):
+    envs = envpool.make_gym("Breakout-v5", num_envs=3)
+    handle, recv, send, _ = envs.xla()
+    slow_policy = jax.jit(lambda weights: (weights @ weights @ weights > 0)[0, :3].astype(int))
+    envs.reset()
+    for turn in range(1, 4):
+        send(handle, slow_policy(jax.numpy.ones((900, 900))))
+        assert recv(handle)[1][-1]["elapsed_step"].tolist() == [turn] * 3
+
+
+def test_a_reset_of_less_than_a_batch_is_refused(jax):
+    handle, reset, _ = VectorEnv("breakout", 3, batch_size=2).xla()
+    with pytest.raises(Exception, match="less than a batch"):
+        jax.block_until_ready(reset(reset(handle, 0)[0], reset_mask=np.zeros(3, bool)))

@@ -122,9 +122,8 @@ class EnvPool(abc.ABC):
         count = self.spec.config.batch_size
         layout = self._results.layout(count)
         host_step = host_call(self._envs, self._step, layout)
-        # EnvPool's manual gives the same handle to both of these.
-        host_recv = host_call(self._envs, self._results.recv, layout, ordered=True)
-        host_send = host_call(self._envs, lambda _, *sent: self.send(*sent), {}, ordered=True)
+        host_recv = host_call(self._envs, self._results.recv, layout)
+        host_send = host_call(self._envs, lambda _, *sent: self.send(*sent), {})
 
         def arguments(action: Any, env_id: Any) -> tuple[Any, Any]:
             action, env_id = _split(action, env_id)
