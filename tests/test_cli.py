@@ -152,6 +152,7 @@ def test_every_flag_reads_values_alike(monkeypatch):
     )
     optional = "--mode none --difficulty None --threads NONE --ram-cell null"
     assert parsed(f"explore pong {optional}") == parsed("explore pong")
+    assert parsed("explore pong --threads 0")["threads"] == 0
     assert parsed("verify --frames 2,000 --seed 0.0") == parsed("verify")
     monkeypatch.setenv("HOME", "/home/someone")
     assert parsed("rollout pong --seed 1e1 --preset Go-Explore --video=~/a.gif") == parsed(

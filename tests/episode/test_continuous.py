@@ -121,3 +121,10 @@ def test_the_command_line(tmp_path, capsys):
     options = ["--preset=ram", "--set=continuous=true", f"--video={video}"]
     assert cli.main(["rollout", "pong", "--steps=5", *options]) == 0
     assert video.read_bytes().startswith(b"GIF")
+
+
+def test_an_ale_without_paddle_strengths_is_refused_before_play(monkeypatch):
+    monkeypatch.setenv("FASTALE_ENGINE", "ale")
+    monkeypatch.setattr("fastale._ale.calls.HAS_STRENGTH", False)
+    with pytest.raises(ValueError, match=r"need ale-py 0\.10"):
+        fastale.Env("breakout", continuous=True)
