@@ -27,7 +27,11 @@ int main(int count, char **arguments) {
             if (fa_read_state(m, 0, bytes, head[1], &dialect)) return 1;
         } else {
             fa_follow(m, bytes, false);
-            printf("%d %d %d\n", m->state.tally.reward, fa_lives_left(m), fa_game_over(m));
+            const fa_tally *t = &m->state.tally;
+            printf("%d %d %d\n", t->reward, fa_lives_left(m), fa_game_over(m));
+            /* ALE cannot say which points were won. They are the reward, except where a counter may have run out. */
+            bool may_have_run_out = t->change < 0 || t->reward < 0 || m->game->tops_out;
+            if (fa_points_won(m, t->reward) != t->reward && !may_have_run_out) return 1;
         }
     }
     return 0;

@@ -16,7 +16,7 @@ PACKAGE = TESTS.parent / "fastale"
 # A game, and a change to its rules that has to be noticed.
 BREAKS = [
     ("asterix", "ram[71] == 1", "ram[71] == 2"),
-    ("space_invaders", ".wraps_at = 10000,", ".wraps_at = 1000,"),
+    ("space_invaders", ".rolls_over_at = 10000", ".rolls_over_at = 1000"),
     ("krull", "d(28, 29, 30)", "d(29, 28, 30)"),
     ("othello", "cursor > 50", "cursor > 51"),
 ]
