@@ -109,16 +109,16 @@ class _OwnersPlayer(Player):
         self.owner.progress = self.owner.progress_after_jump((emulator.points() or 0) - before)
 
 
-class _Visiting:
-    """Makes each call to a player during a visit."""
+class Visiting:
+    """Makes each call to `target` during a visit."""
 
-    def __init__(self, player: Player, visit: Visit) -> None:
-        self._player, self._visit = player, visit
+    def __init__(self, target: Any, visit: Visit) -> None:
+        self._target, self._visit = target, visit
 
     def __getattr__(self, name: str) -> Callable[..., Any]:
         def call(*arguments: Any, **options: Any) -> Any:
             with self._visit():
-                return getattr(self._player, name)(*arguments, **options)
+                return getattr(self._target, name)(*arguments, **options)
 
         return call
 
@@ -126,7 +126,7 @@ class _Visiting:
 class LentInterface(ALEInterface):
     def __init__(self, owner: Owner, visit: Visit) -> None:
         super().__init__()
-        self._owner, self._game_player = owner, _Visiting(_OwnersPlayer(owner), visit)
+        self._owner, self._game_player = owner, Visiting(_OwnersPlayer(owner), visit)
 
     def loadROM(self, rom: object, /) -> NoReturn:
         _refuse_change("the ROM")

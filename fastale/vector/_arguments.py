@@ -31,6 +31,11 @@ def seeds(seed: Seeds, count: int) -> list[int | None]:
     return given
 
 
+def check_mask(mask: Any, count: int) -> None:
+    if mask.dtype != bool or mask.shape != (count,):
+        raise ValueError(f"reset_mask must be {count} bools")
+
+
 def listed(checkpoint: Any, copies: int) -> list[Any]:
     """A collection of checkpoints as a list, or a single one that many times."""
     if isinstance(checkpoint, np.ndarray) and checkpoint.ndim != 1:

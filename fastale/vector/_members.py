@@ -6,15 +6,15 @@ import contextlib
 import dataclasses
 import functools
 import threading
-from collections.abc import Callable, Iterator, Sequence
-from typing import Any, cast
+from collections.abc import Iterator, Sequence
+from typing import cast
 
 import gymnasium
 import numpy as np
 from numpy.typing import NDArray
 
 from fastale import games
-from fastale._ale.lent import Visit
+from fastale._ale.lent import Visit, Visiting
 from fastale._episode.episode import Episode
 from fastale._episode.guarded import GuardedEpisode
 from fastale.config import OPTIONS
@@ -53,27 +53,21 @@ class _Visits:
             yield episode
 
 
-class _Visiting:
+class _VisitingEpisode(Visiting):
     """A GuardedEpisode that makes each call during a visit."""
 
     def __init__(self, guarded: GuardedEpisode, visit: Visit) -> None:
-        self.episode, self._guarded, self._visit = guarded.episode, guarded, visit
+        super().__init__(guarded, visit)
+        self.episode = guarded.episode
 
-    def __getattr__(self, name: str) -> Callable[..., Any]:
-        def call(*arguments: Any) -> Any:
-            with self._visit():
-                return getattr(self._guarded, name)(*arguments)
-
-        return call
-
-    def playing(self) -> _Visiting:
-        self._guarded.playing()
+    def playing(self) -> _VisitingEpisode:
+        self._target.playing()
         return self
 
     def __enter__(self) -> Episode:
         with contextlib.ExitStack() as stack:
             stack.enter_context(self._visit())
-            stack.enter_context(self._guarded)
+            stack.enter_context(self._target)
             self._leave = stack.pop_all().close
         return self.episode
 
@@ -121,7 +115,7 @@ class Members:
             replaying._starting_points = self._curriculum._points[index : index + 1]
         visit = functools.partial(self._visits.visit, index, episode)
         BaseEnv.__init__(member, episode, self._render_mode, visit)
-        member._guarded = cast(GuardedEpisode, _Visiting(member._guarded, visit))
+        member._guarded = cast(GuardedEpisode, _VisitingEpisode(member._guarded, visit))
         return member
 
     @contextlib.contextmanager

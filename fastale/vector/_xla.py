@@ -11,15 +11,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastale import _checks as checks
+from fastale.vector._arguments import check_mask
 from fastale.vector._host_calls import host_call, integers, jax_module, new_handle
 from fastale.vector._narrow import Arrays, NarrowResults
 
 _NO_SEED = -1
-
-
-def check_mask(mask: Any, count: int) -> None:
-    if mask.dtype != bool or mask.shape != (count,):
-        raise ValueError(f"reset_mask must be {count} bools")
 
 
 def _seeds(given: NDArray[Any], mask: NDArray[np.bool_]) -> list[int | None]:

@@ -301,7 +301,7 @@ class VectorEnv(GymnasiumVectorEnv):
         noops = checks.reset_options(options, "reset_mask")
         seeds = arguments.seeds(seed, self.num_envs)
         mask = np.array((options or {}).get("reset_mask", np.ones(self.num_envs, bool)))
-        _xla.check_mask(mask, self.num_envs)
+        arguments.check_mask(mask, self.num_envs)
         self.config.check_noops("noops", noops or 0)
         self._make_way(self._all[mask], others_may_step=others_may_step)
         for env in self._all[mask]:

@@ -14,7 +14,8 @@ from fastale import _checks as checks
 from fastale._episode import continuous as polar
 from fastale.config import MAX_COUNT, MAX_SIZE, MAX_STACK, PRESETS
 from fastale.integrations.ale._interface import VectorInterface, after_reset, after_step
-from fastale.vector import VectorEnv, _xla
+from fastale.vector import VectorEnv
+from fastale.vector._arguments import check_mask
 from fastale.vector._base import AutoresetMode, GymnasiumVectorEnv
 from fastale.vector._host_calls import host_call, integers, jax_module, new_handle
 
@@ -108,7 +109,7 @@ class AtariVectorEnv(GymnasiumVectorEnv):
 
     def _picked(self, reset_mask: Any) -> NDArray[Any]:
         mask = np.ones(self.num_envs, bool) if reset_mask is None else np.asarray(reset_mask)
-        _xla.check_mask(mask, self.num_envs)
+        check_mask(mask, self.num_envs)
         return np.flatnonzero(mask)
 
     def reset(self, *, seed: Any = None, options: dict[str, Any] | None = None) -> Any:
