@@ -2,6 +2,7 @@
 
 import os
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy
@@ -11,18 +12,19 @@ from setuptools.command.build_ext import build_ext
 
 PACKAGE = Path("fastale")
 DEPENDS = [p.as_posix() for p in sorted(PACKAGE.rglob("*")) if p.suffix in (".c", ".h", ".hpp")]
-# The plain C that is linked into each module.
-C_SOURCES = {
-    "fastale._core": ["csrc/pixels/*.c"],
-    "fastale._emulator.emulator": ["csrc/engine/*.c", "csrc/games/*.c"],
-}
+CORES = min(os.cpu_count() or 1, 8)
+# Cython's runtime, compiled once for all the modules.
+SHARED = "fastale._base.cython_runtime"
+# The folders of csrc/ that are linked into each module.
+C_FOLDERS = {"fastale._core": ["pixels"], "fastale._emulator.emulator": ["engine", "games"]}
 
 if sys.platform == "win32":
-    C_FLAGS, CPP_FLAGS = ["/fp:precise", "/std:c11"], ["/std:c++17"]
+    C_FLAGS, SHARED_FLAGS, CPP_FLAGS = ["/fp:precise", "/std:c11"], [], ["/std:c++17"]
 else:
     # OpenCV rounds each product before adding it, and a fused multiply-add would not.
     C_FLAGS = ["-O3", "-g0", "-ffp-contract=off", "-fvisibility=hidden"]
-    CPP_FLAGS = ["-O2", "-g0", "-std=c++17", "-fvisibility=hidden"]
+    SHARED_FLAGS = ["-O2", "-g0", "-fvisibility=hidden"]
+    CPP_FLAGS = [*SHARED_FLAGS, "-std=c++17"]
 
 
 def extension(source: Path) -> Extension:
@@ -40,19 +42,27 @@ def extension(source: Path) -> Extension:
 class BuildWithC(build_ext):
     """An extension has one set of flags, so its C is compiled apart from its C++."""
 
+    def compile_c(self, source: Path) -> str:
+        return self.compiler.compile([str(source)], self.build_temp, extra_postargs=C_FLAGS)[0]
+
     def build_extension(self, ext: Extension) -> None:
-        patterns = C_SOURCES.get(ext.name, ())
-        sources = [path.as_posix() for each in patterns for path in sorted(PACKAGE.glob(each))]
-        ext.extra_objects = self.compiler.compile(sources, self.build_temp, extra_postargs=C_FLAGS)
+        folders = [PACKAGE / "csrc" / name for name in C_FOLDERS.get(ext.name, ())]
+        sources = [path for folder in folders for path in sorted(folder.rglob("*.c"))]
+        with ThreadPoolExecutor(CORES) as threads:
+            ext.extra_objects = list(threads.map(self.compile_c, sources))
         super().build_extension(ext)
 
 
 if __name__ == "__main__":  # Cython's worker processes may import this file
     setup(
         ext_modules=cythonize(
-            [extension(source) for source in sorted(PACKAGE.rglob("*.pyx"))],
+            [
+                *map(extension, sorted(PACKAGE.rglob("*.pyx"))),
+                Extension(SHARED, [], extra_compile_args=SHARED_FLAGS),
+            ],
             build_dir="build",
-            nthreads=min(os.cpu_count() or 1, 8),
+            nthreads=CORES,
+            shared_utility_qualified_name=SHARED,
             compiler_directives={
                 "language_level": 3,
                 "autotestdict": False,
@@ -66,5 +76,5 @@ if __name__ == "__main__":  # Cython's worker processes may import this file
             },
         ),
         cmdclass={"build_ext": BuildWithC},
-        options={"build_ext": {"parallel": os.cpu_count()}},
+        options={"build_ext": {"parallel": CORES}},
     )

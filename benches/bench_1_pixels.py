@@ -169,5 +169,5 @@ def test_fused_pass(benchmark, game, on_engine):
     times = race(benchmark, ours, {rival: theirs}, 40)
     assert_same(seen, expected)
     if races := fused.add(on_engine, times, len(TWELVE_GAMES)):
-        work = f"two screens to a stacked observation{'' if on_engine else ', on plain ALE'}"
+        work = f"two screens to a stacked observation{'' if on_engine else ', on ALE'}"
         report(work, races, rival, 15)

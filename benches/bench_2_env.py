@@ -7,7 +7,7 @@ import gymnasium
 import pytest
 
 import fastale
-from fastale import games
+from fastale._episode import games
 from fastale.evaluation import ATARI_57
 
 import references

@@ -12,7 +12,7 @@ from ale_py.vector_env import AtariVectorEnv
 from gymnasium.vector import AsyncVectorEnv
 
 import fastale
-from fastale import games
+from fastale._episode import games
 from fastale.integrations import envpool as our_envpool
 
 import references
@@ -205,7 +205,7 @@ def test_two_threads_against_two_processes(benchmark, game, count, steps, rounds
     times[rival] = [1 / sum(1 / np.mean(times[rival], axis=0))]  # each one's own rate, added up
     whole, first, second = together([ours, *halves], False)
     assert whole == first + second
-    work = "VectorEnv.step, 2 threads" + f", {count} envs" * (count != ENVS)
+    work = f"scaling: 2 threads, {count} envs"
     if races := series.add(work, in_total(times), len(TWELVE_GAMES)):
         report(work, races, rival, 0.95)
 
@@ -222,7 +222,7 @@ def test_many_envs(benchmark):
         stepper(few, random_actions(few, (640, 16)), 16)[0],
     )
     report(
-        "VectorEnv.step, 256 envs",
+        "scaling: 256 envs of pong in mid-game",
         race(benchmark, ours, {"16 envs": theirs}, 40),
         "16 envs",
         at_most_slower=0.10,
@@ -346,7 +346,7 @@ def test_serial_part(benchmark, count, monkeypatch):
     )
     actions = np.zeros(count, int)
     envs.step(actions)
-    batch = envs._batch
+    batch = envs._core.pool
 
     class WithoutPixels:
         def __getattr__(self, name):

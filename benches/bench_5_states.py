@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 import fastale
-from fastale.vector import Expansion
+from fastale import Expansion
 
 from harness import GAMES, Series, in_total, note, race, report
 from support import bare_ale, random_actions, run_python, started
@@ -146,7 +146,7 @@ def test_a_planners_node(benchmark, game):
                 player.step(action)
             kept.append(player.clone_state())
 
-    rival = "the same planner on plain ALE"
+    rival = "the same planner on ALE"
     ours, found = searcher(fastale.VectorEnv(game, 1, "ram", **options), roots[env])
     theirs, expected = searcher(plain, roots[plain])
     times = race(benchmark, ours, {rival: theirs}, SEARCHES)

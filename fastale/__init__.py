@@ -1,25 +1,29 @@
 """Atari for reinforcement learning: the same bytes as ALE and its wrappers, many times as fast."""
 
 from fastale import evaluation, ops
-from fastale._ale.acceleration import accelerate
+from fastale._ale.about import __version__, build_info
+from fastale._ale.accelerate import accelerate
 from fastale._ale.interface import ALEInterface
-from fastale._moved import keep_old_names
-from fastale._observe.frame_buffer import FrameBuffer
-from fastale._observe.pipeline import Pipeline, gray_palette
+from fastale._base.errors import ResetNeeded
+from fastale._base.public import publish
+from fastale._envs.checkpoint import Checkpoint
+from fastale._envs.comparison import Difference, compare
+from fastale._envs.curriculum.backward import BackwardCurriculum
+from fastale._envs.curriculum.env import ReplayResetEnv
+from fastale._envs.demos.demo import Demo
+from fastale._envs.demos.protocol import DemoProtocol
+from fastale._envs.env import Env, Rollout
+from fastale._envs.recorder import DemoRecorder
+from fastale._envs.registration import register_envs
+from fastale._envs.vector.env import VectorEnv
+from fastale._envs.vector.planning import Expansion
+from fastale._episode.observe.observers import FrameBuffer, Pipeline, gray_palette
+from fastale._migrations import serve_old_pickles
+from fastale._options.config import Config
+from fastale._options.presets import PRESETS
 from fastale._patch import patch
-from fastale.about import __version__, build_info
-from fastale.checkpoint import Checkpoint
-from fastale.comparison import Difference, compare
-from fastale.config import PRESETS, Config
-from fastale.demo import Demo
-from fastale.env import Env, Rollout
 from fastale.evaluation import evaluate
 from fastale.exploration import Archive, explore
-from fastale.recorder import DemoRecorder
-from fastale.registration import register_envs
-from fastale.replay import ReplayResetEnv
-from fastale.replay.curriculum import BackwardCurriculum
-from fastale.vector import Expansion, VectorEnv
 
 __all__ = [
     "PRESETS",
@@ -29,6 +33,7 @@ __all__ = [
     "Checkpoint",
     "Config",
     "Demo",
+    "DemoProtocol",
     "DemoRecorder",
     "Difference",
     "Env",
@@ -36,6 +41,7 @@ __all__ = [
     "FrameBuffer",
     "Pipeline",
     "ReplayResetEnv",
+    "ResetNeeded",
     "Rollout",
     "VectorEnv",
     "__version__",
@@ -50,6 +56,7 @@ __all__ = [
     "patch",
 ]
 
-keep_old_names()
+publish(globals())
+serve_old_pickles(globals())
 register_envs()
-del keep_old_names, register_envs
+del publish, serve_old_pickles, register_envs

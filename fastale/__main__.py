@@ -1,6 +1,6 @@
 import sys
 
-from fastale.cli import main
+from fastale._cli.commands import main
 
 if __name__ == "__main__":
     sys.exit(main())

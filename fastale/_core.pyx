@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from fastale._checks import choice, image_size, integer
+from fastale._base.checks import choice, image_size, integer
 
 cimport cython
 cimport numpy as cnp
@@ -285,7 +285,7 @@ cdef int channel_count(cnp.ndarray image) except -1:
     return last if image.ndim > 2 and last in (1, 3) else 0
 
 
-cdef bint is_plain_size(size):
+cdef bint is_valid_pair(size):
     """Spares the usual call the general check, which would take a fifth of its time."""
     if type(size) is not tuple or len(size) != 2:
         return False
@@ -299,7 +299,7 @@ cdef cnp.ndarray resized(cnp.ndarray source, int channels, size, int filter, out
     cdef int axis = source.ndim - (3 if channels else 2), i
     cdef cnp.npy_intp rows = source.shape[axis], columns = source.shape[axis + 1], image
     cdef cnp.npy_intp shape[64]
-    height, width = size if is_plain_size(size) else image_size("size", size, MAX_SIDE)
+    height, width = size if is_valid_pair(size) else image_size("size", size, MAX_SIDE)
     channels = max(channels, 1)
     cdef _Plan plan = _plan(rows, columns, channels, height, width, filter)
     for i in range(source.ndim):

@@ -8,10 +8,10 @@ import struct
 import ale_py
 
 import fastale
-from fastale import games
+from fastale._ale import catalog
 from fastale._ale.lockstep import Lockstep
 from fastale._ale.player import Player
-from fastale._ale.settings import plain_ale
+from fastale._ale.settings import original_ale
 from fastale._emulator.emulator import Emulator, rom_of
 
 from support import TESTS
@@ -187,13 +187,16 @@ class Rig(Lockstep):
 
     def __init__(self, path):
         """Ours runs any image, on the kind of cartridge and TV that ALE takes it for."""
-        theirs, ours = plain_ale(repeat_action_probability=0, random_seed=0), fastale.ALEInterface()
+        theirs, ours = (
+            original_ale(repeat_action_probability=0, random_seed=0),
+            fastale.ALEInterface(),
+        )
         theirs.loadROM(path)
         self.unfinished, image = theirs.cloneState().serialize(), path.read_bytes()
-        game = dataclasses.replace(games.named(path.stem), md5=hashlib.md5(image).hexdigest())
+        game = dataclasses.replace(catalog.named(path.stem), md5=hashlib.md5(image).hexdigest())
         height, _ = theirs.getScreenDims()
         changes = {"cartridge": cartridge_kind(self.unfinished), "height": height, "image": image}
-        rom = rom_of(games.named(path.stem))
+        rom = rom_of(catalog.named(path.stem))
         tv = "PAL" if height == 250 else "NTSC"
         self.engine = Emulator(dataclasses.replace(rom, game=game, tv=tv, **changes))
         ours._game_player = Player(self.engine)

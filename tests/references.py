@@ -9,7 +9,7 @@ import PIL
 from gymnasium import wrappers
 from PIL import Image
 
-from fastale import games
+from fastale._episode import games
 
 from support import bare_ale
 

@@ -14,13 +14,13 @@ import numpy as np
 import pytest
 
 import fastale
-from fastale import games
 from fastale._ale.interface import emulator_under
-from fastale._emulator.emulator import _can_translate
+from fastale._emulator.emulator import has_jit
+from fastale._envs.env import BaseEnv
+from fastale._envs.vector.gymnasium_base import AutoresetMode
+from fastale._episode import games
 from fastale._episode.episode import Episode
-from fastale.config import configure
-from fastale.env import BaseEnv
-from fastale.vector._base import AutoresetMode
+from fastale._options.presets import configure
 
 TESTS = Path(__file__).parent
 FIXTURES = TESTS / "fixtures"
@@ -33,7 +33,7 @@ EVERY_FRAME = {
     "stack_size": None,
     "final_frame": "last",
 }
-CPUS = ["translator", "interpreter"] if _can_translate() else ["interpreter"]
+CPUS = ["translator", "interpreter"] if has_jit() else ["interpreter"]
 PNG = b"\x89PNG"
 
 

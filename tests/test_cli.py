@@ -7,7 +7,7 @@ import pytest
 from PIL import Image
 
 import fastale
-from fastale.cli import _parser, main
+from fastale._cli.commands import _parser, main
 
 from support import breakout_demo
 
@@ -161,7 +161,7 @@ def test_every_flag_reads_values_alike(monkeypatch):
 
 
 def test_running_out_of_memory(run, monkeypatch):
-    monkeypatch.setattr("fastale._resources.free_memory", lambda: 0)
+    monkeypatch.setattr("fastale._base.resources.free_memory", lambda: 0)
     assert "out of memory: 500 envs" in run("explore pong --threads 500 --batch-size 500", 1).err
 
 

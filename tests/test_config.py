@@ -13,8 +13,8 @@ import pytest
 from ale_py.vector_env import AtariVectorEnv
 
 import fastale
-from fastale.config import OPTIONS
-from fastale.describe import describe
+from fastale._options.config import OPTIONS
+from fastale._options.describe import describe
 
 from support import assert_same, started
 
@@ -217,8 +217,8 @@ def test_a_pool_that_was_asked_for_is_never_dropped():
         assert again(asked).replace(frame_skip=1).pool_size == 2
 
 
-def test_a_config_holds_plain_options_alone():
+def test_a_config_holds_built_in_values_alone():
     """Hyperparameters go into YAML and into torch.save, which refuse anything else."""
     for config in fastale.PRESETS.values():
-        assert vars(config) == dataclasses.asdict(config)
+        assert tuple(vars(config)) == OPTIONS and fastale.Config(**vars(config)) == config
         assert {type(value).__module__ for value in vars(config).values()} == {"builtins"}

@@ -11,7 +11,7 @@ import gymnasium
 import pytest
 
 import fastale
-from fastale import cli
+from fastale._cli import commands as cli
 
 from support import TESTS, slow_after
 

@@ -9,7 +9,7 @@ import pytest
 from gymnasium.utils.env_checker import check_env
 
 import fastale
-from fastale import games
+from fastale._episode import games
 
 import references
 from support import (

@@ -98,7 +98,7 @@ def test_skiings_actions():
 
 def test_the_lists_and_their_scores():
     assert [len(set(each)) for each in (ATARI_5, ATARI_26, ATARI_57)] == [5, 26, 57]
-    assert {*ATARI_5, *ATARI_26} < set(ATARI_57) < set(fastale.games.names())
+    assert {*ATARI_5, *ATARI_26} < set(ATARI_57) < set(fastale._ale.catalog.names())
     assert human_normalized("ALE/Pong-v5", -20.7) == 0 and human_normalized("Pong-v5", 14.6) == 1
     assert human_normalized("enduro", [0, 1721]).tolist() == [0, 2]
     with pytest.raises(ValueError, match="tetris is not in Atari-57"):

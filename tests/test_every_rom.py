@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import fastale
-from fastale import games
+from fastale._ale import catalog
 from fastale._ale.calls import emulator_for
 
 from references import gymnasium_stack
@@ -72,7 +72,7 @@ def futures(emulator, options, actions, checkpoints):
 
 def restore_elsewhere(game, plays):
     """The first checkpoint goes into an emulator that has never played."""
-    emulator = emulator_for(games.named(game))
+    emulator = emulator_for(catalog.named(game))
     restored = [futures(emulator, *each) for each in plays]
     undisturbed = []
     for options, actions, _ in plays:
@@ -115,9 +115,9 @@ def assert_a_relay_equals_ale(game, frames):
             assert_same((env.render(), env.ram()), (ale.getScreenRGB(), ale.getRAM()))
 
 
-@pytest.mark.parametrize("game", games.names())
+@pytest.mark.parametrize("game", catalog.names())
 def test_every_rom(game, elsewhere, thorough):
-    emulator = emulator_for(games.named(game))
+    emulator = emulator_for(catalog.named(game))
     limit, frames, every = (1000, 1200, 7) if thorough else (200, 220, 11)
     cases = [
         ({"max_steps": 20}, 18, lambda step: step == 17),  # its future has a reset
@@ -136,7 +136,7 @@ def test_every_rom(game, elsewhere, thorough):
     _, usual = plays[0][-1][0]
     assert len(usual.to_bytes()) < (24_000 if game in BUSY_SCREENS else 16_000)
     restored_here = [futures(emulator, *each) for each in plays]
-    unplayed = emulator_for(games.named(game))
+    unplayed = emulator_for(catalog.named(game))
     from_files = [futures(unplayed, *pickle.loads(pickle.dumps(each))) for each in plays]
 
     restored, undisturbed = answer.result()

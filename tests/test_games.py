@@ -9,7 +9,8 @@ import gymnasium
 import pytest
 
 import fastale
-from fastale import games
+from fastale._ale import catalog
+from fastale._episode import games
 
 from support import assert_same, run_python
 
@@ -65,7 +66,7 @@ def test_a_keyword_beats_the_id_which_beats_the_preset():
         (os.devnull, "not a file"),
         (PONG.parent, "not a file"),
         (PONG.with_name("combat.bin"), "two-player"),
-        *[(name, "two-player") for name in games.TWO_PLAYER_ONLY],
+        *[(name, "two-player") for name in catalog.TWO_PLAYER_ONLY],
     ],
 )
 def test_bad_games(game, message):
@@ -82,7 +83,7 @@ def test_a_roms_content_decides_not_its_name(tmp_path):
 
 
 def test_there_are_104_games():
-    assert len(games.names()) == 104
+    assert len(catalog.names()) == 104
 
 
 def test_a_rom_folder_with_one_game(tmp_path, monkeypatch):
@@ -93,12 +94,12 @@ def test_a_rom_folder_with_one_game(tmp_path, monkeypatch):
 import os, fastale
 for game in ("pong", os.path.join(os.environ["ALE_ROMS_DIR"], "pong.bin")):
     fastale.VectorEnv(game, 2).reset()
-    assert fastale.games.find(game).path.parent.samefile(os.environ["ALE_ROMS_DIR"])
+    assert fastale._episode.games.find(game).path.parent.samefile(os.environ["ALE_ROMS_DIR"])
 print(fastale.build_info())
 """
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
     assert (done.stdout, done.stderr) == (expected, "")
-    output = run_python("from fastale.cli import main; main(['verify', '--frames=50'])")
+    output = run_python("from fastale._cli.commands import main; main(['verify', '--frames=50'])")
     assert output.startswith("pong: ") and output.count("\n") == 2
     with pytest.raises(AssertionError, match=r"no breakout\.bin in .* ALE_ROMS_DIR"):
         run_python("import fastale; fastale.Env('breakout')")

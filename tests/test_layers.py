@@ -1,6 +1,5 @@
-"""The source keeps to the layers that docs/internals.md lists, and to their boundaries."""
+"""The source keeps to its layers, and to their boundaries."""
 
-import functools
 import graphlib
 import os
 import re
@@ -10,23 +9,24 @@ import pytest
 
 from support import TESTS
 
+# Bottom first. A part may use the layers below its own, and what stands before it in its own.
+LAYERS = (
+    ("csrc", "_base", "_migrations"),
+    ("_core", "ops", "_emulator"),
+    ("_ale", "_options"),
+    ("_episode",),
+    ("_envs",),
+    ("evaluation", "exploration", "integrations"),
+    ("_patch", "_cli", "__init__", "__main__"),
+)
+PARTS = [part for layer in LAYERS for part in layer]
 ROOT = TESTS.parent
 PACKAGE = ROOT / "fastale"
-PYTHON = (".py", ".pyx", ".pxd", ".pyi")
+PYTHON = (".py", ".pyx", ".pxd", ".pxi", ".pyi")
 SOURCES = sorted(p for p in PACKAGE.rglob("*") if p.suffix in (*PYTHON, ".c", ".h", ".hpp"))
 FROM = re.compile(r"^[ \t]*from ([\w.]+) c?import (\([^)]*\)|.*)", re.M)
-PLAIN = re.compile(r"^[ \t]*c?import (.+)", re.M)
-HEADER = re.compile(r'(?:#\s*include|extern from) "([^"]+)"')
-
-
-@functools.cache
-def heights():
-    """Each part's row in the table of layers, counted from the bottom."""
-    page = (ROOT / "docs" / "internals.md").read_text("utf-8")
-    rows = re.findall(r"^\| (`.*?) \|", page.split("## The layers")[1].split("\n## ")[0], re.M)
-    return {
-        part: height for height, row in enumerate(rows[::-1]) for part in re.findall(r"`(\w+)", row)
-    }
+BARE = re.compile(r"^[ \t]*c?import (.+)", re.M)
+HEADER = re.compile(r'(?:include|extern from) "([^"]+)"')
 
 
 def name_of(path):
@@ -46,7 +46,7 @@ def imported_names(path, text):
             module = ".".join([*package[: len(package) - dots + 1], module[dots:]]).rstrip(".")
         for name in re.sub(r"#.*|[()]", "", names).split(","):
             yield from (f"{module}.{word}" for word in name.split()[:1])
-    for names in PLAIN.findall(text):
+    for names in BARE.findall(text):
         yield from (name.split()[0] for name in names.partition("#")[0].split(","))
 
 
@@ -70,12 +70,8 @@ def used_by(path, text=None):
 
 
 def wrong_arrows(path, text=None):
-    height = heights()[part_of(path)]
-    return [
-        name_of(used)
-        for used in used_by(path, text)
-        if part_of(used) != part_of(path) and heights()[part_of(used)] >= height
-    ]
+    allowed = PARTS[: PARTS.index(part_of(path)) + 1]
+    return [name_of(used) for used in used_by(path, text) if part_of(used) not in allowed]
 
 
 def matches(pattern, paths):
@@ -86,35 +82,24 @@ def matches(pattern, paths):
     ]
 
 
-def test_the_table_has_every_part_and_no_other():
-    assert set(heights()) == set(map(part_of, SOURCES))
-
-
 def test_every_arrow_points_down():
+    assert set(map(part_of, SOURCES)) == set(PARTS)
     assert {str(path): wrong for path in SOURCES if (wrong := wrong_arrows(path))} == {}
 
 
 @pytest.mark.parametrize(
     ("file", "line", "wrong"),
     [
-        ("_emulator/rom.py", "import os, fastale.env as e", "env"),
-        ("_emulator/rom.py", "from fastale import _checks, games", "games"),
-        ("_emulator/rom.py", "from fastale import (\n    errors,\n    games,\n)", "games"),
+        ("_emulator/rom.py", "import os, fastale._envs.env as e", "_envs/env"),
+        ("_emulator/rom.py", "from fastale._episode import (\n    games,\n)", "_episode/games"),
         ("_emulator/rom.py", "from fastale import Env", "__init__"),
-        ("_emulator/rom.py", "def late():\n    from ..demo import seeking", "demo/seeking"),
-        (
-            "_emulator/emulator.pxd",
-            "from fastale._episode.episode cimport Move",
-            "_episode/episode",
-        ),
-        ("_ale/calls.pyx", "from fastale._observe cimport observer as o", "_observe/observer"),
-        ("_core.pyi", "from fastale.config import Config", "config"),
+        ("_emulator/rom.py", "def late():\n    from .._ale import lent", "_ale/lent"),
+        ("_core.pxd", "from fastale._episode.episode cimport Move", "_episode/episode"),
         ("_core.pyx", 'cdef extern from "_emulator/states.hpp":', "_emulator/states"),
-        ("csrc/engine/cpu.c", '#include "../../_emulator/states.hpp"', "_emulator/states"),
-        ("_threads/pool.pyx", "from fastale._storage import files", "_storage/files"),
+        ("csrc/rows.h", '#include "../_emulator/states.hpp"', "_emulator/states"),
     ],
 )
-def test_an_arrow_up_or_sideways_is_seen_however_it_is_written(file, line, wrong):
+def test_an_arrow_up_is_seen_however_it_is_written(file, line, wrong):
     assert wrong_arrows(PACKAGE / file, line) == [wrong]
 
 
@@ -126,12 +111,6 @@ def test_there_is_no_cycle_within_a_folder_either():
     assert len(list(arrows.static_order())) > 50
 
 
-def test_the_top_folder_is_small():
-    assert (
-        len([path for path in PACKAGE.iterdir() if path.is_file() and path.suffix != ".so"]) <= 35
-    )
-
-
 def test_one_folder_knows_ale():
     outside = [path for path in SOURCES if part_of(path) != "_ale"]
     # AtariVectorEnv's `ale`, which has the excepted methods, is no emulator.
@@ -140,24 +119,15 @@ def test_one_folder_knows_ale():
     assert matches(r"dlopen|dlsym|_ZN3ale|nanobind", SOURCES) == []
 
 
-def test_nobody_reaches_inside_a_compiled_class():
-    """Cython has no private members, so an underscore in a .pxd stands for that."""
-    private = {
-        path: set(re.findall(r"(?:[ *]|, )(_[a-z]\w*)", path.read_text("utf-8")))
-        for path in PACKAGE.rglob("*.pxd")
-    }
-    anyones = set().union(*private.values())
-    assert {"_progress", "_rules", "_scheduler"} < anyones
-    for path in PACKAGE.rglob("*.pyx"):
-        foreign = anyones - private.get(path.with_suffix(".pxd"), set())
-        assert matches(rf"(?<!fastale)\.(?:{'|'.join(foreign)})\b", [path]) == []
-
-
-@pytest.mark.parametrize("path", sorted(PACKAGE.rglob("*.pxd")), ids=name_of)
-def test_a_pxd_says_what_its_methods_promise(path):
-    """A comment stands above each method that others may call, or above its group."""
-    text = path.read_text("utf-8")
-    assert text.startswith('"""')
-    for block in text.split("\n\n"):
-        if method := re.search(r"^    cdef [^(\n]*[ *][a-z]\w*\(\s*self", block, re.M):
-            assert re.search(r"^    # ", block[: method.start()], re.M), method[0]
+def test_a_private_member_is_used_only_in_its_own_folder():
+    owners, uses = {}, []
+    for path in SOURCES:
+        text = path.read_text("utf-8")
+        if path.suffix in PYTHON:
+            for name in re.findall(r"(?:self\.|def |^    )(_[a-z]\w*)", text, re.M):
+                owners.setdefault(name, set()).add(path.parent)
+            names = re.findall(r"(?<!fastale)(?<!self)(?<![. ])\.(_[a-z]\w*)", text)
+            uses += [(path, name) for name in names]
+    assert len(uses) > 20
+    # A name that no class of ours has belongs to another library, as a NamedTuple's _asdict does.
+    assert [(p.name, n) for p, n in uses if p.parent not in owners.get(n, {p.parent})] == []

@@ -5,8 +5,8 @@ import pytest
 from PIL import Image, ImageSequence
 
 import fastale
-from fastale import media
-from fastale.cli import main
+from fastale._cli.commands import main
+from fastale._envs import media
 
 from support import assert_same, play, started
 

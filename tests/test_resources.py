@@ -12,8 +12,9 @@ import numpy as np
 import pytest
 
 import fastale
-from fastale import Archive, VectorEnv, _resources
-from fastale._threads import building
+from fastale import Archive, VectorEnv
+from fastale._base import resources
+from fastale._base.threads import building
 from fastale.integrations import envpool
 from fastale.integrations.ale import AtariVectorEnv
 
@@ -30,8 +31,8 @@ def container(tmp_path, monkeypatch):
         for name, content in {"memberships": memberships, **files}.items():
             (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
             (tmp_path / name).write_text(f"{content}\n")
-        monkeypatch.setattr(_resources, "GROUPS", tmp_path)
-        monkeypatch.setattr(_resources, "MEMBERSHIPS", tmp_path / "memberships")
+        monkeypatch.setattr(resources, "GROUPS", tmp_path)
+        monkeypatch.setattr(resources, "MEMBERSHIPS", tmp_path / "memberships")
         monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(64), raising=False)
 
     return enter
@@ -50,13 +51,13 @@ def container(tmp_path, monkeypatch):
 )
 def test_a_cpu_quota_counts(container, memberships, files, cores):
     container(memberships, files)
-    assert _resources.usable_cores() == cores
+    assert resources.usable_cores() == cores
     assert VectorEnv("pong", 4).num_threads == min(4, cores)
 
 
 def test_what_cannot_fit_is_refused_with_its_size(container, monkeypatch):
     container("0::/", {"memory.max": 4 << 30})
-    monkeypatch.setattr(_resources.psutil, "swap_memory", lambda: type("Swap", (), {"free": 0}))
+    monkeypatch.setattr(resources.psutil, "swap_memory", lambda: type("Swap", (), {"free": 0}))
     with pytest.raises(MemoryError, match=r"65,536 envs would need about 1[5-7]\.\d GiB.* is free"):
         VectorEnv("pong", 65536, num_threads=1)
     envs = VectorEnv("pong", 2)
@@ -140,7 +141,7 @@ def test_an_archive_is_never_in_memory_twice(tmp_path):
     fastale.explore("ms_pacman", 10_000, cell_depth=255).save(tmp_path / "archive")
     code = """
 import tracemalloc, fastale
-fastale.games.find("ms_pacman")
+fastale._episode.games.find("ms_pacman")
 tracemalloc.start()
 archive = fastale.Archive.load(sys.argv[1])
 size = tracemalloc.get_traced_memory()[0]
@@ -179,8 +180,8 @@ def test_a_groups_own_use_and_swap_limit_count(container, monkeypatch, membershi
     container(memberships, files)
     host = types.SimpleNamespace(available=60 * GIB, free=32 * GIB)
     for name in ("virtual_memory", "swap_memory"):
-        monkeypatch.setattr(_resources.psutil, name, lambda: host)
-    assert _resources.free_memory() == free * GIB
+        monkeypatch.setattr(resources.psutil, name, lambda: host)
+    assert resources.free_memory() == free * GIB
 
 
 @linux_only

@@ -9,7 +9,7 @@ import pytest
 
 import fastale
 from fastale import Checkpoint
-from fastale._emulator.emulator import Snapshot
+from fastale._emulator.emulator import EmulatorState
 from fastale.exploration import storage
 
 from support import (
@@ -65,7 +65,7 @@ def test_no_frame_is_played_for_a_clone_or_a_restore(game):
     before = frames_run(env)
     env.restore_state(env.clone_state())
     env.restore_state(through_a_file(env.clone_state()))
-    assert copy.deepcopy(saved := env.clone_state())._moment is saved._moment
+    assert copy.deepcopy(saved := env.clone_state())._state is saved._state
     assert frames_run(env) == before
 
 
@@ -75,7 +75,7 @@ def test_a_ram_checkpoint_has_its_screen_without_holding_the_pixels():
     checkpoint, ale = env.clone_state(), other.ale
     other.restore_state(checkpoint)
     assert_same([ale.getScreenRGB(), other.render()], [env.render()] * 2)
-    assert checkpoint._moment.nbytes < 6000
+    assert checkpoint._state.nbytes < 6000
 
 
 def test_an_ale_that_was_kept_shows_the_restored_screen():
@@ -174,7 +174,7 @@ def test_an_archive_keeps_plain_states_until_it_is_saved(game, monkeypatch):
 
     archive, stored = explore(), without_the_engine(monkeypatch, explore)
     *_, last = archive.values()
-    assert isinstance(last._state, Snapshot)
+    assert isinstance(last._state, EmulatorState)
     assert np.array_equal(pickle.loads(pickle.dumps(last)).actions, last.actions)
     ours, ales = contents(archive), contents(stored)
     if game == "pitfall2":  # each of ALE's states rounds the music's clock, and the engine's do not

@@ -5,11 +5,11 @@ import numpy as np
 from fastale._ale import Interface, catalog
 from fastale._ale.interface import emulator_under
 from fastale._ale.primers import ExactAle
-from fastale._ale.settings import plain_ale
+from fastale._ale.settings import original_ale
 from fastale._ale.versions import HAS_STRENGTH, serialized, why_untested
-from fastale._emulator import snapshots
 from fastale._emulator.emulator import rom_of
 from fastale._emulator.engines import why_on_ale
+from fastale._emulator.stored import rom_md5
 
 cimport cython
 from libc.stdint cimport int32_t, uint8_t, uint32_t
@@ -18,7 +18,7 @@ from libcpp.string cimport string
 from fastale._core cimport FA_SCREEN_WIDTH
 from fastale._emulator.emulator cimport NOOP, RAISED, RAM_BYTES, Emulator, Source
 from fastale._emulator.machine cimport FA_EXACT, FA_OWN_COUNTERS, FA_WITH_GENERATOR, fa_dialect
-from fastale._storage.strings cimport copied
+from fastale._base.storage.strings cimport copied
 
 
 cdef const uint8_t *memory_of(array) except NULL:
@@ -36,7 +36,7 @@ cdef class Borrowed(Source):
 
     cdef readonly object rom
     cdef object ale, screen_copy, ram_copy
-    cdef Emulator ours  # unless None, the last screen was its own, and it knows what changed there
+    cdef Emulator ours  # our emulator, if the last screen came from one; it knows the changed rows
 
     def __init__(self, ale):
         if not isinstance(ale, Interface):
@@ -48,7 +48,7 @@ cdef class Borrowed(Source):
                 raise
             raise ValueError("the ALEInterface has no ROM; call loadROM first") from None
         # The state names the ROM, whose file may be gone.
-        game = catalog.by_md5(snapshots.rom_md5(serialized(ale.cloneState())))
+        game = catalog.by_md5(rom_md5(serialized(ale.cloneState())))
         if game is None:
             raise ValueError("the ALEInterface has loaded a ROM that ALE does not support")
         self.ale, self.rom = ale, rom_of(game)
@@ -75,7 +75,7 @@ cdef class Borrowed(Source):
 
 def _loaded_ale(rom, stickiness=0.0):
     rom.game.read()  # ALE would exit or hang if the file were gone or changed
-    ale = plain_ale(repeat_action_probability=stickiness, random_seed=0)
+    ale = original_ale(repeat_action_probability=stickiness, random_seed=0)
     ale.loadROM(rom.game.path)
     return ale
 
@@ -84,15 +84,15 @@ def _loaded_ale(rom, stickiness=0.0):
 cdef class OnAle(Emulator):
     """OnAle(rom, ale=None)
 
-    Plays on ale-py. Its held action is in no state, so it runs without stickiness, which is drawn
-    here. `ale` must have just loaded the game.
+    Plays on ale-py. ALE's states leave out the held action, so ALE runs without stickiness and
+    this class draws it. `ale` must have just loaded the game.
     """
 
     cdef readonly object ale
     cdef object exact, ram_copy
     cdef object sticky_ale  # an ExactAle for resets that draw random numbers, or None
     cdef fa_dialect ales_dialect
-    cdef bint just_restored  # before 0.12, ALE's getRAM then gives the old RAM
+    cdef bint just_restored  # ALE quirk: before 0.12, getRAM then gives the old RAM
 
     def __init__(self, rom, ale=None):
         super().__init__(rom)

@@ -1,4 +1,4 @@
-"""The ROMs that ale-py knows, found by name or by content. Nothing that ALE dies of gets out."""
+"""The ROMs that ale-py knows, found by name or by content. None that it gives crashes ALE."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from pathlib import Path
 
 from fastale._ale import folders
 from fastale._ale.hashes import HASHES
-from fastale._checks import suggestions
+from fastale._base.checks import suggestions
 from fastale._emulator.rom import Game
 
 TWO_PLAYER_ONLY = ("combat", "joust", "maze_craze", "warlords")
@@ -44,7 +44,7 @@ def _md5(path: Path) -> str | None:
 
 
 def _misleads(path: Path, name: str) -> bool:
-    """ALE trusts a ROM's file name, and can hang on another game's."""
+    """ALE quirk: it trusts a ROM's file name, and can hang on another game's."""
     return path.stem.lower() in HASHES.keys() - {name}
 
 
@@ -87,11 +87,11 @@ def _required(name: str, paths: Iterable[Path]) -> Game:
 def spelt(name: str) -> str:
     """The name as ale-py spells it."""
 
-    def plain(text: str) -> str:
+    def squashed(text: str) -> str:
         return re.sub(r"[-_ ]", "", text.lower())
 
     for known in HASHES:
-        if plain(known) == plain(name):
+        if squashed(known) == squashed(name):
             return known
     raise ValueError(f"unknown game {name!r}{suggestions(name.lower(), names())}")
 

@@ -10,14 +10,14 @@ from typing import Any, NoReturn
 
 import ale_py
 
-from fastale import _notices as notices
 from fastale._ale import Interface, catalog, settings, versions
 from fastale._ale.player import ACTIONS, Player
 from fastale._ale.versions import HAS_STRENGTH
+from fastale._base import notices
+from fastale._base.threads.fork_safe import cached_property
 from fastale._emulator.emulator import ACTION_CODES, Emulator
 from fastale._emulator.engines import why_on_ale
 from fastale._emulator.rom import Game
-from fastale._threads.fork_safe import cached_property
 
 _CODES = {code: code for code in range(ACTION_CODES)} | {40: 0}  # 40 is RESET
 _CODES_OF_ACTIONS = {id(action): code for code, action in enumerate(ACTIONS)}  # Enums hash slowly
@@ -39,16 +39,16 @@ class ALEInterface(Interface):
 
     _game_player: Any = _NoRom()  # a Player, or one of ale-py's own
     _successor: Player | None = None  # it takes the game over from ALE at the next reset
-    _taster: Emulator | None = None  # while ALE plays, ours first tries what ALE could die of
+    _checker: Emulator | None = None  # while ALE plays, ours first tries what could crash ALE
 
     def __init__(self) -> None:
-        # Left unbuilt, the base class's own methods raise, where with no ROM they would crash.
-        if versions.IS_BEFORE_0_12:  # those refuse an unbuilt one
+        # The base class stays unbuilt, so that its methods raise. Without a ROM they would crash.
+        if versions.IS_BEFORE_0_12:  # those versions insist on it
             super().__init__()
 
     @cached_property
     def _settings_keeper(self) -> ale_py.ALEInterface:
-        return settings.plain_ale()
+        return settings.original_ale()
 
     def loadROM(self, rom: str | os.PathLike[str], /) -> None:
         # To ALE, "" means the same ROM again.
@@ -58,21 +58,21 @@ class ALEInterface(Interface):
         if chosen["frame_skip"] < 0:
             raise ValueError(f"frame_skip must not be negative, and is {chosen['frame_skip']}")
         player: Player | ale_py.ALEInterface | None = _player_for(game, chosen)
-        taster = None
+        checker = None
         if isinstance(player, Player):
             notices.taken(f"ale_py.ALEInterface of ale-py {ale_py.__version__}")
-            chosen["paddle_max"] = player.rom.paddle_max or chosen["paddle_max"]  # ALE's quirk
+            chosen["paddle_max"] = player.rom.paddle_max or chosen["paddle_max"]  # ALE quirk
         else:
             if game and not versions.why_untested(game):
-                taster = settings.loaded_emulator(game, chosen)
-            player = settings.plain_ale(**chosen)
+                checker = settings.loaded_emulator(game, chosen)
+            player = settings.original_ale(**chosen)
             player.loadROM(path)
-            taster = taster if taster and _can_read(taster, player.cloneState()) else None
+            checker = checker if checker and _can_read(checker, player.cloneState()) else None
             chosen = settings.settings_of(player)
         settings.apply(
             {"rom_file": path, "paddle_max": chosen["paddle_max"]}, self._settings_keeper
         )
-        self._game_player, self._successor, self._taster = player, None, taster
+        self._game_player, self._successor, self._checker = player, None, checker
 
     def act(self, action: ale_py.Action | int, paddle_strength: float = 1.0) -> int:
         code = _CODES_OF_ACTIONS.get(id(action))
@@ -89,21 +89,21 @@ class ALEInterface(Interface):
             state = versions.serialized(self._game_player.cloneState(include_rng=True))
             self._successor.emulator.restore(state, exactly=True)
             self._game_player, self._successor = self._successor, None
-        if self._taster and self._taster.rom.resets_draw:  # only those resets can go on for ever
-            self._taste(self._game_player.cloneState(include_rng=True))
-            self._taster.reset_game()
+        if self._checker and self._checker.rom.resets_draw:  # only those resets can go on for ever
+            self._check(self._game_player.cloneState(include_rng=True))
+            self._checker.reset_game()
         self._game_player.reset_game()
 
-    def _taste(self, state: ale_py.ALEState) -> None:
-        if self._taster:
-            self._taster.restore(versions.serialized(state), exactly=True)
+    def _check(self, state: ale_py.ALEState) -> None:
+        if self._checker:
+            self._checker.restore(versions.serialized(state), exactly=True)
 
     def restoreState(self, state: ale_py.ALEState, /) -> None:
-        self._taste(state)
+        self._check(state)
         self._game_player.restoreState(state)
 
     def restoreSystemState(self, state: ale_py.ALEState, /) -> None:
-        self._taste(state)
+        self._check(state)
         self._game_player.restoreSystemState(state)
 
 
@@ -157,8 +157,8 @@ def _player_for(game: Game | None, chosen: settings.Settings) -> Player | None:
 def in_place_of(ale: ale_py.ALEInterface, game: Game | None) -> ALEInterface:
     """Ours, with the settings and the game of one of ale-py's own.
 
-    That plays on, since its states leave things out. A reset makes those irrelevant, so ours takes
-    over then. Without a `game` it waits for loadROM.
+    ALE plays on, since its states leave some things out. After a reset those do not matter, so ours
+    takes over then. Without a `game` it waits for loadROM.
     """
     ours, chosen = ALEInterface(), settings.settings_of(ale)
     settings.apply(chosen, ours)

@@ -14,7 +14,7 @@ from fastale._ale import settings
 from fastale._ale.interface import KINDS, ALEInterface
 from fastale._ale.player import Player
 from fastale._ale.versions import DIALECT, serialized
-from fastale._emulator.emulator import Emulator, Snapshot, rollover_of
+from fastale._emulator.emulator import Emulator, EmulatorState, rollover_of
 
 _WAY_OUT = "or use fastale.accelerate(gymnasium.make('ALE/...')), whose `ale` is yours to change"
 
@@ -33,13 +33,13 @@ class Owner(Protocol):
     def progress_after_jump(self, points: int) -> dict[str, Any]: ...
 
 
-Visit = Callable[[], AbstractContextManager[Owner]]  # it keeps out other users of the game
+Visit = Callable[[], AbstractContextManager[Owner]]  # a guard: others stay out while it lasts
 
 
 class _OwnState(ale_py.ALEState):
     """ALE's bytes, and beside them what those leave out."""
 
-    snapshot: Snapshot
+    whole: EmulatorState
     progress: dict[str, Any]
     has_rolled_over: bool
 
@@ -79,7 +79,7 @@ class _OwnersPlayer(Player):
 
     def cloneState(self, include_rng: bool = False) -> ale_py.ALEState:
         state = _OwnState(self.emulator.serialize(include_rng, DIALECT))
-        state.snapshot, state.progress = self.emulator.snapshot(), self.owner.progress
+        state.whole, state.progress = self.emulator.save_state(), self.owner.progress
         state.has_rolled_over = self._has_rolled_over(self.emulator.points())
         return state
 
@@ -95,7 +95,7 @@ class _OwnersPlayer(Player):
             )
         if isinstance(state, _OwnState):
             emulator.restore(data, exactly=True)  # which checks the ROM, and takes any generator
-            emulator.go_to(state.snapshot)
+            emulator.load_state(state.whole)
             self.owner.progress = state.progress
             return
         name, before = self.rom.game.name, emulator.points()
@@ -132,7 +132,7 @@ class LentInterface(ALEInterface):
         _refuse_change("the ROM")
 
 
-def _truthful(kind: str) -> tuple[Callable[..., Any], Callable[..., Any]]:
+def _fixed_setting(kind: str) -> tuple[Callable[..., Any], Callable[..., Any]]:
     def getter(self: LentInterface, key: str, /) -> Any:
         settings.apply(self._owner.ale_settings, self._settings_keeper)
         return getattr(ALEInterface, f"get{kind}")(self, key)
@@ -146,5 +146,5 @@ def _truthful(kind: str) -> tuple[Callable[..., Any], Callable[..., Any]]:
 
 
 for _kind in KINDS:
-    for _verb, _method in zip(("get", "set"), _truthful(_kind), strict=True):
+    for _verb, _method in zip(("get", "set"), _fixed_setting(_kind), strict=True):
         setattr(LentInterface, _verb + _kind, _method)

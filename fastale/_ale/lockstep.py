@@ -1,4 +1,4 @@
-"""Plays the engine and plain ALE in lockstep, and finds the first difference."""
+"""Plays the engine and ALE in lockstep, and finds the first difference."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ import numpy as np
 from fastale._ale import settings
 from fastale._ale.interface import ALEInterface, emulator_under
 from fastale._ale.versions import HAS_STRENGTH, serialized, why_different
-from fastale._contrast import contrast
+from fastale._base.contrast import contrast
 from fastale._emulator.rom import Game
 
 _LONGEST_GAME = 108_000  # frames; some games never end
@@ -87,7 +87,7 @@ def total(tallies: Iterable[Tally]) -> Tally:
 def lockstep_of(game: Game, seed: int = 0, stickiness: float = 0.25) -> Lockstep:
     if reason := why_different(game):
         raise ValueError(f"{game.name} cannot be verified here, because {reason}")
-    pair = settings.plain_ale(), ALEInterface()
+    pair = settings.original_ale(), ALEInterface()
     for ale in pair:
         settings.apply({"repeat_action_probability": stickiness, "random_seed": seed}, ale)
         ale.loadROM(game.path)

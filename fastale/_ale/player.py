@@ -14,9 +14,9 @@ from numpy.typing import NDArray
 
 from fastale import _core
 from fastale._ale.versions import DIALECT, IS_BEFORE_0_12, serialized
+from fastale._base.storage import files
 from fastale._emulator.emulator import ACTION_CODES, Emulator
 from fastale._emulator.palettes import averages_of
-from fastale._storage import files
 
 Pixels = NDArray[np.uint8]
 ACTIONS = tuple(map(ale_py.Action, range(ACTION_CODES)))
@@ -34,7 +34,7 @@ def _delivered(result: Pixels, buffer: Any) -> Pixels | None:
     if target.shape != result.shape:
         error = RuntimeError if result.ndim > 1 else TypeError  # as ALE's
         raise error(f"the buffer must have shape {result.shape}, not {target.shape}")
-    if target.flags.c_contiguous or not IS_BEFORE_0_12:  # ALE's quirk: those fill a copy of it
+    if target.flags.c_contiguous or not IS_BEFORE_0_12:  # ALE quirk: old ones fill only a copy
         target[...] = result
     return None
 
@@ -51,7 +51,7 @@ def _png(image: Pixels) -> bytes:
 
 
 class Player:
-    """It raises the errors that ALE does. The caller checks `act`'s code."""
+    """Its errors are ALE's. The caller checks `act`'s code."""
 
     def __init__(self, emulator: Emulator, averages_colours: bool = False) -> None:
         self.emulator, self.rom, self.palette = emulator, emulator.rom, emulator.rom.palette
@@ -122,7 +122,7 @@ class Player:
         return self.emulator.frames["fast"] + self.emulator.frames["general"]
 
     def _ram(self) -> Pixels:
-        """ALE's quirk before 0.12: after restoreState, the RAM is the old one for a frame."""
+        """ALE quirk before 0.12: after restoreState, the RAM is the old one for a frame."""
         if self._stale_ram and self._stale_ram[0] != self._frames_run():
             self._stale_ram = None
         return np.array(self._stale_ram[1]) if self._stale_ram else self.emulator.memory()

@@ -115,7 +115,7 @@ class ExactAle:
         self._prime(target, code, [_STA, _WSYNC], {_BACKGROUND: colour * 0x01010101})
 
     def _draw_as_far_as(self, target: bytes) -> None:
-        """Reading the video chip draws without ending the frame."""
+        """Reading the TIA draws without ending the frame."""
         clocks = _read(target, _DRAWN)[0] - _read(target, _WINDOW_START)[0]
         changes = {_BACKGROUND: _MARKERS[0] * 0x01010101, _WINDOW_END: clocks, _CYCLES: 100_000}
         self._prime(target, [_LDA_ZERO_PAGE, 0], [], changes)

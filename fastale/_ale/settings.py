@@ -37,7 +37,7 @@ _KINDS = {
 
 
 def as_int(value: Any) -> int:
-    """Takes what any ale-py does: NumPy's and other libraries' numbers, but no plain float."""
+    """Takes what any ale-py does: NumPy's and other libraries' numbers, but no Python float."""
     if isinstance(value, (float, str, bytes)):
         raise TypeError(f"expected an integer, not {value!r}")
     return int(value)
@@ -66,7 +66,7 @@ def apply(settings: Settings, ale: ale_py.ALEInterface) -> None:
             getattr(ale, f"set{_KINDS[name]}")(name, value)
 
 
-def plain_ale(**settings: Any) -> ale_py.ALEInterface:
+def original_ale(**settings: Any) -> ale_py.ALEInterface:
     Interface.setLoggerMode(ale_py.LoggerMode.Error)  # or it prints a banner
     apply(settings, ale := Interface())
     return ale
@@ -74,7 +74,7 @@ def plain_ale(**settings: Any) -> ale_py.ALEInterface:
 
 @functools.cache
 def defaults() -> Settings:
-    return settings_of(plain_ale())
+    return settings_of(original_ale())
 
 
 def why_only_ale(settings: Settings) -> str | None:

@@ -17,7 +17,7 @@ TESTED = (*_ON_PYBIND11, "0.12.0", "0.12.1")
 TESTED_VECTOR_ENVS = TESTED[-2:]
 
 IS_BEFORE_0_12 = type(Interface).__name__ == "pybind11_type"
-# Where `act` has a paddle strength, always pass it: 0.10.0 and 0.10.1 read a stray one otherwise.
+# ALE quirk: 0.10.0 and 0.10.1 read a stray paddle strength unless `act` is given one.
 HAS_STRENGTH = not ale_py.__version__.startswith(("0.8.", "0.9."))
 # The C++ library that ale-py's wheels are built with decides how its states print a generator.
 DIALECT = {"darwin": "libc++", "win32": "msvc"}.get(sys.platform, "libstdc++")
@@ -26,19 +26,22 @@ _dialects_found: list[str] | None = None
 
 
 def serialized(state: ale_py.ALEState) -> bytes:
-    """Before 0.12, `serialize` fails, because it takes the bytes for text."""
+    """ALE quirk: before 0.12, `serialize` fails, because it takes the bytes for text."""
     if not isinstance(state, ale_py.ALEState):
         raise TypeError(f"expected an ALEState from cloneState, not {type(state).__name__}")
     return state.__getstate__()[0] if IS_BEFORE_0_12 else state.serialize()
 
 
 def _dialects(game: Game) -> list[str]:
-    """Those in which our state after loading equals ALE's. A process tries only its first game."""
+    """The dialects in which our state after loading equals ALE's.
+
+    A process tries only its first game.
+    """
     global _dialects_found
     if _dialects_found is None:
         ours = Emulator(rom_of(game))
         game.read()  # ALE would exit if the file were gone
-        ale = settings.plain_ale(repeat_action_probability=0, random_seed=0)
+        ale = settings.original_ale(repeat_action_probability=0, random_seed=0)
         ale.loadROM(game.path)
         theirs = serialized(ale.cloneState())
         _dialects_found = [each for each in DIALECTS if ours.serialize(False, each) == theirs]

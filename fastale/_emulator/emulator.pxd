@@ -4,9 +4,9 @@ from libc.stdint cimport uint8_t, uint32_t
 from libcpp.string cimport string
 
 from fastale._emulator.machine cimport (
-    Copier, State, Stored, fa_dialect, fa_machine, fa_panel, fa_sticky
+    Copier, State, StoredState, fa_dialect, fa_machine, fa_panel, fa_sticky
 )
-from fastale._storage.strings cimport copied
+from fastale._base.storage.strings cimport copied
 
 cpdef enum:
     RAM_BYTES = 128
@@ -14,8 +14,8 @@ cpdef enum:
 
 cdef enum:
     NOOP = 0
-    RAISED = -2147483647  # from a call that gives any integer
-    EMULATOR_BYTES = 120 << 10  # measured: what play touches of it
+    RAISED = -2147483647  # the error value of a call that may give any other integer
+    EMULATOR_BYTES = 120 << 10  # measured: how much of an emulator's memory play touches
 
 
 cdef class Source:
@@ -54,20 +54,20 @@ cdef class Emulator(Source):
     cdef int frame_number(self) except? RAISED nogil
     cdef int episode_frame_number(self) except? RAISED nogil
 
-    # After either of these, what follows is as if it had not been called.
+    # Saving, in memory or in the stored form, has no effect on later play.
     cdef int save(self, State &out) except -1 nogil
-    cdef int store(self, Stored &out, fa_dialect dialect) except -1 nogil
-    # Every later frame is as it was after those, in any emulator of that ROM and settings.
+    cdef int store(self, StoredState &out, fa_dialect dialect) except -1 nogil
+    # Play goes on exactly as it did after the save, in any emulator of that ROM and settings.
     cdef int load(self, const State &saved) except -1 nogil
-    # The same, on any machine. It takes any bytes safely, and raises ValueError for damaged ones or
-    # other settings, after which it may be anywhere.
-    cdef int load_stored(self, const Stored &stored) except -1 nogil
+    # The same for a stored state, on any machine. Any bytes are safe. Damaged ones, or other
+    # settings, raise ValueError and leave the emulator in an unknown state.
+    cdef int load_stored(self, const StoredState &stored) except -1 nogil
 
     # For a subclass that plays on another emulator, and keeps ours only to hold states.
-    # These make ours equal to the other one, and the other equal to ours.
+    # fetch() copies the other's state into ours, and send() copies ours into the other.
     cdef int fetch(self) except -1 nogil
     cdef int send(self) except -1 nogil
-    # Applies our rules to the other's RAM, perhaps as the first of a game.
+    # Runs our game rules on the other's RAM after a frame, or with `afresh`, after a reset.
     cdef void follow(self, const uint8_t *ram, bint afresh) noexcept nogil
     # Our own state as ALE's bytes, and back. The flags are machine.h's.
     cdef int write(self, string &out, int flags, fa_dialect dialect) except -1 nogil
@@ -89,23 +89,23 @@ cdef class Emulator(Source):
     cdef int _start(self, bint loading, uint32_t seed) except -1 nogil
 
 
-cdef class Snapshot:
+cdef class EmulatorState:
     cdef State saved
     cdef readonly object rom
 
 
-cdef Snapshot snapshot_of(rom, const State &saved)
+cdef EmulatorState wrapped_state(rom, const State &saved)
 # Between a state's two forms, for that ROM. The second raises as load_stored() does.
 cdef tuple as_stored(rom, const State &saved)
 cdef int from_stored_pair(rom, tuple settings, pair, State &out) except -1
 
 
-cdef inline tuple to_python(const Stored &stored):
+cdef inline tuple to_python(const StoredState &stored):
     """Python code has the stored form as (state, screens)."""
     return <bytes>stored.state, <bytes>stored.screens
 
 
-cdef inline int from_python(pair, Stored &stored) except -1:
+cdef inline int from_python(pair, StoredState &stored) except -1:
     state, screens = pair
     if not type(state) is type(screens) is bytes:
         raise ValueError("the saved emulator is damaged")

@@ -4,9 +4,9 @@ import functools
 
 import numpy as np
 
-from fastale import _buttons
 from fastale._core import backend
-from fastale._emulator.engines import wanted_engine, why_on_ale
+from fastale._emulator.actions import NAMES
+from fastale._emulator.engines import JIT, wanted_engine, why_on_ale
 from fastale._emulator.rom import Rom
 
 cimport cython
@@ -18,13 +18,13 @@ from libcpp.vector cimport vector
 
 from fastale._core cimport FA_SCREEN_WIDTH
 from fastale._emulator cimport machine as c
-from fastale._storage.delta cimport pack_screens, unpack_screens
+from fastale._base.storage.delta cimport pack_screens, unpack_screens
 
 cnp.import_array()
 c.fa_machines_init()
 
 DIALECTS = {"libstdc++": c.FA_LIBSTDCXX, "libc++": c.FA_LIBCXX, "msvc": c.FA_MSVC}
-# Towards 1, a reset never gets through the menus of double_dunk and video_cube.
+# With stickiness near 1, a reset never gets through the menus of double_dunk and video_cube.
 MOST_MENU_STICKINESS = 0.9
 
 # Threads may make the same entry at once, and setdefault then gives them all the same one.
@@ -49,7 +49,7 @@ def rom_of(game):
         return _roms[game]
     cdef const c.fa_game *row = row_of(game)
     cdef int i, last_mode = max([row.modes[i].last for i in range(c.FA_MODE_RANGES)])
-    fires = ["FIRE" in name for name in _buttons.NAMES]
+    fires = ["FIRE" in name for name in NAMES]
     legal = [code for code in range(ACTION_CODES) if not (row.ignores_fire and fires[code])]
     rom = Rom(
         game=game,
@@ -70,16 +70,16 @@ def rom_of(game):
 @cython.final
 @cython.internal
 cdef class Program:
-    """A ROM that is decoded, and perhaps translated, once for all its emulators."""
+    """A ROM that is decoded, and perhaps compiled by the JIT, once for all its emulators."""
 
     cdef c.fa_program *program
     cdef State as_loaded
-    cdef Emulator converter  # of states. It is used only with the GIL, which stands for a lock.
+    cdef Emulator converter  # between a state's two forms; the GIL keeps it to one thread
 
-    def __cinit__(self, c_name, bytes md5, bytes image, bytes cartridge, bint pal, bint translate):
+    def __cinit__(self, c_name, bytes md5, bytes image, bytes cartridge, bint pal, bint use_jit):
         cdef c.fa_game game = c.fa_game_named(c_name)[0]
         game.cartridge, game.pal = c.fa_cartridge_named(cartridge), pal
-        self.program = c.fa_program_new(&game, md5, image, len(image), translate)
+        self.program = c.fa_program_new(&game, md5, image, len(image), use_jit)
         if self.program == NULL:
             raise MemoryError("no memory for the ROM")
 
@@ -88,15 +88,15 @@ cdef class Program:
 
 
 cdef Program program_of(rom):
-    key = rom, wanted_engine() == "translator"
+    key = rom, wanted_engine() == JIT
     if key not in _programs:
         name, md5, cartridge = map(str.encode, (rom.game.name, rom.game.md5, rom.cartridge))
         _programs.setdefault(key, Program(name, md5, rom.image, cartridge, rom.tv == "PAL", key[1]))
     return _programs[key]
 
 
-def _can_translate():
-    """Whether this processor has an encoder, and this system lets its code run."""
+def has_jit():
+    """Whether the JIT supports this processor, and this system lets its code run."""
     cdef Program blank = Program(b"pong", bytes(32), bytes(2048), b"2K", False, True)
     return c.fa_program_is_translated(blank.program)
 
@@ -105,7 +105,7 @@ def engine_name():
     """Which of the engines runs the frames."""
     if why_on_ale():
         return "ale"
-    return "translator" if wanted_engine() == "translator" and _can_translate() else "interpreter"
+    return JIT if wanted_engine() == JIT and has_jit() else "interpreter"
 
 
 @functools.cache
@@ -171,7 +171,7 @@ cdef class Emulator(Source):
             raise ValueError(
                 f"{self.rom.game.name} in mode {self._mode} is over straight after every reset"
             )
-        # ALE passes the probability through a float32 and six digits of text.
+        # ALE quirk: it passes the probability through a float32 and six digits of text.
         rounded = np.float32(f"{float(np.float32(stickiness)):g}")
         c.fa_options_of(self._machine).stickiness = rounded
         self.menu_stickiness = rounded if stickiness <= MOST_MENU_STICKINESS else 0
@@ -256,7 +256,7 @@ cdef class Emulator(Source):
         self._copier.load(self._machine, saved)
         return self.send()
 
-    cdef int store(self, Stored &out, fa_dialect dialect) except -1 nogil:
+    cdef int store(self, StoredState &out, fa_dialect dialect) except -1 nogil:
         cdef vector[uint8_t] both
         self.fetch()
         self.write(out.state, c.FA_EXACT, dialect)
@@ -266,7 +266,7 @@ cdef class Emulator(Source):
         pack_screens(both.data(), 2, self.screen_bytes, out.screens)
         return 0
 
-    cdef int load_stored(self, const Stored &stored) except -1 nogil:
+    cdef int load_stored(self, const StoredState &stored) except -1 nogil:
         cdef vector[uint8_t] both
         self.read(stored.state, c.FA_EXACT)
         if self._panel.mode != self._mode or self._panel.difficulty != self._difficulty:
@@ -353,13 +353,13 @@ cdef class Emulator(Source):
         self.read(copied(state), exactly * (c.FA_EXACT | c.FA_OWN_COUNTERS))
         self.send()
 
-    def snapshot(self):
+    def save_state(self):
         cdef State saved
         self.save(saved)
-        return snapshot_of(self.rom, saved)
+        return wrapped_state(self.rom, saved)
 
-    def go_to(self, Snapshot snapshot not None):
-        self.load(snapshot.saved)
+    def load_state(self, EmulatorState state not None):
+        self.load(state.saved)
 
     def is_over(self):
         return <bint>self.game_over()
@@ -400,8 +400,8 @@ cdef class Emulator(Source):
 
     @property
     def engine(self):
-        translated = c.fa_program_is_translated((<Program>self._program).program)
-        return "translator" if translated else "interpreter"
+        compiled = c.fa_program_is_translated((<Program>self._program).program)
+        return JIT if compiled else "interpreter"
 
     @property
     def backend(self):
@@ -417,7 +417,7 @@ cdef Emulator converter_for(rom):
 
 cdef tuple as_stored(rom, const State &saved):
     cdef Emulator converter = converter_for(rom)
-    cdef Stored stored
+    cdef StoredState stored
     converter.load(saved)
     converter.store(stored, c.FA_LIBSTDCXX)
     return to_python(stored)
@@ -425,7 +425,7 @@ cdef tuple as_stored(rom, const State &saved):
 
 cdef int from_stored_pair(rom, tuple settings, pair, State &out) except -1:
     cdef Emulator converter = converter_for(rom)
-    cdef Stored stored
+    cdef StoredState stored
     from_python(pair, stored)
     converter._mode, converter._difficulty = settings
     converter.load_stored(stored)
@@ -434,14 +434,14 @@ cdef int from_stored_pair(rom, tuple settings, pair, State &out) except -1:
 
 @cython.final
 @cython.no_gc  # archives hold millions, and none can be part of a cycle
-cdef class Snapshot:
+cdef class EmulatorState:
     """An emulator's state, as Python holds it in memory."""
 
     def __reduce__(self):
         return tuple, (as_stored(self.rom, self.saved),)
 
 
-cdef Snapshot snapshot_of(rom, const State &saved):
-    cdef Snapshot snapshot = Snapshot.__new__(Snapshot)
-    snapshot.rom, snapshot.saved = rom, saved
-    return snapshot
+cdef EmulatorState wrapped_state(rom, const State &saved):
+    cdef EmulatorState state = EmulatorState.__new__(EmulatorState)
+    state.rom, state.saved = rom, saved
+    return state

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import os
 
-from fastale._checks import choice
+from fastale._base.checks import choice
 
-ENGINES = ("translator", "interpreter", "ale")
+JIT = "translator"  # as FASTALE_ENGINE and build_info name it
+ENGINES = (JIT, "interpreter", "ale")
 
 
 def wanted_engine() -> str:

@@ -102,8 +102,8 @@ cdef extern from "_emulator/states.hpp" namespace "fastale" nogil:
         void clear()
         size_t nbytes() const
 
-    cdef cppclass Stored:
-        Stored()
+    cdef cppclass StoredState:
+        StoredState()
         string state, screens
 
     cdef cppclass Copier:

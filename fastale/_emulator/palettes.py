@@ -66,7 +66,7 @@ def palette_of(tv: str) -> Palette:
     rgb[::2] = np.frombuffer(bytes.fromhex(_COLOURS[tv]), np.uint8).reshape(-1, 3)
     gray[::2] = np.round(rgb[::2] @ _LUMA)
     rgb[1::2] = gray[::2, None]
-    gray[1:-1:2] = rgb[2::2, 2]  # ALE's quirk: an odd index's gray is the next index's blue
+    gray[1:-1:2] = rgb[2::2, 2]  # ALE quirk: an odd index's gray is the next index's blue
     return Palette(rgb, gray, Colours(rgb))
 
 
@@ -74,7 +74,7 @@ def palette_of(tv: str) -> Palette:
 def averages_of(tv: str) -> NDArray[np.uint8]:
     """For `color_averaging`: the index that ALE shows for each pair of indices.
 
-    It reads uninitialised memory for odd ones. Here they are black, as they are in fresh memory.
+    ALE quirk: it reads uninitialised memory for odd ones. Here they are black, as in fresh memory.
     """
     colours = palette_of(tv).rgb[::2].astype(np.int16)
     low, high = np.minimum(colours[:, None], colours), np.maximum(colours[:, None], colours)

@@ -6,7 +6,7 @@ import dataclasses
 import hashlib
 from pathlib import Path
 
-from fastale._buttons import NAMES
+from fastale._emulator.actions import NAMES
 from fastale._emulator.palettes import Palette, palette_of
 
 

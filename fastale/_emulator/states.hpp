@@ -23,7 +23,7 @@ struct State {
     size_t nbytes() const { return copy ? sizeof *copy + copy->bytes.size() : 0; }
 };
 
-struct Stored {
+struct StoredState {
     std::string state;    // ALE's, without its sticky actions' generator
     std::string screens;  // the two frame buffers, packed
 };

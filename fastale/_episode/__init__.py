@@ -1,1 +1,1 @@
-"""One game under a Config: the rules of reset and step, their saved form, and scripted play."""
+"""One game under a Config: what the agent sees, the rules of reset and step, and its state."""

@@ -8,7 +8,7 @@ import gymnasium
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from fastale._buttons import NAMES
+from fastale._emulator.actions import NAMES
 
 _CODES = np.array(
     [

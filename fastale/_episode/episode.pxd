@@ -1,19 +1,117 @@
-"""The rules of reset and step, once, for Env, VectorEnv, replay and exploration alike.
+"""The rules of reset and step, once, for Env, VectorEnv, curricula and exploration alike.
 
-Callers check actions and keep other threads out. Names with an underscore are the episode's own,
-for subclasses too.
+Callers check actions and keep other threads out. A member with an underscore is its class's own,
+and not for subclasses either.
 """
 
-from libc.stdint cimport uint8_t, uint32_t
+from libc.stdint cimport int64_t, uint8_t, uint32_t
 from libcpp.string cimport string
 from libcpp.vector cimport vector
+from numpy.random cimport bitgen_t
 
-from fastale._emulator.emulator cimport RAISED, Emulator
-from fastale._episode.moment cimport Moment, Progress
-from fastale._episode.outcome cimport Outcome, OutcomeSpec
-from fastale._episode.randomness cimport Randomness
+from fastale._emulator.emulator cimport RAISED, RAM_BYTES, Emulator
+from fastale._emulator.machine cimport State, fa_sticky
+from fastale._episode.observe.observers cimport Observer, Watching
 from fastale._episode.rules cimport Presses, Rules
-from fastale._observe.observer cimport Observer
+
+# What a reset or a step reports. One declaration gives Env's infos and VectorEnv's alike.
+# Each field is 8 bytes wide, a flag of one, or an array of bytes. An episode with more to report
+# declares a struct that begins with this one, and an OutcomeSpec for that.
+cdef struct Outcome:
+    double reward, raw_reward, score
+    int64_t lives, episode_frame_number, frame_number
+    # The game's points and frames since ALE's own reset, as a wrapper right around ALE sees them.
+    double whole_score
+    int64_t whole_frames
+    int64_t steps, episode_steps  # of the game, and since the last reset
+    uint8_t terminated, truncated, game_over
+    uint8_t repeated  # set by a batch that gives the same ending again while the env waits
+    uint8_t over  # ALE's own game over, which no limit or lost life sets
+    uint8_t ends_game  # nothing more of this game will be played, for whatever reason
+    uint8_t from_reset, new_stack
+    uint8_t lives_changed  # in this step
+    uint8_t ram[RAM_BYTES]  # only with ram_in_info
+
+
+cdef class Field:
+    cdef readonly str name
+    cdef str mask_name  # as Gymnasium's vector infos spell it
+    cdef size_t offset
+    cdef readonly object dtype  # of a value; an array's includes its shape
+    cdef int type  # NumPy's number for bool, int64 or float64, or for an array's uint8
+    cdef size_t nbytes
+    cdef readonly tuple labels  # unless None, the field is a byte, and its value is labels[byte]
+    cdef readonly Field shown_with  # unless None, infos have this key only where that is not 0
+
+    # The field's value in a record, as a Python object.
+    cdef value(self, const Outcome *record)
+
+
+cdef class OutcomeSpec:
+    cdef readonly object dtype  # of a whole record
+    cdef readonly tuple keys  # the Fields that go into an info
+    cdef readonly bint with_episode  # where a game ends, infos also have STATISTICS as "episode"
+
+    # The info of one record. `cell` is bytes, or None to leave it out.
+    cdef dict info(self, const Outcome *record, bytes cell)
+
+    cdef dict _blank
+
+
+cdef OutcomeSpec OUTCOME  # of Outcome itself
+cdef str CELL_KEY
+cdef Field ENDS_GAME
+cdef dict STATISTICS  # a Field for each key
+
+
+cdef class Randomness:
+    cdef public object given_seed  # what Gymnasium calls np_random_seed, or None
+    cdef readonly tuple seeds  # the two that the last seed was split into, as in Gymnasium
+    cdef uint32_t ale_seed  # random until seed() is called
+
+    # Restarts the generator and chooses `ale_seed`, both as Gymnasium's AtariEnv would.
+    cdef int seed(self, seed) except -1
+    # The same as ALE's vector env and EnvPool would: the one seed goes to ALE and to an MT19937.
+    # `divides` makes between() draw as libstdc++ did before GCC 11.
+    cdef int seed_twister(self, seed, bint divides) except -1
+    # Puts the generator back to where seed() left it.
+    cdef int rewind(self) except -1 with gil
+    # Each takes from the generator exactly what NumPy would: integers(low, high + 1); random().
+    cdef int between(self, int low, int high) noexcept nogil
+    cdef double uniform(self) noexcept nogil
+
+    cdef object _generator, _seeded_state
+    # Reading or setting the state takes NumPy a microsecond, so it is remembered until a draw.
+    cdef object _known_state
+    cdef bint _drawn, _lent  # once others have the generator, they may draw at any time
+    cdef bint _divides
+    cdef bitgen_t *_bits
+    cdef int _use(self, generator, bint lent) except -1
+
+
+# How far the game has come. Each field is stored, so StoredEpisodeState must have it too.
+cdef struct Progress:
+    int steps, episode_steps, first_frame, frame_origin, lives_seen
+    bint life_lost, ended
+    double raw_reward, score, opening_score
+
+
+cdef class EpisodeState:
+    """All of an episode but its NumPy generator. Once filled, it is constant."""
+
+    cdef readonly object rom, config  # of the episode that it suits
+    cdef State emulator
+    cdef vector[string] observed
+    cdef Progress progress
+    cdef fa_sticky sticky
+    # For Checkpoint's attributes alone. A state that was made from a stored one lacks them.
+    cdef readonly int lives
+    cdef uint8_t memory[RAM_BYTES]
+
+
+# One for an episode of that ROM and Config to fill, on any thread.
+cdef EpisodeState blank_state(rom, config)
+
 
 cdef enum:
     FRAMES_BETWEEN_SIGNALS = 256  # how long a loop over steps may ignore Ctrl-C
@@ -22,7 +120,7 @@ cdef enum:
 cdef struct Move:
     int code
     float strength  # the paddle's
-    const uint8_t *script  # or NULL; a demo's code for each frame, which no limit or stick changes
+    const uint8_t *script  # or NULL: a demo's code for each frame, never sticky or limited
     int played
     bint cut, life_lost
     double reward
@@ -63,7 +161,7 @@ cdef class Episode:
     cdef Move move(self, int action, float strength) noexcept nogil
     # Plays the move. After game over or at a limit, no frame is played.
     cdef int step(self, Move move) except -1 nogil
-    # Makes a moment that was just loaded the start of an episode, in place of reset().
+    # Makes a state that was just loaded the start of an episode, in place of reset().
     cdef int start_here(self, bint with_noops) except -1 nogil
     # Restarts the generator of the sticky actions alone.
     cdef void seed_stickiness(self, uint32_t seed) noexcept nogil
@@ -101,10 +199,10 @@ cdef class Episode:
 
     # Saving. What follows is as if nothing had been saved.
 
-    # Fills a blank Moment of this ROM and Config.
-    cdef int fill(self, Moment moment) except -1 nogil
-    # Goes to a Moment with the same observations, held to these rules. The NumPy generator stays.
-    cdef int go_to(self, Moment moment, bint with_twister) except -1 nogil
+    # Fills a blank EpisodeState of this ROM and Config.
+    cdef int fill(self, EpisodeState state) except -1 nogil
+    # Goes to a state, under this episode's rules. The NumPy generator stays as it is.
+    cdef int go_to(self, EpisodeState state, bint with_twister) except -1 nogil
 
     # After the emulator has loaded a state: takes that progress, held to these rules, with no
     # action held. The randomness stays, and so does the observer, which is stale until it watches.
@@ -120,7 +218,10 @@ cdef class Episode:
     cdef string _log
 
     cdef int _hold(self, Move *move, int until, bint watch_lives) except -1 nogil
-    cdef int _hold_watched(self, Move *move, int frames, bint watch_lives) except -1 nogil
+    cdef int _hold_as_step(self, Move *move, int frames, bint watch_lives) except -1 nogil
+    cdef int _hold_watched(
+        self, Move *move, int frames, bint watch_lives, Watching *watching, bint unplayed_too
+    ) except -1 nogil
     cdef int _play_frame(self, int code, float strength, bint scripted) except? RAISED nogil
     cdef int _at_limit(self) except -1 nogil
     cdef int _game_ended(self) except -1 nogil
@@ -135,3 +236,22 @@ cdef class Episode:
     cdef int _step_in_reset(self, Move move, bint watched, bint watch_lives) except -1 nogil
     cdef int _press_steps(self) except -1 nogil
     cdef int _finish_reset(self, bint new_stack) except -1 nogil
+
+
+cdef class CheckpointBase:
+    cdef readonly object _state  # a StoredEpisodeState if it is from a file
+    cdef readonly object _numpy_state  # None if the env is to keep its own randomness
+    cdef public EpisodeState _unpacked  # from a stored state, so that it is checked only once
+
+    # A restore is state_for(); then Episode.go_to(state, has_randomness()); then give_generator().
+    cdef bint has_randomness(self) noexcept nogil
+    # Starts afresh from the seed, or without one, gives the saved NumPy generator if there is one.
+    cdef int give_generator(self, Episode episode, seed) except -1
+    # A checkpoint of a later state, with this one's NumPy generator.
+    cdef child(self, EpisodeState state)
+
+
+# An instance of `kind`, a subclass of CheckpointBase, for a state that the episode has just filled.
+cdef checkpoint_of(kind, Episode episode, EpisodeState state, bint include_rng)
+# The state to load, or an error if the checkpoint does not suit the episode. Nothing changes.
+cpdef EpisodeState state_for(Episode episode, checkpoint)

@@ -1,23 +1,45 @@
 """The rules of reset and step. episode.pxd has the contract."""
 
-from fastale._ale.calls import emulator_for
-from fastale._buttons import presses_in
-from fastale._observe.cells import ScreenCell
-from fastale._observe.choosing import observer_for
+import copy
+import zlib
 
+import numpy as np
+
+from fastale._ale.calls import emulator_for
+from fastale._base.checks import flag, indices, seed_or_none
+from fastale._base.errors import ResetNeeded
+from fastale._episode import continuous
+from fastale._episode.observe.observers import ScreenCell, observer_for
+from fastale._episode.stored import StoredEpisodeState
+from fastale._options.config import CELL_SIZE
+from fastale._options.presses import presses_in
+
+cimport cython
+cimport numpy as cnp
+from cpython.exc cimport PyErr_CheckSignals
+from cpython.pycapsule cimport PyCapsule_GetPointer
 from libc.math cimport isfinite
-from libc.stdint cimport INT32_MAX, int32_t, int64_t
+from libc.stdint cimport INT32_MAX, UINT32_MAX, int32_t, uint64_t
 from libc.string cimport memcpy
 
-from fastale._emulator.emulator cimport EMULATOR_BYTES, NOOP, RAM_BYTES
-from fastale._emulator.machine cimport fa_twister_seed
-from fastale._episode.moment cimport blank_moment, from_stored, read_twister, stored_twister
-from fastale._episode.outcome cimport OUTCOME
+from fastale._base.storage.strings cimport copied
+from fastale._base.threads.pool cimport Guard, check_interrupt
+from fastale._core cimport FA_SCREEN_WIDTH
+from fastale._emulator.emulator cimport (
+    ACTION_CODES, EMULATOR_BYTES, NOOP, EmulatorState, as_stored, from_stored_pair, wrapped_state
+)
+from fastale._emulator.machine cimport FA_TWISTER_WORDS, fa_twister, fa_twister_seed
 from fastale._episode.rules cimport (
     BY_FRAME, BY_START, BY_STEP, CONTINUE, FLAG, IGNORE, RESTART, rules_of
 )
-from fastale._observe.observer cimport Watching
-from fastale._storage.strings cimport copied
+
+cnp.import_array()
+
+include "outcome.pxi"
+include "randomness.pxi"
+include "state.pxi"
+include "scripted.pxi"
+include "guarded.pxi"
 
 
 cdef class Episode:
@@ -59,8 +81,8 @@ cdef class Episode:
     def imitate(self, peer):
         """Takes on the quirks that the peer's preset leaves out.
 
-        "ale" misses a life that is won and lost within a step. "envpool" keeps a game that ends at
-        a reset's last press, and does not clear the count of steps for one that ends before.
+        ALE quirk: its vector env misses a life that is won and lost within a step. EnvPool keeps
+        a game that ends at a reset's last press, and keeps the step count of one that ends before.
         """
         self._rules.lives_since_step_began = peer == "ale"
         self._rules.resets_as_envpool = peer == "envpool"
@@ -75,11 +97,12 @@ cdef class Episode:
     cdef int step(self, Move move) except -1 nogil:
         cdef Progress *progress = &self._progress
         cdef int64_t lives = self._outcome.lives
-        self._hold_watched(&move, self._rules.frame_skip, self._rules.lives_cut_steps)
+        self._hold_as_step(&move, self._rules.frame_skip, self._rules.lives_cut_steps)
         if self._rules.lives_after_steps:
             move.life_lost = self._lost_life()
         if not self._rules.cut_steps and move.script == NULL:
-            for _ in range(move.played, self._rules.frame_skip):  # ALE draws after a game's end too
+            # ALE quirk: it draws sticky actions for the frames after a game's end too.
+            for _ in range(move.played, self._rules.frame_skip):
                 self.emulator.stick(move.code, move.strength)
         progress.life_lost, progress.raw_reward = move.life_lost, move.reward
         progress.steps += progress.steps < INT32_MAX
@@ -91,16 +114,23 @@ cdef class Episode:
         progress.ended = self._outcome.terminated or self._outcome.truncated
         return 0
 
-    cdef int _hold_watched(self, Move *move, int frames, bint watch_lives) except -1 nogil:
-        """Plays the move, and has the observer watch its last frames, played or cut off."""
+    cdef int _hold_as_step(self, Move *move, int frames, bint watch_lives) except -1 nogil:
         cdef Watching watching
+        self._hold_watched(move, frames, watch_lives, &watching, True)
+        self.observer.advance(&watching)
+        return 0
+
+    cdef int _hold_watched(
+        self, Move *move, int frames, bint watch_lives, Watching *watching, bint unplayed_too
+    ) except -1 nogil:
+        """Plays the move, and has the observer watch its last frames."""
         cdef int frame
         watching.taken = 0
         for frame in range(max(frames - self.observer.span, 0), frames):
             self._hold(move, frame + 1, watch_lives)
             watching.cut, watching.unplayed = move.cut, move.played <= frame
-            self.observer.watch(self.emulator, &watching)
-        self.observer.advance(&watching)
+            if unplayed_too or not watching.unplayed:
+                self.observer.watch(self.emulator, watching)
         return 0
 
     cdef int _hold(self, Move *move, int until, bint watch_lives) except -1 nogil:
@@ -180,8 +210,7 @@ cdef class Episode:
         fa_twister_seed(&self.emulator.sticky.generator, seed)
 
     def prepare_reset(self, seed, noops):
-        """Gives the next reset its arguments."""
-        self.config.check_noops("noops", noops or 0)
+        """Gives the next reset its arguments, which the caller has checked."""
         self._seeded = seed is not None
         self._fixed_noops = -1 if noops is None else noops
         if self._seeded:
@@ -212,7 +241,7 @@ cdef class Episode:
         if not self._presses.frames.empty():
             self.observer.watch_alone(self.emulator)
         self._press_steps()
-        if self.observer.blind:  # only pixels copy the wrappers' stale frames
+        if self.observer.blind:  # RAM is always current, where pixels may lag as the wrappers' do
             self.observer.watch_alone(self.emulator)
         if self.new_game:
             self._progress.opening_score, self._progress.score = self._progress.score, 0
@@ -300,12 +329,10 @@ cdef class Episode:
     cdef int _step_in_reset(self, Move move, bint watched, bint watch_lives) except -1 nogil:
         """Gives whether it was cut. Frames cut off go unwatched, as in Stable-Baselines3."""
         cdef Watching watching
-        watching.taken, watching.unplayed = 0, False
-        while move.played < self._rules.frame_skip and not move.cut:
-            self._hold(&move, move.played + 1, watch_lives)
-            if watched and move.played > self._rules.frame_skip - self.observer.span:
-                watching.cut = move.cut
-                self.observer.watch(self.emulator, &watching)
+        if watched:
+            self._hold_watched(&move, self._rules.frame_skip, watch_lives, &watching, False)
+        else:
+            self._hold(&move, self._rules.frame_skip, watch_lives)
         return move.cut
 
     cdef int _press_steps(self) except -1 nogil:
@@ -326,7 +353,7 @@ cdef class Episode:
         self._report()
         outcome.terminated = outcome.truncated = False
         outcome.from_reset, outcome.new_stack = True, new_stack
-        # A game that is over and was not replaced is for the next step to report.
+        # A reset reports a game's end only if it has replaced that game. Else the next step does.
         outcome.game_over = outcome.ends_game = self._resuming and self.new_game
         if outcome.game_over:
             outcome.score = self._ending_in_reset.score
@@ -359,7 +386,7 @@ cdef class Episode:
 
     cdef int play_watched(self, const uint8_t *codes, int count) except -1 nogil:
         cdef Move move = new_move(NOOP, codes)
-        return self._hold_watched(&move, count, False)
+        return self._hold_as_step(&move, count, False)
 
     cdef int watched_opening(self, int frames) noexcept nogil:
         cdef int skip = self._rules.frame_skip, steps = self._presses.steps.size()
@@ -387,46 +414,39 @@ cdef class Episode:
 
     # Saving
 
-    cdef int fill(self, Moment moment) except -1 nogil:
-        self.emulator.save(moment.emulator)
-        self.observer.save(moment.observed)
-        moment.progress, moment.sticky = self._progress, self.emulator.sticky[0]
-        moment.lives = self.emulator.lives()
-        memcpy(moment.memory, self.emulator.ram(), RAM_BYTES)
+    cdef int fill(self, EpisodeState state) except -1 nogil:
+        self.emulator.save(state.emulator)
+        self.observer.save(state.observed)
+        state.progress, state.sticky = self._progress, self.emulator.sticky[0]
+        state.lives = self.emulator.lives()
+        memcpy(state.memory, self.emulator.ram(), RAM_BYTES)
         return 0
 
-    cdef int go_to(self, Moment moment, bint with_twister) except -1 nogil:
-        self.emulator.load(moment.emulator)
-        self.arrive(moment.progress)
-        self.observer.load(moment.observed, self.emulator)
-        self.emulator.sticky.action = moment.sticky.action
-        self.emulator.sticky.strength = moment.sticky.strength
+    cdef int go_to(self, EpisodeState state, bint with_twister) except -1 nogil:
+        self.emulator.load(state.emulator)
+        self.arrive(state.progress)
+        self.observer.load(state.observed, self.emulator)
+        self.emulator.sticky.action = state.sticky.action
+        self.emulator.sticky.strength = state.sticky.strength
         if with_twister:
-            self.emulator.sticky.generator = moment.sticky.generator
+            self.emulator.sticky.generator = state.sticky.generator
         elif not self.started:
             self.seed_stickiness(self.randomness.ale_seed)
         self.started, self._logging = True, False
         return 0
 
     def save(self):
-        cdef Moment moment = blank_moment(self.rom, self.config)
+        cdef EpisodeState state = blank_state(self.rom, self.config)
         with nogil:
-            self.fill(moment)
-        return moment
+            self.fill(state)
+        return state
 
-    def load(self, Moment moment not None, bint with_twister):
+    def load(self, EpisodeState state not None, bint with_twister):
         with nogil:
-            self.go_to(moment, with_twister)
+            self.go_to(state, with_twister)
 
-    def load_generator(self, state, seed):
-        """After a load: starts afresh from the seed, or else takes the state. Both may be None."""
-        if seed is not None:
-            self.reseed(seed)
-        elif state is not None:
-            self.randomness.state = state
-
-    def take_in(self, stored):
-        """The Moment for a StoredMoment, or ValueError if it is damaged. Nothing changes."""
+    def unpacked(self, stored):
+        """A stored state as an EpisodeState, or ValueError if it is damaged. Nothing changes."""
         return from_stored(stored, self.emulator, self.config)
 
     def save_randomness(self):
@@ -451,7 +471,7 @@ cdef class Episode:
     # For `env.ale`
 
     def play_frame(self, int code, float strength=1):
-        if not isfinite(strength):  # it would be held, and no checkpoint may hold it
+        if not isfinite(strength):  # a checkpoint could not store it as the held action's
             raise ValueError(f"the paddle's strength must be finite, not {strength}")
         return self._play_frame(code, strength, False)
 

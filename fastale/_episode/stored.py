@@ -6,10 +6,10 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 
-class StoredMoment(NamedTuple):
+class StoredEpisodeState(NamedTuple):
     """All of an episode but its NumPy generator."""
 
-    state: bytes  # with `screens`, the emulator's snapshot
+    state: bytes  # with `screens`, the emulator's stored state
     screens: bytes
     twister: bytes  # the sticky-action generator
     observed: dict[str, Any]  # what the observer saved, under names of its own
@@ -25,7 +25,7 @@ class StoredMoment(NamedTuple):
     first_frame: int = 0  # ALE's count of this game's frames before the opening
     episode_steps: int = 0  # since the last reset, even one that went on after a lost life
     held_strength: float = 1.0  # the paddle's, under continuous actions
-    lives: int | None = None  # only to be read off; a restore takes the game's own
+    lives: int | None = None  # for Checkpoint.lives alone; a restore takes the game's own
 
     def flattened(self) -> tuple[dict[str, Any], dict[str, bytes]]:
         """The numbers and the bytes, each by name."""
@@ -35,8 +35,10 @@ class StoredMoment(NamedTuple):
         return {name: value for name, value in named.items() if name not in parts}, parts
 
     @classmethod
-    def from_flattened(cls, numbers: Mapping[str, Any], parts: Mapping[str, bytes]) -> StoredMoment:
-        """The values are unchecked until Episode.take_in() has seen them."""
+    def from_flattened(
+        cls, numbers: Mapping[str, Any], parts: Mapping[str, bytes]
+    ) -> StoredEpisodeState:
+        """The values are unchecked until Episode.unpacked() has seen them."""
         others = {**numbers, **parts}
         own = {name: others.pop(name) for name in cls._fields if name in others}
         return cls(observed=others, **own)

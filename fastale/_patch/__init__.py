@@ -12,9 +12,9 @@ from typing import NoReturn
 
 import psutil
 
-from fastale import _notices as notices
-from fastale._ale.acceleration import adopt_living_envs
+from fastale._ale.accelerate import adopt_living_envs
 from fastale._ale.versions import why_untested
+from fastale._base import notices
 from fastale._emulator.engines import wanted_engine, why_on_ale
 from fastale._patch import watcher
 

@@ -9,10 +9,10 @@ import sys
 from types import ModuleType
 from typing import Any
 
-from fastale import _notices as notices
-from fastale import games
-from fastale._ale import Interface, versions
+from fastale._ale import Interface, catalog, versions
 from fastale._ale.interface import ALEInterface
+from fastale._base import notices
+from fastale._base.public import is_ours
 from fastale._emulator.engines import why_on_ale
 from fastale._patch import under_envpool
 from fastale.integrations import ale
@@ -22,7 +22,7 @@ _done: set[str] = set()
 
 
 def _rebind(old: type, new: type) -> None:
-    """In every module but ours, since some have imported the class by its name already.
+    """Replaces the class in every module but ours, since some have imported it already.
 
     A package whose first import failed, as ale-py 0.9's does inside Gymnasium 0.29's, is no longer
     in sys.modules, but its submodules still use it. So this also follows modules to modules.
@@ -39,7 +39,7 @@ def _rebind(old: type, new: type) -> None:
 
 
 def _leave(kind: Any, what: str, reason: str) -> None:
-    """Says so when one is made, because most programs never make one."""
+    """Gives the notice only when an instance is made, because most programs never make one."""
     build = kind.__init__
 
     @functools.wraps(build)
@@ -51,9 +51,9 @@ def _leave(kind: Any, what: str, reason: str) -> None:
 
 
 def _why_subclassed(kind: Any) -> str | None:
-    """Such a class may call its base by that one's name, which would then mean ours."""
+    """A subclass may call its base by name, and after the takeover that name would mean ours."""
     for subclass in kind.__subclasses__():
-        if not subclass.__module__.startswith("fastale."):
+        if not is_ours(subclass):
             return f"{subclass.__name__} was derived from it before patch() was called"
     return None
 
@@ -73,7 +73,7 @@ def _vector_env_in_place_of(theirs: Any) -> Any:
         @functools.wraps(theirs.__init__)  # type: ignore[misc]
         def __init__(self, game: str, *arguments: Any, **keywords: Any) -> None:
             try:
-                if reason := versions.why_untested(games.named(game)):
+                if reason := versions.why_untested(catalog.named(game)):
                     raise ValueError(reason)
                 super().__init__(game, *arguments, **keywords)
             except (AttributeError, OSError, TypeError, ValueError) as error:
@@ -86,8 +86,8 @@ def _vector_env_in_place_of(theirs: Any) -> Any:
         def xla(self) -> Any:
             return super().xla() if type(self.ale) is VectorInterface else theirs.xla(self)
 
-    AtariVectorEnv.__qualname__ = AtariVectorEnv.__name__
-    globals()["AtariVectorEnv"] = AtariVectorEnv  # so that the class can be pickled
+    # Pickles then name ALE's class, which in a patched program is this one.
+    AtariVectorEnv.__module__, AtariVectorEnv.__qualname__ = theirs.__module__, theirs.__qualname__
     return AtariVectorEnv
 
 

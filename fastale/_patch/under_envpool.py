@@ -12,10 +12,10 @@ from typing import Any
 
 import numpy as np
 
-from fastale import _notices as notices
-from fastale._threads.pool import THREAD_NAME
+from fastale._base import notices
+from fastale._base.threads.pool import THREAD_NAME
 from fastale.integrations.envpool import EnvPool, EnvSpec
-from fastale.integrations.envpool._pool import XlaCalls
+from fastale.integrations.envpool._pool import XlaCalls, info_of
 
 # The versions that our pool has been compared with, seed for seed.
 TESTED = (
@@ -45,7 +45,7 @@ class _Pool(EnvPool):
         self._keys, self._truncates_lives = keys, before("0.8.4")
 
     def _present(self, state: dict[str, Any], reset: bool) -> list[Any]:
-        ids, done = state["env_id"], state["terminated"] | state["truncated"]
+        info, done = info_of(state), state["terminated"] | state["truncated"]
         truncated = state["truncated"]
         if self._truncates_lives:  # 0.6.6 sets the flag by the steps of the life, not of the game
             truncated = done & (state["episode_steps"] >= self.spec.config.max_episode_steps)
@@ -58,14 +58,24 @@ class _Pool(EnvPool):
             "discount": discount,
             "step_type": step_type,
             "elapsed_step": state["steps"],
-            "info:env_id": ids,
-            "info:players.env_id": ids.copy(),
-            "info:lives": state["lives"],
-            "info:reward": state["raw_reward"],
-            "info:terminated": state["over"],
-            "info:ram": state["ram"],
+            "info:players.env_id": info.pop("players")["env_id"],
+            **{f"info:{key}": values for key, values in info.items()},
         }
         return [named[key] for key in self._keys]
+
+    # What the compiled pool's methods need, beyond EnvPool's public ones.
+
+    def send_resets(self, env_ids: Any) -> None:
+        self._send_resets(env_ids)
+
+    def has_a_batch(self) -> bool:
+        return self._core.pool.pending >= self._core.batch_size
+
+    def screens(self, env_ids: Any, height: int, width: int) -> Any:
+        return np.concatenate([self._screens(env, height, width) for env in env_ids])
+
+    def xla_giving(self, form: Callable[[list[Any]], Any]) -> XlaCalls:
+        return self._xla(lambda state: form(self._present(state, False)))
 
 
 class _OnTheEngine:
@@ -107,22 +117,22 @@ class _OnTheEngine:
 
     def _reset(self, env_ids: Any) -> None:
         with self._turn:
-            self._pool._send_resets(env_ids)
+            self._pool.send_resets(env_ids)
             self._turn.notify_all()
 
     def _recv(self) -> Any:
         """EnvPool waits for a whole batch, which another thread may have yet to send."""
         pool = self._pool
         with self._turn:
-            while pool.is_async and not pool._has_a_batch() and _another_could_send():
+            while pool.is_async and not pool.has_a_batch() and _another_could_send():
                 self._turn.wait(_SECONDS_BETWEEN_LOOKS)
             return pool.recv()
 
     def _render(self, env_ids: Any, width: int, height: int, _camera: int) -> Any:
-        return np.concatenate([self._pool._screens(env, height, width) for env in env_ids])
+        return self._pool.screens(env_ids, height, width)
 
     def step(self, action: Any, env_id: Any = None) -> Any:
-        """Where it can, in one call, so that this thread works too."""
+        """In one call where that is possible, because the calling thread then steps envs too."""
         if self._pool.is_async or any(
             getattr(getattr(self, name), "__func__", None) is not getattr(self._theirs, name)
             for name in ("send", "recv")  # the program may have wrapped them
@@ -133,9 +143,7 @@ class _OnTheEngine:
             return self._to(self._pool.step(actions[: len(env_ids)], env_ids), False, True)
 
     def xla(self) -> XlaCalls:
-        return self._pool._xla(
-            lambda state: self._to(self._pool._present(state, False), False, True)
-        )
+        return self._pool.xla_giving(lambda arrays: self._to(arrays, False, True))
 
 
 def in_place_of(theirs: type, version: str) -> type:

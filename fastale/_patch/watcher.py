@@ -13,7 +13,7 @@ from importlib.machinery import ModuleSpec
 from types import ModuleType
 from typing import Any
 
-from fastale._notices import left
+from fastale._base.notices import left
 from fastale._patch.optional_imports import is_optional
 
 _TARGETS = ("ale_py", "envpool")

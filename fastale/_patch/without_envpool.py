@@ -10,8 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from fastale import _checks as checks
-from fastale import _notices as notices
+from fastale._base import checks, notices
 from fastale._patch.under_envpool import TESTED
 from fastale.integrations import envpool
 from fastale.integrations.envpool._interfaces import gym_results
@@ -28,7 +27,7 @@ def _old_gym_pool() -> Any:
         def __init__(self, spec: envpool.EnvSpec) -> None:
             super().__init__(spec)
             self.observation_space = gym.spaces.Box(0, 255, spec.observation_space.shape, np.uint8)
-            self.action_space = gym.spaces.Discrete(spec._actions)
+            self.action_space = gym.spaces.Discrete(spec.action_space.n)
             spec.observation_space, spec.action_space = self.observation_space, self.action_space
 
         def _present(self, state: dict[str, Any], reset: bool) -> Any:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import secrets
 from collections.abc import Callable, Iterable
@@ -10,12 +11,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from fastale import _checks as checks
-from fastale._threads.fork_safe import ProgressBar
-from fastale.config import MAX_ENVS, Config, configure
+from fastale._base import checks
+from fastale._base.threads.fork_safe import ProgressBar
+from fastale._envs.vector.env import VectorEnv, core_of
+from fastale._episode.games import GameName, find
+from fastale._options.config import MAX_ENVS, Config
+from fastale._options.presets import configure
 from fastale.evaluation._result import Evaluation
-from fastale.games import GameName, find
-from fastale.vector import VectorEnv
 
 Policy = Callable[[NDArray[Any], tuple[str, ...]], ArrayLike]
 MAX_EPISODES = 1_000_000
@@ -34,7 +36,7 @@ def _for_whole_games(preset: str | Config, options: dict[str, Any]) -> dict[str,
 
 
 class _Tournament:
-    """A game has its seed and its place in `scores` beforehand, so its length decides nothing."""
+    """Each game's seed and place in `scores` are fixed first, so short games are not favoured."""
 
     def __init__(self, envs: VectorEnv, episodes: int, first_seed: int) -> None:
         self.envs, self.first_seed = envs, first_seed
@@ -42,14 +44,17 @@ class _Tournament:
         self.unplayed = {game: iter(range(episodes)) for game in envs.games}
         self.playing: dict[int, int] = {}  # each busy env's game, by its number
         self.finished = 0
+        self.observations: dict[int, NDArray[Any]] = {}  # each env's latest
 
-    def _reset(self, ids: list[int], seeded: bool) -> tuple[NDArray[Any], dict[str, Any]]:
+    def _reset(self, ids: list[int], seeded: bool) -> dict[str, Any]:
         seeds = [
             self.first_seed + self.playing[env] if seeded and env in ids else None
             for env in range(self.envs.num_envs)
         ]
         mask = np.isin(range(self.envs.num_envs), ids)
-        return self.envs.reset(seed=seeds, options={"reset_mask": mask})
+        observations, info = self.envs.reset(seed=seeds, options={"reset_mask": mask})
+        self.observations |= enumerate(observations)
+        return info
 
     def begin_games(self, free: Iterable[int]) -> None:
         """Gives each of these envs its title's next game, if there is one."""
@@ -69,25 +74,33 @@ class _Tournament:
     def end_episodes(self, ids: NDArray[np.int64], ended: Any, info: dict[str, Any]) -> None:
         self._finish_games(ids, info)
         if lost_life := ids[ended & ~info["game_over"]].tolist():
-            info = self._reset(lost_life, seeded=False)[1]  # a game can end in this reset too
+            info = self._reset(lost_life, seeded=False)  # a game can end in this reset too
             self._finish_games(np.arange(self.envs.num_envs), info)
+
+    def _hint(self, actions: ArrayLike, ids: NDArray[np.int64]) -> str:
+        """For a policy that chose an action beyond its game's minimal set."""
+        counts = core_of(self.envs).action_counts[ids]
+        with contextlib.suppress(TypeError, ValueError):  # the actions may be anything
+            if not self.envs.config.action_set and (np.reshape(actions, len(ids)) >= counts).any():
+                each = {self.envs.games[env]: int(n) for env, n in zip(ids, counts, strict=True)}
+                return f" (the games have {each} actions; full_action_space=True gives each 18)"
+        return ""
 
     def stretch(self, policy: Policy, after_step: Callable[[int], None]) -> None:
         """Steps the busy envs until an episode ends."""
         envs, ids = self.envs, np.array(sorted(self.playing))
         games = tuple(envs.games[env] for env in ids)
-        observations, ended = envs._present()[0][ids], np.zeros(len(ids), bool)
+        observations = np.stack([self.observations[env] for env in ids])
+        ended = np.zeros(len(ids), bool)
         while not ended.any():
             actions = policy(observations, games)
             try:
                 observations, _, terminated, truncated, info = envs.step(actions, ids)
             except (TypeError, ValueError) as error:
-                counts = {envs.games[env]: int(envs._action_counts[env]) for env in ids}
-                hint = f" (the games have {counts} actions; full_action_space=True gives each 18)"
-                helps = "from 0 to" in str(error) and not envs.config.action_set
-                raise type(error)(f"the policy's {error}{hint if helps else ''}") from None
+                raise type(error)(f"the policy's {error}{self._hint(actions, ids)}") from None
             ended = terminated | truncated
             after_step(len(ids))
+        self.observations |= zip(ids.tolist(), observations, strict=True)
         self.end_episodes(ids, ended, info)
 
 

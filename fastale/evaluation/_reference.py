@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fastale import games
+from fastale._episode import games
 
 
 class ReferenceScores(NamedTuple):

@@ -8,16 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from fastale._emulator.emulator import Snapshot
-from fastale._storage import files
-from fastale._threads.pool import thread_count
-from fastale.demo import Demo
+from fastale._base.storage import files
+from fastale._base.threads.pool import thread_count
+from fastale._emulator.emulator import EmulatorState
+from fastale._envs.demos.demo import Demo
 from fastale.exploration import storage
-from fastale.exploration._tasks import Record, Result, Task, Visit
 from fastale.exploration.entry import Entry, Milestone
 from fastale.exploration.settings import Settings
-
-__all__ = ["Archive", "Record", "Result", "Task", "Visit"]
+from fastale.exploration.tasks import Record, Result
 
 _STATES_AT_ONCE = 256  # for each thread
 
@@ -87,15 +85,15 @@ class Archive(Mapping[bytes, Entry]):
         return self.demo(self.finished if self.finished and best.score < 0 else best)
 
     def _store_states(self) -> None:
-        """Turns the states that are plain copies into the stored form, on all cores."""
-        waiting = [(e, e._state) for e in self._entries if isinstance(e._state, Snapshot)]
+        """Turns the states that are in memory into the stored form, on all cores."""
+        waiting = [(e, e._state) for e in self._entries if isinstance(e._state, EmulatorState)]
         if not waiting:
             return
         threads = min(thread_count(None), len(waiting) // _STATES_AT_ONCE + 1)
         with contextlib.closing(self.settings.rollouts(threads, self._root_state)) as rollouts:
             while some := waiting[-threads * _STATES_AT_ONCE :]:
                 del waiting[-len(some) :]
-                stored = rollouts.store([snapshot for _, snapshot in some])
+                stored = rollouts.store([state for _, state in some])
                 for (entry, _), state in zip(some, stored, strict=True):
                     object.__setattr__(entry, "_state", state)
 

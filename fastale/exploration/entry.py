@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fastale.exploration._explorer import beats
-from fastale.exploration._tasks import State
+from fastale.exploration.explorer import beats
+from fastale.exploration.tasks import AnyState
 
 # Paths share their beginnings: each is an earlier path, or None, and the actions since.
 Path = tuple[Any, bytes] | None
@@ -22,7 +22,7 @@ class Entry:
     score: float
     length: int
     _path: Path = dataclasses.field(repr=False)
-    _state: State = dataclasses.field(repr=False, default=(b"", b""))
+    _state: AnyState = dataclasses.field(repr=False, default=(b"", b""))
 
     @property
     def actions(self) -> NDArray[np.int64]:

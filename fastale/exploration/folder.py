@@ -8,9 +8,9 @@ from pathlib import Path
 
 import filelock
 
-from fastale import media
-from fastale._storage import files
-from fastale.errors import import_extra
+from fastale._base.errors import import_extra
+from fastale._base.storage import files
+from fastale._envs import media
 from fastale.exploration.archive import Archive
 
 ARCHIVE, DEMO, PLOT, VIDEO = FILES = ("archive.fastale", "best.demo", "progress.png", "best.gif")

@@ -9,18 +9,19 @@ from typing import Any
 
 import numpy as np
 
-from fastale import _checks as checks
-from fastale import games
+from fastale._base import checks
+from fastale._base.resources import require_memory
+from fastale._base.storage import files
+from fastale._base.threads.fork_safe import ProgressBar
+from fastale._base.threads.pool import thread_count
 from fastale._emulator.engines import why_on_ale
-from fastale._foreign import known_options
-from fastale._resources import require_memory
-from fastale._storage import files
-from fastale._threads.fork_safe import ProgressBar
-from fastale._threads.pool import thread_count
-from fastale.exploration.archive import Archive, Record
+from fastale._episode import games
+from fastale._options.advice import known_options
+from fastale.exploration.archive import Archive
 from fastale.exploration.entry import Entry
 from fastale.exploration.folder import RunFolder
 from fastale.exploration.settings import OPTIONS, Settings
+from fastale.exploration.tasks import Record
 from fastale.exploration.workers import LocalWorkers, RayWorkers, Worker
 
 

@@ -6,20 +6,21 @@ import dataclasses
 from collections.abc import Mapping
 from typing import Any
 
-from fastale import _checks as checks
-from fastale import games
+from fastale._ale import catalog
+from fastale._base import checks
+from fastale._base.threads.building import build_all
 from fastale._emulator.emulator import RAM_BYTES, rom_of
 from fastale._episode.episode import Episode
-from fastale._observe.cells import RamCell, ScreenCell
-from fastale._threads.building import build_all
-from fastale.config import CELL_SIZE, PRESETS, Config
-from fastale.exploration._explorer import Explorer
+from fastale._episode.observe.observers import RamCell, ScreenCell
+from fastale._options.config import CELL_SIZE, Config
+from fastale._options.presets import PRESETS
+from fastale.exploration.explorer import Explorer
 
 _MOST_STEPS_IN_A_BATCH = 10**8
 
 
 def _ram_cell(value: Any) -> tuple[tuple[int, int], ...]:
-    """(address, divisor) pairs, from a dict or from a list of pairs and plain addresses."""
+    """(address, divisor) pairs, from a dict or from a list of pairs and bare addresses."""
     if isinstance(value, Mapping):
         value = list(value.items())
     if not checks.is_sequence(value):
@@ -53,9 +54,9 @@ class Settings:
 
     def __post_init__(self) -> None:
         config = self.config
-        plain = {
+        checked = {
             **{name: getattr(config, name) for name in self._game_options()},
-            "game": games.named(self.game).name,
+            "game": catalog.named(self.game).name,
             "seed": checks.integer("seed", self.seed, 0),
             "batch_size": checks.integer("batch_size", self.batch_size, 1, 10**5),
             "rollout_steps": checks.integer("rollout_steps", self.rollout_steps, 1, 10**5),
@@ -65,7 +66,7 @@ class Settings:
             "stop_on_life_loss": checks.flag("stop_on_life_loss", self.stop_on_life_loss),
             "ram_cell": () if self.ram_cell is None else _ram_cell(self.ram_cell),
         }
-        for name, value in plain.items():
+        for name, value in checked.items():
             object.__setattr__(self, name, value)
         if self.cell_size is None:
             raise ValueError("cell_size must be (height, width); for cells of RAM, pass ram_cell")
@@ -94,7 +95,7 @@ class Settings:
 
     def _episode(self) -> Episode:
         """One whose observations are the cells."""
-        game = games.named(self.game)
+        game = catalog.named(self.game)
         life_loss = "restart" if self.stop_on_life_loss else "ignore"
         cell = (
             RamCell(self.ram_cell)

@@ -9,17 +9,16 @@ from typing import Any, BinaryIO, NamedTuple, cast
 
 import numpy as np
 
-from fastale import _checks as checks
-from fastale import games
-from fastale._emulator import snapshots
-from fastale._emulator.snapshots import StoredSnapshot
-from fastale._storage.container import Format
-from fastale._storage.pieces import Pieces, split
-from fastale.exploration._version_1 import upgrade
+from fastale._ale import catalog
+from fastale._base import checks
+from fastale._base.storage.container import Format
+from fastale._base.storage.pieces import Pieces, split
+from fastale._emulator.stored import LAYOUT, StoredEmulatorState, check_layout
+from fastale._migrations import archive_1_to_2
 from fastale.exploration.entry import Entry, Milestone, Path
 from fastale.exploration.settings import Settings
 
-FORMAT = Format("archive", 2, (upgrade,))
+FORMAT = Format("archive", 2, (archive_1_to_2,))
 
 
 class _Column(NamedTuple):
@@ -113,13 +112,19 @@ def unpack(data: bytes) -> Contents:
 def write(file: BinaryIO, archive: Contents) -> None:
     paths, finished = _PathTable(), archive.finished
     entries = [
-        (cell, entry.score, paths.number(entry._path), seen, *cast(StoredSnapshot, entry._state))
+        (
+            cell,
+            entry.score,
+            paths.number(entry._path),
+            seen,
+            *cast(StoredEmulatorState, entry._state),
+        )
         for cell, entry, seen in archive.cells
     ]
     fields = {
         "settings": dataclasses.asdict(archive.settings),
-        "rom_md5": games.named(archive.settings.game).md5,
-        "layout": snapshots.LAYOUT,
+        "rom_md5": catalog.named(archive.settings.game).md5,
+        "layout": LAYOUT,
         "finished": finished and {"score": finished.score, "path": paths.number(finished._path)},
     }
     parts = {
@@ -133,9 +138,9 @@ def write(file: BinaryIO, archive: Contents) -> None:
 
 def read(file: BinaryIO) -> Contents:
     with FORMAT.load(file) as (fields, parts):
-        snapshots.check_layout(FORMAT.kind, fields["layout"])
+        check_layout(FORMAT.kind, fields["layout"])
         settings = Settings(**fields["settings"])
-        if fields["rom_md5"] != games.named(settings.game).md5:
+        if fields["rom_md5"] != catalog.named(settings.game).md5:
             raise ValueError(f"it is from another ROM of {settings.game}")
 
         paths: dict[int, tuple[Path, int]] = {-1: (None, 0)}  # each with its length

@@ -6,9 +6,10 @@ import weakref
 from collections.abc import Sequence
 from typing import Any
 
-from fastale.errors import import_extra
-from fastale.exploration.archive import Archive, Record, Result, Task
+from fastale._base.errors import import_extra
+from fastale.exploration.archive import Archive
 from fastale.exploration.settings import Settings
+from fastale.exploration.tasks import Record, Result, Task
 
 _RETRIES = 10  # of one task, so that an actor that always crashes ends the run
 SECONDS_FOR_ANOTHER_ACTOR = 10.0

@@ -10,8 +10,8 @@ from typing import Any
 
 import gymnasium
 
+from fastale._envs.env import BaseEnv
 from fastale._episode.episode import Episode
-from fastale.env import BaseEnv
 
 
 def new_log_file(folder: Path) -> Path:
@@ -28,7 +28,7 @@ def new_log_file(folder: Path) -> Path:
 
 
 class Games:
-    """Those that one env has played. Lengths are in frames, and times count from `began`."""
+    """The games that one env has played. Lengths are in frames, and times count from `began`."""
 
     def __init__(
         self, episode: Episode, began: float, write_row: Callable[[dict[str, Any]], None] | None
@@ -48,7 +48,7 @@ class Games:
                 self._write_row(statistics)
 
     def note_reset(self, info: dict[str, Any], frames_before: int) -> None:
-        """For one that the user asked for. `frames_before` is what frames_in_play() gave."""
+        """For a reset that the user asked for. `frames_before` is what frames_in_play() gave."""
         self.note(info)
         if self._episode.new_game and "episode" not in info:
             self._abandoned_frames += frames_before
@@ -83,12 +83,10 @@ class Monitored(gymnasium.Wrapper):
         self._games.note(result[-1])
         return result
 
-    @property
-    def total_steps(self) -> int:
-        return self._games.frames()
-
     def get_total_steps(self) -> int:
         return self._games.frames()
+
+    total_steps = property(get_total_steps)
 
     def get_episode_rewards(self) -> list[float]:
         return self._games.returns

@@ -7,12 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from fastale import _checks as checks
-from fastale import games
-from fastale._foreign import NOT_STICKY
-from fastale.config import Config, configure
-from fastale.env import Env
-from fastale.errors import import_extra
+from fastale._base import checks
+from fastale._base.errors import import_extra
+from fastale._envs.env import Env, guarded_episode
+from fastale._episode import games
+from fastale._options.advice import NOT_STICKY
+from fastale._options.config import Config
+from fastale._options.presets import configure
 
 # Dreamer's keywords: our option for each, and our values for its own where they differ.
 _KEYWORDS: dict[str, tuple[str, dict[Any, Any] | None]] = {
@@ -102,7 +103,7 @@ class DreamerEnv:
 
     def _reset(self) -> tuple[Any, dict[str, Any]]:
         if not self._done:  # straight after a flagged life, a reset would change nothing
-            self.env._guarded.episode.choose_reset(False)
+            guarded_episode(self.env).episode.choose_reset(False)
         seed, self._seed = self._seed, None
         return self.env.reset(seed=seed)
 

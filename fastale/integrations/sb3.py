@@ -10,15 +10,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fastale import _checks as checks
-from fastale import games
-from fastale._storage import files
-from fastale._threads.fork_safe import cached_property
-from fastale.config import Config
-from fastale.errors import import_extra
+from fastale._base import checks
+from fastale._base.errors import import_extra
+from fastale._base.storage import files
+from fastale._base.threads.fork_safe import cached_property
+from fastale._envs.vector.env import VectorEnv, core_of
+from fastale._envs.vector.members import check_settable
+from fastale._episode import games
+from fastale._options.config import Config
 from fastale.integrations._monitor import Games, Monitored, new_log_file
-from fastale.vector import VectorEnv
-from fastale.vector._members import check_settable
 
 _Base: Any = import_extra("stable_baselines3.common.vec_env", "sb3").VecEnv
 _monitor = import_extra("stable_baselines3.common.monitor", "sb3")
@@ -69,7 +69,8 @@ class VecEnv(_Base):  # type: ignore[misc]
         self.vector_env = envs = VectorEnv(
             game, num_envs, preset, autoreset_mode="SameStep", render_mode=render_mode, **options
         )
-        envs._spec = envs._spec.with_keys("episode")
+        core = core_of(envs)
+        core.spec = core.spec.with_keys("episode")
         super().__init__(envs.num_envs, envs.single_observation_space, envs.single_action_space)
         self.metadata["render_fps"] = envs.metadata["render_fps"]
         began = time.time()
@@ -79,7 +80,7 @@ class VecEnv(_Base):  # type: ignore[misc]
             header = {"t_start": began, "env_id": envs.games[0]}
             self._results = _monitor.ResultsWriter(str(new_log_file(Path(monitor_dir))), header)
         write_row = self._results and self._results.write_row
-        self._games = [Games(episode, began, write_row) for episode in envs._episodes]
+        self._games = [Games(episode, began, write_row) for episode in core.episodes]
         self.seed(seed)
         self.action_space.seed(seed)
 

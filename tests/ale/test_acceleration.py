@@ -12,8 +12,8 @@ import pytest
 from gymnasium import wrappers
 
 import fastale
-from fastale import games
 from fastale._ale.lockstep import Lockstep
+from fastale._episode import games
 
 from programs import COLUBK, VBLANK, WSYNC, block, forever, op, started_state, store
 from support import assert_agree, assert_same, emulator_of, run_python, slow_after

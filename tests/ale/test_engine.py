@@ -6,7 +6,7 @@ import gymnasium
 import pytest
 
 import fastale
-from fastale import games
+from fastale._episode import games
 
 from support import (
     CPUS,
@@ -44,9 +44,9 @@ def test_only_frames_that_someone_looks_at_are_drawn():
 def test_it_runs_vector_envs_and_seeks():
     with fastale.VectorEnv("pong", 2) as envs:
         envs.reset(seed=0)
-        before = envs._episodes[1].emulator.frames
+        before = envs._core.episodes[1].emulator.frames
         envs.step([0, 0])
-        after = envs._episodes[1].emulator.frames
+        after = envs._core.episodes[1].emulator.frames
         assert [after[name] - before[name] for name in ("fast", "general", "drawn")] == [4, 0, 2]
 
     env, demo = started("breakout"), fastale.Demo.from_bytes(breakout_demo().to_bytes())

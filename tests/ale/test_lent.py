@@ -11,8 +11,8 @@ import gymnasium
 import pytest
 
 import fastale
-from fastale import games
 from fastale._ale import versions
+from fastale._episode import games
 
 from support import PLAIN, assert_same, bare_ale, play, random_actions, run_python, started
 

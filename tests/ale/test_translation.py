@@ -51,7 +51,7 @@ def translations():
     return sum(int(end, 16) - int(start, 16) for start, end in spans)
 def loaded():
     ale = fastale.ALEInterface()
-    ale.loadROM(fastale.games.find("alien").path)
+    ale.loadROM(fastale._episode.games.find("alien").path)
     return ale
 fastale.build_info()
 before, ales = translations(), [loaded()]

@@ -3,8 +3,8 @@
 import pytest
 
 import fastale
-from fastale import cli
 from fastale._ale import lockstep
+from fastale._cli import commands as cli
 
 
 def test_the_verify_command(capsys):

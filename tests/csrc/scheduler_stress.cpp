@@ -3,7 +3,7 @@
 #include <numeric>
 #include <random>
 
-#include "_threads/scheduler.hpp"
+#include "_base/threads/scheduler.hpp"
 
 int main() {
     constexpr int THREADS = 5, JOBS = 24, ROUNDS = 3000;

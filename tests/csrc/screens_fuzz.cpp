@@ -3,7 +3,7 @@
 #include <random>
 #include <vector>
 
-#include "_storage/delta.hpp"
+#include "_base/storage/delta.hpp"
 
 using namespace fastale;
 

@@ -5,7 +5,7 @@ import pytest
 
 import fastale
 from fastale import Demo, DemoRecorder
-from fastale.demo import _seek_cache, seeking
+from fastale._envs.demos import seek_cache, seeking
 
 from support import (
     PLAIN,
@@ -100,9 +100,9 @@ def test_the_cache_spares_replays_and_is_bounded(monkeypatch):
     for step in (650, 649, 645, 653):
         env.seek(demo, step)
     assert not played
-    monkeypatch.setattr(_seek_cache, "MOST_MOMENT_BYTES", 200_000)
+    monkeypatch.setattr(seek_cache, "MOST_STATE_BYTES", 200_000)
     env.seek(demo, 300)
-    assert sum(played) < 32 and 0 < demo._cache.moment_bytes <= 200_000
+    assert sum(played) < 32 and 0 < demo._cache.state_bytes <= 200_000
 
 
 @pytest.mark.parametrize(

@@ -4,13 +4,13 @@ import functools
 
 import numpy as np
 
-from fastale import games
+from fastale._ale import catalog
 from fastale._ale.calls import OnAle
 from fastale._emulator.emulator import rom_of
 
 from support import PLAIN, bare_ale, env_on
 
-BREAKOUT = games.named("breakout")
+BREAKOUT = catalog.named("breakout")
 
 
 @functools.cache

@@ -5,7 +5,7 @@ import pytest
 from ale_py.vector_env import AtariVectorEnv
 
 import fastale
-from fastale import cli
+from fastale._cli import commands as cli
 
 import references
 from support import SyncVectorEnv, assert_agree, assert_same, breakout_demo, play, slow_after

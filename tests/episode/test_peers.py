@@ -9,7 +9,7 @@ import pytest
 from ale_py.vector_env import AtariVectorEnv
 
 import fastale
-from fastale import games
+from fastale._episode import games
 
 import references
 from support import assert_agree, assert_same, random_actions, slow_after

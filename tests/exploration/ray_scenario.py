@@ -10,7 +10,7 @@ import threading
 from pathlib import Path
 
 import fastale
-from fastale import cli
+from fastale._cli import commands as cli
 from fastale.exploration import workers
 from fastale.exploration.workers import RayWorkers
 

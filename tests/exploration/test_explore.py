@@ -264,7 +264,7 @@ def test_without_the_media_extra(tmp_path, monkeypatch):
 def test_resuming_after_an_interruption(tmp_path, name):
     code = """
 import signal, sys
-from fastale import cli
+from fastale._cli import commands as cli
 from fastale.exploration import folder
 signal.signal(signal.SIGINT, signal.default_int_handler)
 folder.SECONDS_BETWEEN_SAVES = 0

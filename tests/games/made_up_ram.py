@@ -6,8 +6,7 @@ import struct
 
 import ale_py
 
-from fastale import games
-from fastale._ale import lockstep
+from fastale._ale import catalog, lockstep
 
 from support import TESTS
 
@@ -87,7 +86,7 @@ def play(game, frames, seed=0):
     frame. A number stands for a reset in that mode.
     """
     pair, rng, events = (
-        lockstep.lockstep_of(games.named(game), stickiness=0),
+        lockstep.lockstep_of(catalog.named(game), stickiness=0),
         random.Random(seed),
         [],
     )

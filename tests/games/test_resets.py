@@ -5,8 +5,7 @@ import random
 
 import pytest
 
-from fastale import games
-from fastale._ale import lockstep
+from fastale._ale import catalog, lockstep
 
 from support import assert_same, slow_after
 
@@ -14,9 +13,9 @@ FACTS = ("getMinimalActionSet", "getLegalActionSet", "getAvailableModes", "getSc
 FIRST = ["double_dunk", "pong", "qbert"]
 
 
-@pytest.mark.parametrize("game", slow_after(3, dict.fromkeys([*FIRST, *games.names()])))
+@pytest.mark.parametrize("game", slow_after(3, dict.fromkeys([*FIRST, *catalog.names()])))
 def test_every_mode_and_difficulty_after_different_play(game):
-    pair, rng = lockstep.lockstep_of(games.named(game), seed=3), random.Random(game)
+    pair, rng = lockstep.lockstep_of(catalog.named(game), seed=3), random.Random(game)
     _, _, modes, _ = map(pair.call, FACTS)  # the first of these compares what loading left
     for mode, difficulty in itertools.product(modes, pair.call("getAvailableDifficulties")):
         pair.call("setMode", mode), pair.call("setDifficulty", difficulty)

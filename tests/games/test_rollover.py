@@ -9,7 +9,7 @@ import pytest
 
 import fastale
 from fastale._ale.versions import serialized
-from fastale.demo.protocol import Protocol
+from fastale._envs.demos.protocol import DemoProtocol
 
 from made_up_ram import hints, idling, rules_of
 from support import PLAIN, bare_ale, random_actions, started
@@ -138,7 +138,7 @@ def test_evaluate(monkeypatch):
 
 def test_a_demo_and_the_episodes_that_start_from_it(monkeypatch):
     """No test can play that far, so here each replay begins near the top."""
-    begin = Protocol.begin
+    begin = DemoProtocol.begin
 
     def near_the_top(protocol):
         episode = begin(protocol)
@@ -147,7 +147,7 @@ def test_a_demo_and_the_episodes_that_start_from_it(monkeypatch):
         return episode
 
     protocol = fastale.Demo.record("asterix", []).protocol
-    monkeypatch.setattr(Protocol, "begin", near_the_top)
+    monkeypatch.setattr(DemoProtocol, "begin", near_the_top)
     rewards, _, hashes = protocol.play(ACTIONS)
     actions = ACTIONS[: len(rewards)]
     demo = fastale.Demo.from_bytes(fastale.Demo(protocol, actions, rewards, hashes).to_bytes())

@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 
-from fastale import games
+from fastale._ale import catalog
 
 import made_up_ram
 from support import TESTS, require_tools
@@ -32,7 +32,7 @@ def packed(game, events):
     def record(kind, content):
         return struct.pack("<II", ord(kind), len(content)) + content
 
-    rom = games.named(game)
+    rom = catalog.named(game)
     yield record("G", game.encode().ljust(32, b"\0") + rom.md5.encode() + rom.read())
     for event in events:
         if isinstance(event, int):
@@ -55,7 +55,9 @@ def agrees(folder, played, rules, *flags):
 
 @pytest.mark.slow
 def test_every_game_through_every_branch_of_the_rules(tmp_path, thorough):
-    played = {game: made_up_ram.play(game, 20_000 if thorough else 2000) for game in games.names()}
+    played = {
+        game: made_up_ram.play(game, 20_000 if thorough else 2000) for game in catalog.names()
+    }
 
     require_tools("gcc", "gcov")
     sources = [*PACKAGE.glob("csrc/[eg]*/*.c"), TESTS / "csrc" / "rules_replay.c"]

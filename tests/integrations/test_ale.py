@@ -7,7 +7,7 @@ import pytest
 from ale_py import vector_env
 
 import fastale
-from fastale import games
+from fastale._ale import catalog
 from fastale.integrations.ale import AtariVectorEnv
 
 from support import assert_same, random_actions, slow_after
@@ -83,7 +83,7 @@ def test_it_equals_ales(keywords):
 
 @pytest.mark.slow
 def test_every_game(thorough):
-    for game in games.names() if thorough else games.names()[3::17]:
+    for game in catalog.names() if thorough else catalog.names()[3::17]:
         both = pair(game, 1, episodic_life=True, frameskip=12, repeat_action_probability=0.25)
         assert_both(both, "reset", seed=1)
         play(both, 400 if thorough else 100)

@@ -201,7 +201,7 @@ def test_bad_calls_move_nothing():
 def test_base_path_says_where_the_roms_are(tmp_path):
     (folder := tmp_path / "atari/roms").mkdir(parents=True)
     for name in ("pong", "breakout"):
-        shutil.copy(fastale.games.find("pong").path, folder / f"{name}.bin")
+        shutil.copy(fastale._episode.games.find("pong").path, folder / f"{name}.bin")
     given = envpool.make_gym("Pong-v5", base_path=str(tmp_path))
     assert_same(given.reset(), envpool.make_gym("Pong-v5").reset())
     for task, message in [("Alien-v5", "does not exist"), ("Breakout-v5", "is the ROM of pong")]:

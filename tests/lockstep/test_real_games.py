@@ -5,8 +5,8 @@ import random
 import pytest
 
 import fastale
-from fastale import games
-from fastale._ale import lockstep
+from fastale._ale import catalog, lockstep
+from fastale._episode import games
 
 from support import emulator_of, slow_after
 
@@ -17,7 +17,7 @@ SHARES = {"tic_tac_toe_3d": 0.5, "video_checkers": 0.5}
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("game", games.names())
+@pytest.mark.parametrize("game", catalog.names())
 def test_every_rom(game, thorough):
     frames = 10_000 if thorough else 600
     tally = lockstep.play(lockstep.lockstep_of(games.find(game)), frames, seed=0)
@@ -47,7 +47,7 @@ def test_the_deep_states_that_go_explore_reaches(game, thorough):
 
 
 @pytest.mark.parametrize(
-    "game", slow_after(2, dict.fromkeys(["pitfall2", "qbert", *games.names()]))
+    "game", slow_after(2, dict.fromkeys(["pitfall2", "qbert", *catalog.names()]))
 )
 def test_random_pokes(game, thorough):
     """They crash many games, which takes the engine where no play does."""

@@ -4,17 +4,16 @@ import numpy as np
 import pytest
 
 import fastale
-from fastale import games
-from fastale._episode.episode import Episode
-from fastale._episode.guarded import GuardedEpisode
-from fastale._observe.cells import RamCell
+from fastale._ale import catalog
+from fastale._episode.episode import Episode, GuardedEpisode
+from fastale._episode.observe.observers import RamCell
 
 from support import assert_same, random_actions
 
 
 def observing_ram(preset):
     whole_ram = RamCell([(address, 1) for address in range(128)])
-    episode = Episode(games.named("breakout"), fastale.PRESETS[preset], observer=whole_ram)
+    episode = Episode(catalog.named("breakout"), fastale.PRESETS[preset], observer=whole_ram)
     return GuardedEpisode(episode)
 
 

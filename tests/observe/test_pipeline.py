@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import fastale
-from fastale import games
+from fastale._episode import games
 
 from support import PLAIN, assert_same, bare_ale, random_actions, started
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import fastale
-from fastale.config import ORDERS
+from fastale._options.config import ORDERS
 
 from references import GRAYS, RESIZERS
 from support import bare_ale, random_actions

@@ -7,8 +7,8 @@ import sys
 import ale_py
 import pytest
 
-from fastale import games
-from fastale._ale import versions
+from fastale._ale import catalog, versions
+from fastale._episode import games
 
 from running import RUN, SCRIPTS, notices, run, unchanged
 from support import slow_after
@@ -21,7 +21,7 @@ needs_envpool = pytest.mark.skipif(not HAS_ENVPOOL, reason="needs EnvPool")
 
 
 def test_the_interface(thorough):
-    names = games.names() if thorough else ["breakout", "seaquest", "air_raid"]
+    names = catalog.names() if thorough else ["breakout", "seaquest", "air_raid"]
     roms = [games.find(name).path for name in names]
     assert unchanged(SCRIPTS / "interface.py", 1500, *roms) == [INTERFACE]
 
@@ -74,7 +74,7 @@ def test_envpool():
 @pytest.mark.slow
 @needs_envpool
 def test_envpool_on_every_game(thorough):
-    names = games.names() if thorough else games.names()[::21]
+    names = catalog.names() if thorough else catalog.names()[::21]
     ids = run([*RUN, "-c", "import envpool; print(*envpool.list_all_envs())"]).stdout.split()
     tasks = [task for task in ids if task.lower() in {n.replace("_", "") + "-v5" for n in names}]
     pools = [("step", task, "gym", 300, LIVES | {"num_envs": 1}) for task in tasks]

@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from fastale import games
+from fastale._episode import games
 
 from running import RUN, notices, run, unchanged
 

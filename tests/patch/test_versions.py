@@ -10,8 +10,8 @@ import numpy as np
 import pytest
 
 import fastale
-from fastale import games
 from fastale._ale import versions
+from fastale._episode import games
 
 from support import assert_same, emulator_of, frames_run, random_actions, run_python
 
@@ -101,7 +101,7 @@ sys.modules.pop("AutoROM", None)
 import fastale
 try:
     fastale.Env("pong").reset()
-    print(fastale.games.find("pong").path)
+    print(fastale._episode.games.find("pong").path)
 except OSError as error:
     print(error)
 """

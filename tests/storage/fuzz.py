@@ -14,9 +14,9 @@ from pathlib import Path
 import numpy as np
 
 import fastale
-from fastale._storage.container import Format
-from fastale.demo import importing
-from fastale.exploration._explorer import Explorer
+from fastale._base.storage.container import Format
+from fastale._envs.demos import importing
+from fastale.exploration.explorer import Explorer
 
 from support import FIXTURES
 

@@ -9,9 +9,10 @@ import zlib
 import pytest
 
 import fastale
-from fastale import Archive, Checkpoint, Demo, checkpoint
-from fastale._emulator import snapshots
-from fastale._storage import container, files
+from fastale import Archive, Checkpoint, Demo
+from fastale._base.storage import container, files
+from fastale._emulator import stored as snapshots
+from fastale._envs import checkpoint
 from fastale.exploration import Settings, storage
 
 from support import FIXTURES, PLAIN, assert_same, breakout_demo, play, run_python, started

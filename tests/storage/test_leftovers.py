@@ -7,13 +7,13 @@ import sys
 
 import pytest
 
-from fastale._storage import files, partials
+from fastale._base.storage import files, partials
 
 from support import started
 
 KILLED_SAVE = """
 import os, sys
-from fastale._storage import files
+from fastale._base.storage import files
 with files.atomic_write(sys.argv[1]) as file:
     os._exit(0)
 """

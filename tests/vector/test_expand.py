@@ -107,7 +107,7 @@ def test_continuous_actions():
 
 def test_observations_that_are_left_out_need_no_memory(monkeypatch):
     envs, parent = VectorEnv("pong", 2, scale=True), started("pong", scale=True).clone_state()
-    monkeypatch.setattr("fastale._resources.free_memory", lambda: 60 << 20)
+    monkeypatch.setattr("fastale._base.resources.free_memory", lambda: 60 << 20)
     assert envs.expand([parent] * 110, observations=False).rewards.size == 660
     with pytest.raises(MemoryError, match="observations"):
         envs.expand([parent] * 110)
@@ -145,7 +145,7 @@ def test_without_randomness_each_child_has_sticky_actions_of_its_own():
     ],
 )
 def test_bad_arguments(arguments, error, message, monkeypatch):
-    monkeypatch.setattr("fastale._resources.free_memory", lambda: 1 << 32)
+    monkeypatch.setattr("fastale._base.resources.free_memory", lambda: 1 << 32)
     with pytest.raises(error, match=message):
         VectorEnv("pong", 2).expand(*arguments(started("pong").clone_state()))
 

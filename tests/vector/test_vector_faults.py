@@ -13,7 +13,7 @@ from gymnasium.vector import AsyncVectorEnv
 
 import fastale
 from fastale import VectorEnv
-from fastale._resources import usable_cores
+from fastale._base.resources import usable_cores
 
 from support import (
     assert_same,
@@ -83,7 +83,7 @@ def test_a_workers_error_reaches_the_caller(monkeypatch):
 
     with monkeypatch.context() as patch:  # only ale-py's emulator can be made to fail
         patch.setenv("FASTALE_ENGINE", "ale")
-        patch.setattr("fastale.vector.env.why_on_ale", lambda: None)
+        patch.setattr("fastale._envs.vector.env.why_on_ale", lambda: None)
         envs = VectorEnv("air_raid", 4, num_threads=2)
     envs.reset()
     monkeypatch.setattr("ale_py.ALEInterface.act", broken)
@@ -238,7 +238,7 @@ def test_a_second_thread_gets_an_error():
     envs.reset()
     long_call = threading.Thread(target=envs.rollout, args=(np.zeros((2000, 2), int), False))
     long_call.start()
-    while not envs._lock.locked():
+    while not envs._core.guard.held:
         time.sleep(0.001)
     with pytest.raises(RuntimeError, match="another thread"):
         envs.step([0, 0])

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from fastale import BackwardCurriculum, VectorEnv
+from fastale._envs.vector import host_calls
 from fastale.integrations import envpool
-from fastale.vector import _host_calls
 
 from support import assert_same, freeway_demo, random_actions, run_python
 
@@ -24,7 +24,7 @@ def jax():
 def either_way(request, jax, monkeypatch):
     """The CPU's way to the host, and on the CPU too, that of every other device."""
     if request.param != "cpu":
-        monkeypatch.setattr(_host_calls, "can_lend", lambda *_: False)
+        monkeypatch.setattr(host_calls, "can_lend", lambda *_: False)
 
 
 def on_host(jax, tree):
@@ -192,7 +192,7 @@ def test_envpools_form_when_not_in_step(jax):
 def test_only_the_cpu_lends_its_buffers(jax):
     handle, _, step = VectorEnv("breakout", 3).xla()
     assert "xla_buffer_python" in jax.jit(step).lower(handle, ACTIONS[0]).as_text()
-    assert not _host_calls.can_lend(["cuda"], 1) and not _host_calls.can_lend(["cpu"], 2)
+    assert not host_calls.can_lend(["cuda"], 1) and not host_calls.can_lend(["cpu"], 2)
 
 
 def test_bad_arguments_move_nothing(jax, either_way):

@@ -16,13 +16,13 @@ if sys.version_info >= (3, 10):  # noqa: UP036
     _found = importlib.util.find_spec("fastale")  # this Python may have another, or none
     _package = os.path.dirname(_found.origin) if _found and _found.origin else None
     if _package and os.path.isdir(os.path.join(_package, "_patch")):
-        for _name in ("_notices", "_patch.optional_imports", "_patch.watcher"):
+        for _name in ("_base.notices", "_patch.optional_imports", "_patch.watcher"):
             _path = os.path.join(_package, *_name.split(".")) + ".py"
             _spec = importlib.util.spec_from_file_location("fastale." + _name, _path)
             assert _spec and _spec.loader
             sys.modules[_spec.name] = importlib.util.module_from_spec(_spec)
             _spec.loader.exec_module(sys.modules[_spec.name])
-        sys.modules["fastale._notices"].finish_at_exit(say_if_idle=True)
+        sys.modules["fastale._base.notices"].finish_at_exit(say_if_idle=True)
         sys.modules["fastale._patch.watcher"].install()
 
 # The one that this has hidden runs next. If there is none, Python ignores the ImportError.

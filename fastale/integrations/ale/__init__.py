@@ -10,14 +10,15 @@ import numpy as np
 from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike, NDArray
 
-from fastale import _checks as checks
+from fastale._base import checks
+from fastale._envs.vector import arguments
+from fastale._envs.vector.env import VectorEnv, core_of
+from fastale._envs.vector.gymnasium_base import AutoresetMode, GymnasiumVectorEnv
+from fastale._envs.vector.host_calls import checked_actions, integers, jax_module, new_handle
 from fastale._episode import continuous as polar
-from fastale.config import MAX_COUNT, MAX_SIZE, MAX_STACK, PRESETS
+from fastale._options.config import MAX_COUNT, MAX_FRAMES_AT_ONCE, MAX_SIZE, MAX_STACK
+from fastale._options.presets import PRESETS
 from fastale.integrations.ale._interface import VectorInterface, after_reset, after_step
-from fastale.vector import VectorEnv
-from fastale.vector._arguments import check_mask
-from fastale.vector._base import AutoresetMode, GymnasiumVectorEnv
-from fastale.vector._host_calls import host_call, integers, jax_module, new_handle
 
 __all__ = ["AtariVectorEnv"]
 
@@ -55,7 +56,7 @@ class AtariVectorEnv(GymnasiumVectorEnv):
         use_fire_reset: bool = True,
     ) -> None:
         self.closed = True  # until there is something to close
-        integer, flag, most_frames = checks.integer, checks.flag, checks.MAX_FRAMES_AT_ONCE
+        integer, flag, most_frames = checks.integer, checks.flag, MAX_FRAMES_AT_ONCE
         mode = getattr(autoreset_mode, "value", autoreset_mode)
         checks.choice("autoreset_mode", mode, ("NextStep", "SameStep"))
         frame_skip = integer("frameskip", frameskip, 1, most_frames)
@@ -90,7 +91,7 @@ class AtariVectorEnv(GymnasiumVectorEnv):
             batch_size=batch_size,
             autoreset_mode=mode,
         )
-        self.ale: Any = VectorInterface(envs, flags_lives)
+        self.ale: Any = VectorInterface(core_of(envs), flags_lives)
         self.num_envs, self.batch_size = envs.num_envs, envs.batch_size
         self.grayscale, self.continuous_action_threshold = grayscale, continuous_action_threshold
         self.autoreset_mode = envs.autoreset_mode
@@ -108,9 +109,7 @@ class AtariVectorEnv(GymnasiumVectorEnv):
         return polar.decoded(actions, (self.batch_size,), self.continuous_action_threshold)
 
     def _picked(self, reset_mask: Any) -> NDArray[Any]:
-        mask = np.ones(self.num_envs, bool) if reset_mask is None else np.asarray(reset_mask)
-        check_mask(mask, self.num_envs)
-        return np.flatnonzero(mask)
+        return np.flatnonzero(arguments.reset_mask(reset_mask, self.num_envs))
 
     def reset(self, *, seed: Any = None, options: dict[str, Any] | None = None) -> Any:
         """The envs that `options["reset_mask"]` picks get `seed`, `seed + 1` and so on.
@@ -142,29 +141,25 @@ class AtariVectorEnv(GymnasiumVectorEnv):
         if self.autoreset_mode is not AutoresetMode.NEXT_STEP:
             raise ValueError("as in ALE, xla() needs autoreset_mode='NextStep'")
         jnp, layout = jax_module("jax.numpy"), self.ale.results.layout(self.batch_size)
-        host_reset = host_call(self.ale.envs, self.ale.fill_reset, layout)
-        host_step = host_call(self.ale.envs, self.ale.fill_step, layout)
+        host_reset = self.ale.core.jax_function(self.ale.fill_reset, layout)
+        host_step = self.ale.core.jax_function(self.ale.fill_step, layout)
 
         def reset(handle: Any, seed: Any = None, reset_mask: Any = None) -> tuple[Any, Any]:
             ids = self._picked(reset_mask)
-            is_plain = seed is None or isinstance(seed, numbers.Integral)
-            seeds = integers("seed", _seeds(seed, len(ids)) if is_plain else seed)
+            is_single = seed is None or isinstance(seed, numbers.Integral)
+            seeds = integers("seed", _seeds(seed, len(ids)) if is_single else seed)
             _check_count(seeds, len(ids))
             handle, arrays = host_reset(handle, ids.astype(np.int32), seeds.astype(np.int32))
             return handle, after_reset(arrays)
 
         def step(handle: Any, actions: Any) -> tuple[Any, Any]:
-            actions = jnp.asarray(actions)
-            if actions.shape != self.action_space.shape:
-                raise ValueError(
-                    f"actions must have shape {self.action_space.shape}, not {actions.shape}"
-                )
+            actions = checked_actions(actions, self.action_space.shape or (), self.continuous)
             if self.continuous:  # by JAX's sine and cosine, as in ALE
                 radius, angle, fire = actions.astype(np.float32).T
                 codes = polar.codes(jnp, radius, angle, fire, self.continuous_action_threshold)
                 handle, arrays = host_step(handle, codes, radius)
             else:
-                handle, arrays = host_step(handle, integers("actions", actions))
+                handle, arrays = host_step(handle, actions)
             return handle, after_step(arrays)
 
         return new_handle(), reset, step

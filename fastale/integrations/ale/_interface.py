@@ -1,4 +1,4 @@
-"""What ALE's compiled ALEVectorInterface does, on a VectorEnv."""
+"""What ALE's compiled ALEVectorInterface does, on a VectorEnv's core."""
 
 from __future__ import annotations
 
@@ -8,11 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastale._ale.player import ACTIONS
+from fastale._base.errors import ResetNeeded
+from fastale._envs.vector.core import VectorCore
+from fastale._envs.vector.host_calls import Arrays
+from fastale._envs.vector.narrow import FINAL, NarrowResults
 from fastale._episode.continuous import Decoded
-from fastale._episode.outcome import Field
-from fastale.errors import ResetNeeded
-from fastale.vector import VectorEnv
-from fastale.vector._narrow import FINAL, Arrays, NarrowResults
+from fastale._episode.episode import Episode, Field
 
 _FIELDS = ("lives", "frame_number", "episode_frame_number")
 
@@ -31,31 +32,40 @@ def after_step(arrays: Arrays) -> tuple[Any, ...]:
 class VectorInterface:
     """With `flags_lives`, a lost life sets `terminated` and play goes on."""
 
-    def __init__(self, envs: VectorEnv, flags_lives: bool) -> None:
-        for episode in envs._episodes:
+    def __init__(self, core: VectorCore, flags_lives: bool) -> None:
+        for episode in core.episodes:
             episode.imitate("ale")
-        fields = {name: Field(envs._spec.dtype, name) for name in (*_FIELDS, "from_reset")}
-        self.envs, self.results = envs, NarrowResults(envs, fields, {"reward": np.int32})
-        self._flags_lives, self._lives = flags_lives, np.zeros(envs.num_envs, np.int32)
+        fields = {name: Field(core.spec.dtype, name) for name in (*_FIELDS, "from_reset")}
+        self.core, self.results = core, NarrowResults(core, fields, {"reward": np.int32})
+        self._count = len(core.all_ids)
+        self._flags_lives, self._lives = flags_lives, np.zeros(self._count, np.int32)
 
     # Each of these two fills the arrays, or new ones if that is None.
 
     def fill_reset(self, arrays: Arrays | None, env_ids: Any, seeds: Any) -> Arrays:
-        envs = self.envs
-        if is_partial := len(env_ids) < envs.num_envs:
-            if envs.batch_size < envs.num_envs:
-                raise ValueError("with a batch_size, reset_mask cannot leave envs out")
-            if envs._locked(envs._batch.unready, envs._all) is not None:
-                raise ResetNeeded("the first reset must be of all the envs")
-        envs._send_resets(env_ids, seeds=[None if seed < 0 else int(seed) for seed in seeds])
-        if is_partial and len(env_ids):
-            self.results.recv(None)
-        arrays = self.results.present(arrays) if is_partial else self.results.recv(arrays)
+        core, ids = self.core, self.core.ids(env_ids)
+        seed_of = dict(zip(ids.tolist(), map(int, seeds), strict=False))
+
+        def prepare(env: int, episode: Episode) -> None:
+            episode.choose_reset(False)
+            if seed_of.get(env, -1) >= 0:
+                episode.seed_as_peers(seed_of[env])
+
+        if len(ids) == self._count:
+            core.send_resets(ids, prepare)
+            arrays = self.results.recv(arrays)
+        elif core.batch_size < self._count:
+            raise ValueError("with a batch_size, reset_mask cannot leave envs out")
+        elif not all(episode.started for episode in core.episodes):
+            raise ResetNeeded("the first reset must be of all the envs")
+        else:
+            played = core.reset(ids, prepare, arrays and arrays["obs"])
+            arrays = self.results.after_reset(arrays, played)
         self._lives[arrays["env_id"]] = arrays["lives"]
         return arrays
 
     def fill_step(self, arrays: Arrays | None, actions: Any, strengths: Any = None) -> Arrays:
-        if self.envs.batch_size < self.envs.num_envs:
+        if self.core.batch_size < self._count:
             self.send(actions, strengths)
             return self._flagged(self.results.recv(arrays))
         moves = actions if strengths is None else Decoded(actions, strengths)
@@ -78,17 +88,17 @@ class VectorInterface:
     def send(self, actions: Any, strengths: NDArray[np.float32] | None) -> None:
         if strengths is not None and np.shape(strengths) != np.shape(actions):
             raise ValueError("there must be a paddle strength for each action")
-        self.envs.send(actions if strengths is None else Decoded(actions, strengths))
+        self.core.send(actions if strengths is None else Decoded(actions, strengths))
 
     def recv(self) -> tuple[Any, ...]:
         return after_step(self._flagged(self.results.recv(None)))
 
     def get_action_set(self) -> list[Any]:
-        codes = self.envs._episodes[0].rom.actions(self.envs.config.action_set)
+        codes = self.core.episodes[0].rom.actions(self.core.config.action_set)
         return [ACTIONS[code] for code in codes]
 
     def get_num_envs(self) -> int:
-        return self.envs.num_envs
+        return self._count
 
     def get_observation_shape(self) -> Any:
-        return self.envs.single_observation_space.shape
+        return self.core.observation_shape

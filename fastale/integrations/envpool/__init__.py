@@ -4,17 +4,21 @@ from __future__ import annotations
 
 from typing import Any
 
-from fastale import _checks as checks
-from fastale import games
+from fastale._ale import catalog
+from fastale._base import checks
+from fastale._base.public import publish
 from fastale.integrations.envpool._interfaces import DMEnvPool, GymnasiumEnvPool
 from fastale.integrations.envpool._pool import EnvPool
-from fastale.integrations.envpool._spec import EnvSpec
+from fastale.integrations.envpool._spec import Config, EnvSpec, Players, State
 
 __all__ = [
+    "Config",
     "DMEnvPool",
     "EnvPool",
     "EnvSpec",
     "GymnasiumEnvPool",
+    "Players",
+    "State",
     "list_all_envs",
     "make",
     "make_dm",
@@ -45,4 +49,7 @@ def make(task_id: str, env_type: str, **keywords: Any) -> Any:
 
 
 def list_all_envs() -> list[str]:
-    return ["".join(map(str.capitalize, name.split("_"))) + "-v5" for name in games.names()]
+    return ["".join(map(str.capitalize, name.split("_"))) + "-v5" for name in catalog.names()]
+
+
+publish(globals())

@@ -8,26 +8,19 @@ import gymnasium
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fastale import _checks as checks
-from fastale.errors import import_extra
-from fastale.integrations.envpool._pool import EnvPool
+from fastale._base import checks
+from fastale._base.errors import import_extra
+from fastale._envs.vector.arguments import reset_mask
+from fastale._envs.vector.gymnasium_base import AutoresetMode, GymnasiumVectorEnv
+from fastale.integrations.envpool._pool import EnvPool, info_of
 from fastale.integrations.envpool._spec import EnvSpec, Players, State
-from fastale.vector._base import AutoresetMode, GymnasiumVectorEnv
 
 
 def gym_results(obs: Any, state: dict[str, Any], old: bool) -> tuple[Any, ...]:
     """What `step` gives in Gymnasium, or in Gym before 0.26."""
     reward, truncated = state["reward"], state["truncated"]
     done = state["terminated"] | truncated
-    info = {
-        "env_id": state["env_id"],
-        "players": {"env_id": state["env_id"].copy()},
-        "lives": state["lives"],
-        "reward": state["raw_reward"],
-        "terminated": state["over"],
-        "ram": state["ram"],
-        "elapsed_step": state["steps"],
-    }
+    info = info_of(state) | {"elapsed_step": state["steps"]}
     if old:
         return obs, reward, done, info | {"TimeLimit.truncated": truncated}
     return obs, reward, done & ~truncated, truncated, info
@@ -70,9 +63,7 @@ class GymnasiumEnvPool(EnvPool, GymnasiumVectorEnv, gymnasium.Env[Any, Any]):  #
         if (mask := (options or {}).get("reset_mask")) is not None:
             if env_id is not None:
                 raise ValueError("pass env_id or a reset_mask, not both")
-            if np.shape(mask) != (len(self),):
-                raise ValueError(f"reset_mask must be {len(self)} bools")
-            env_id = np.flatnonzero(mask)
+            env_id = np.flatnonzero(reset_mask(np.asarray(mask) != 0, len(self)))  # 0 and 1 too
         if seed is not None:
             self.seed(seed)
         return super().reset(env_id)
@@ -85,14 +76,14 @@ class DMEnvPool(EnvPool):
         super().__init__(spec)
 
     def _present(self, state: dict[str, Any], reset: bool) -> Any:
-        ids, done = state["env_id"], state["terminated"] | state["truncated"]
-        rest = (state[name] for name in ("lives", "raw_reward", "over", "ram"))
+        info, done = info_of(state), state["terminated"] | state["truncated"]
+        info["players"] = Players(**info["players"])
         step_type, discount = self._step_type_and_discount(state, done)
         return self._dm_env.TimeStep(
             step_type=step_type,
             reward=state["reward"],
             discount=discount,
-            observation=State(ids, Players(ids.copy()), self._observations(state), *rest),
+            observation=State(obs=self._observations(state), **info),
         )
 
     def observation_spec(self) -> Any:

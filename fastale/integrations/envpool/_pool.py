@@ -12,18 +12,30 @@ from numpy.typing import ArrayLike
 
 from fastale import ops
 from fastale._core import SCREEN_WIDTH
-from fastale._episode.outcome import Field
-from fastale._window import Window
+from fastale._envs.vector.env import VectorEnv, core_of
+from fastale._envs.vector.host_calls import Arrays, integers, new_handle
+from fastale._envs.vector.narrow import NarrowResults
+from fastale._envs.window import Window
+from fastale._episode.episode import Field
 from fastale.integrations.envpool._spec import EnvSpec
-from fastale.vector import VectorEnv
-from fastale.vector._host_calls import host_call, integers, new_handle
-from fastale.vector._narrow import Arrays, NarrowResults
 
 XlaCalls = tuple[Any, Callable[..., Any], Callable[..., Any], Callable[..., Any]]
 _FIELDS = (
     *("raw_reward", "lives", "steps", "episode_steps"),
     *("over", "from_reset", "lives_changed", "ram"),
 )
+
+
+def info_of(state: dict[str, Any]) -> dict[str, Any]:
+    """What all of EnvPool's interfaces give beside the observation, under its names."""
+    return {
+        "env_id": state["env_id"],
+        "players": {"env_id": state["env_id"].copy()},
+        "lives": state["lives"],
+        "reward": state["raw_reward"],
+        "terminated": state["over"],
+        "ram": state["ram"],
+    }
 
 
 def _split(action: Any, env_id: Any) -> tuple[Any, Any]:
@@ -40,7 +52,7 @@ class EnvPool(abc.ABC):
     def __init__(
         self, spec: EnvSpec, *, divides_draws: bool = False, resets_go_on: bool = False
     ) -> None:
-        """The flags are for old versions: how no-ops are drawn, and whether reset keeps a game."""
+        """The flags imitate old versions: how they draw no-ops, and that reset keeps a game."""
         self.spec: Any = spec
         self._resets_go_on = resets_go_on
         self.config, c = spec.config._asdict(), spec.config
@@ -51,12 +63,12 @@ class EnvPool(abc.ABC):
             num_threads=c.num_threads,
             thread_affinity_offset=c.thread_affinity_offset,
             batch_size=c.batch_size,
-            render_mode="rgb_array",
         )
-        fields = {name: Field(envs._spec.dtype, name) for name in _FIELDS}
-        self._results = NarrowResults(envs, fields, {"over": np.int32})
-        envs._batch.starts_itself = True
-        for index, episode in enumerate(envs._episodes):
+        self._core = core = core_of(envs)
+        fields = {name: Field(core.spec.dtype, name) for name in _FIELDS}
+        self._results = NarrowResults(core, fields, {"over": np.int32})
+        core.pool.starts_itself = True
+        for index, episode in enumerate(core.episodes):
             episode.imitate("envpool")
             episode.seed_as_peers(
                 c.env_seed[index] if c.env_seed else c.seed + index, divides_draws
@@ -78,20 +90,18 @@ class EnvPool(abc.ABC):
         return obs.transpose(0, 1, 4, 2, 3).reshape(len(obs), *shape)  # a plane for each colour
 
     def _step_type_and_discount(self, state: dict[str, Any], done: Any) -> tuple[Any, Any]:
-        """dm_env's. The types are first, mid and last."""
+        """As dm_env has them. The step types 0, 1 and 2 are first, mid and last."""
         ends_return = done | (state["lives_changed"] & self.spec.config.zero_discount_on_life_loss)
         return (~state["from_reset"] * (1 + done)).astype(np.int32), (~ends_return).astype(
             np.float32
         )
 
     def _send_resets(self, env_ids: ArrayLike | None) -> None:
-        self._envs._send_resets(env_ids, go_on=self._resets_go_on)
-
-    def _has_a_batch(self) -> bool:
-        return self._envs._batch.pending >= self._envs.batch_size
+        ids = self._core.ids(env_ids)
+        self._core.send_resets(ids, lambda _, episode: episode.choose_reset(self._resets_go_on))
 
     def _step(self, arrays: Arrays | None, action: Any, env_id: Any) -> Arrays:
-        if self.is_async or self._envs._batch.pending:
+        if self.is_async or self._core.pool.pending:
             self.send(action, env_id)
             return self._results.recv(arrays)
         return self._results.step(arrays, action, env_id)
@@ -121,9 +131,9 @@ class EnvPool(abc.ABC):
     def _xla(self, present: Callable[[dict[str, Any]], Any]) -> XlaCalls:
         count = self.spec.config.batch_size
         layout = self._results.layout(count)
-        host_step = host_call(self._envs, self._step, layout)
-        host_recv = host_call(self._envs, self._results.recv, layout)
-        host_send = host_call(self._envs, lambda _, *sent: self.send(*sent), {})
+        host_step = self._core.jax_function(self._step, layout)
+        host_recv = self._core.jax_function(self._results.recv, layout)
+        host_send = self._core.jax_function(lambda _, *sent: self.send(*sent), {})
 
         def arguments(action: Any, env_id: Any) -> tuple[Any, Any]:
             action, env_id = _split(action, env_id)
@@ -152,7 +162,7 @@ class EnvPool(abc.ABC):
     def _screens(self, env_ids: ArrayLike, height: int, width: int) -> list[Any]:
         """A size of 0 is the screen's own."""
         preset = self.spec.preset
-        screens = [each[: preset.max_screen_height] for each in self._envs._call(env_ids, "render")]
+        screens = [each[: preset.max_screen_height] for each in self._core.render(env_ids)]
         if not (height or width):
             return screens
         size = (height or len(screens[0]), width or screens[0].shape[1])

@@ -9,13 +9,13 @@ from typing import Any, NamedTuple
 import gymnasium
 import numpy as np
 
-from fastale import _checks as checks
-from fastale import games
-from fastale._checks import MAX_FRAMES_AT_ONCE
+from fastale._base import checks
+from fastale._base.errors import import_extra
+from fastale._base.threads.pool import MAX_THREADS
 from fastale._emulator.emulator import RAM_BYTES, rom_of
-from fastale._threads.pool import MAX_THREADS
-from fastale.config import MAX_COUNT, MAX_ENVS, MAX_SIZE, MAX_STACK, PRESETS
-from fastale.errors import import_extra
+from fastale._episode import games
+from fastale._options.config import MAX_COUNT, MAX_ENVS, MAX_FRAMES_AT_ONCE, MAX_SIZE, MAX_STACK
+from fastale._options.presets import PRESETS
 
 
 class Config(NamedTuple):
@@ -160,7 +160,7 @@ class EnvSpec:
         self._shape = (c.stack_num * (1 if c.gray_scale else 3), c.img_height, c.img_width)
         self._actions = len(rom_of(games.find(self.rom_file)).actions(c.full_action_space))
         self.observation_space = gymnasium.spaces.Box(0, 255, self._shape, np.uint8)
-        self.action_space: gymnasium.Space[Any] = gymnasium.spaces.Discrete(self._actions)
+        self.action_space: Any = gymnasium.spaces.Discrete(self._actions)
         self.gymnasium_observation_space = self.observation_space
         self.gymnasium_action_space = self.action_space
 

@@ -1,0 +1,23 @@
+"""Errors that several modules raise."""
+
+from __future__ import annotations
+
+import importlib
+from typing import Any
+
+import gymnasium
+
+
+class ResetNeeded(gymnasium.error.ResetNeeded, RuntimeError):
+    """The call needs a game in progress."""
+
+
+def import_extra(module: str, extra: str) -> Any:
+    """Imports an optional dependency, or says how to install it."""
+    try:
+        return importlib.import_module(module)
+    except ImportError as error:
+        raise ImportError(
+            f"{module.partition('.')[0]} is missing; in fastale's folder, run: "
+            f"pip install '.[{extra}]'"
+        ) from error

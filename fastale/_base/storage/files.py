@@ -1,0 +1,69 @@
+"""Atomic writes, and reads that cannot hang."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import shutil
+import stat
+from collections.abc import Iterator
+from pathlib import Path
+from typing import BinaryIO
+
+from fastale._base.storage.partials import partial_for
+
+PathName = str | os.PathLike[str]
+
+
+def _target(path: PathName) -> Path:
+    """The file to replace, past any links. A folder, a pipe or a device is never replaced."""
+    target = Path(os.path.realpath(path))
+    if target.is_dir() or os.fspath(path).endswith(("/", os.sep)):
+        raise IsADirectoryError(f"{path} is a folder")
+    if target.exists() and not target.is_file():
+        raise ValueError(f"{path} is not a regular file")
+    return target
+
+
+@contextlib.contextmanager
+def atomic_write(path: PathName) -> Iterator[BinaryIO]:
+    """A file that takes the place of `path` only once it is complete and on disk."""
+    target = _target(path)
+    try:
+        with partial_for(target) as (partial, descriptor):
+            with open(descriptor, "r+b") as file:
+                with contextlib.suppress(OSError):  # the target may be new, or have no mode
+                    shutil.copymode(target, partial)
+                yield file
+                file.flush()
+                os.fsync(file.fileno())
+            os.replace(partial, target)
+    except OSError as error:
+        if error.errno is None:
+            raise
+        raise OSError(error.errno, error.strerror, str(path)) from None
+
+
+def write(path: PathName, data: bytes) -> None:
+    with atomic_write(path) as file:
+        file.write(data)
+
+
+def check_writable(path: PathName) -> None:
+    """Fails now rather than after the work that `path` is to hold."""
+    target = _target(path)
+    try:
+        with partial_for(target) as (_, descriptor):
+            os.close(descriptor)
+    except OSError as error:
+        raise OSError(error.errno, f"cannot write there: {error.strerror}", str(path)) from None
+
+
+def peek(path: PathName, count: int) -> tuple[bytes, int]:
+    """A file's first bytes and its size. Pipes and devices, which may never end, are refused."""
+    status = os.stat(os.fspath(path))
+    if not stat.S_ISREG(status.st_mode):
+        hint = "; name a file in that folder" if stat.S_ISDIR(status.st_mode) else ""
+        raise ValueError(f"{path} is not a regular file{hint}")
+    with open(path, "rb") as file:
+        return file.read(count), status.st_size

@@ -1,0 +1,1 @@
+"""What users hold: Env and VectorEnv, checkpoints, demos and curricula."""

@@ -1,0 +1,1 @@
+"""Demos: recording, storing, importing and seeking."""

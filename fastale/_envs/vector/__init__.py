@@ -1,0 +1,1 @@
+"""Many games on a pool of threads."""

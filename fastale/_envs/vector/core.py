@@ -1,0 +1,288 @@
+"""The envs of a VectorEnv, on their threads. This is all that adapters may use of it.
+
+VectorEnv, xla() and the stand-ins for other libraries each give the same results another form.
+"""
+
+from __future__ import annotations
+
+import functools
+import weakref
+from collections.abc import Callable, Sequence
+from typing import Any, Concatenate, NamedTuple, ParamSpec, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from fastale._base import checks
+from fastale._base.errors import ResetNeeded
+from fastale._base.resources import require_memory
+from fastale._base.threads.pool import Guard
+from fastale._envs.checkpoint import Checkpoint
+from fastale._envs.vector.batch import RESET, Batch, Cloning, Restoring, any_ended, scored
+from fastale._envs.vector.gymnasium_base import AutoresetMode
+from fastale._envs.vector.host_calls import CompiledCalls, Layout, host_call
+from fastale._episode import continuous
+from fastale._episode.episode import Episode, GuardedEpisode
+
+Ids = NDArray[np.int64]
+Records = NDArray[Any]  # of the struct Outcome, or of one that begins with it
+Strengths = NDArray[np.float32] | None
+Prepare = Callable[[int, Episode], None]  # gives one env's next reset its arguments
+P = ParamSpec("P")
+R = TypeVar("R")
+
+
+class Played(NamedTuple):
+    """Each field has a row for each of `ids`, except `finals`."""
+
+    ids: Ids
+    observations: Any
+    outcomes: Records
+    latest: Records  # they differ from `outcomes` where a same-step reset has followed
+    cells: list[bytes] | None
+    finals: dict[int, tuple[NDArray[Any], bytes]]  # by row: the observation and cell before it
+
+
+def _exclusive(
+    method: Callable[Concatenate[VectorCore, P], R],
+) -> Callable[Concatenate[VectorCore, P], R]:
+    """Lets a call in only if the envs are open, in their own process, and not in use."""
+
+    @functools.wraps(method)
+    def guarded(self: VectorCore, /, *args: P.args, **kwargs: P.kwargs) -> R:
+        if self.pool.forked:
+            raise RuntimeError("a VectorEnv's threads do not survive a fork; make one in the child")
+        if self._compiled_calls:
+            self._compiled_calls.wait()
+        with self.guard:
+            if not self.episodes:
+                raise RuntimeError("this VectorEnv is closed")
+            return method(self, *args, **kwargs)
+
+    return guarded
+
+
+class VectorCore:
+    """`on_endings` hears of every batch of outcomes in which an episode ended."""
+
+    def __init__(
+        self,
+        episodes: list[Episode],
+        num_threads: int,
+        batch_size: int,
+        autoreset_mode: AutoresetMode,
+        on_endings: Callable[[Records], None] | None,
+    ) -> None:
+        first = episodes[0]
+        self.episodes = episodes  # empty once closed
+        self.config, self.spec = first.config, first.spec
+        self.observation_shape, self.observation_dtype = first.observer.shape, first.observer.dtype
+        self.batch_size, self.same_step = batch_size, autoreset_mode is AutoresetMode.SAME_STEP
+        self.all_ids: Ids = np.arange(len(episodes), dtype=np.int64)
+        self.action_counts = np.array([episode.action_count for episode in episodes])
+        self.in_flight = np.zeros(len(episodes), np.uint8)  # between send() and recv()
+        self.guard = Guard("VectorEnv")
+        self.pool = Batch(episodes, num_threads, autoreset_mode.value)
+        self._compiled_calls: CompiledCalls | None = None  # after xla()
+        self._on_endings, self._last_ids, self._sent_to_none = on_endings, self.all_ids, False
+        self._stop_threads = weakref.finalize(self, self.pool.close)
+
+    # Arguments
+
+    def ids(self, env_ids: ArrayLike | None) -> Ids:
+        if env_ids is None:
+            return self.all_ids
+        ids = checks.indices("env_ids", np.atleast_1d(env_ids), len(self.all_ids))
+        if ids.ndim != 1 or len(set(ids.tolist())) != len(ids):
+            raise ValueError(f"env_ids must be a flat list without repeats, not {env_ids!r}")
+        return ids
+
+    def _actions(self, actions: ArrayLike, ids: Ids, axes: int = 1) -> tuple[Ids, Strengths]:
+        strengths = None
+        if isinstance(actions, continuous.Decoded):  # by an adapter
+            actions, strengths = actions[0], np.array(actions[1], np.float32)
+        actions = np.asarray(actions)
+        if self.config.continuous:
+            leading = (*(actions.shape or (1,))[: axes - 1], len(ids))
+            threshold = self.config.continuous_action_threshold
+            actions, strengths = continuous.decoded(actions, leading, threshold)
+        if actions.ndim != axes or actions.shape[-1] != len(ids):
+            wanted = f"({len(ids)},)" if axes == 1 else f"(steps, {len(ids)})"
+            raise ValueError(f"actions must have shape {wanted}, not {actions.shape}")
+        if (checked := self.pool.checked_actions(ids, actions)) is None:  # slower, but says why
+            checked = checks.indices("actions", actions, self.action_counts[ids])
+        self._require_idle(ids)
+        if (env := self.pool.unready(ids)) is not None:
+            raise ResetNeeded(f"env {env} has to be reset before it can step")
+        return checked, strengths
+
+    def _require_idle(self, ids: Ids) -> None:
+        if self.pool.pending and (busy := ids[self.in_flight[ids] > 0]).size:
+            raise RuntimeError(f"envs {busy.tolist()} are still stepping; call recv() first")
+
+    def output(self, out: Any, *leading: int) -> tuple[Any, NDArray[Any]]:
+        """What to return as the observations, and the array behind it."""
+        shape, dtype = (*leading, *self.observation_shape), self.observation_dtype
+        if out is not None:
+            return out, checks.writable_array(out, shape, dtype)
+        array = np.empty(shape, dtype)
+        return array, array
+
+    def optional_output(
+        self, observations: bool, out: Any, rows: int, width: int
+    ) -> tuple[Any, NDArray[Any] | None]:
+        if not checks.flag("observations", observations):
+            if out is not None:
+                raise ValueError("observations=False leaves nothing to put in out")
+            return None, None
+        if out is None:
+            needed = rows * width * self.episodes[0].observer.nbytes
+            require_memory(needed, f"the observations of {rows:,} steps")
+        return self.output(out, rows, width)
+
+    # Results
+
+    def _played(self, ids: Ids, observations: Any, outcomes: Records) -> Played:
+        latest, finals = outcomes, {}
+        if (self.same_step or self._on_endings) and any_ended(outcomes):
+            if self._on_endings:
+                self._on_endings(outcomes)
+            if self.same_step:
+                _, terminated, truncated = scored(outcomes)
+                rows = np.flatnonzero(terminated | truncated).tolist()
+                finals = {row: self.pool.take_final(ids[row]) for row in rows}
+                latest = self.pool.outcomes(ids)
+        self._last_ids = ids
+        return Played(ids, observations, outcomes, latest, self._cells(ids), finals)
+
+    def _cells(self, ids: Ids) -> list[bytes] | None:
+        return self.pool.cells(ids) if self.config.cell_size else None
+
+    def _present(self, observations: Any, array: NDArray[Any]) -> Played:
+        ids = self._last_ids = self.all_ids
+        self.pool.write(ids, array)
+        outcomes = self.pool.outcomes(ids)
+        return Played(ids, observations, outcomes, outcomes, self._cells(ids), {})
+
+    @_exclusive
+    def present(self, out: Any = None) -> Played:
+        """Every env's latest results, again."""
+        self._require_idle(self.all_ids)
+        return self._present(*self.output(out, len(self.all_ids)))
+
+    # Playing
+
+    @_exclusive
+    def step(self, actions: ArrayLike, env_ids: ArrayLike | None = None, out: Any = None) -> Played:
+        checked, strengths = self._actions(actions, ids := self.ids(env_ids))
+        self._require_idle(self.all_ids)
+        observations, array = self.output(out, len(ids))
+        self._last_ids = ids
+        outcomes = self.pool.play_all(ids, checked[None], strengths, array)
+        return self._played(ids, observations, outcomes[0])
+
+    @_exclusive
+    def rollout(self, actions: ArrayLike, observations: bool, out: Any) -> tuple[Any, Records]:
+        checked, strengths = self._actions(actions, self.all_ids, axes=2)
+        frames, array = self.optional_output(observations, out, *checked.shape)
+        self._last_ids = self.all_ids
+        outcomes = self.pool.play_all(self.all_ids, checked, strengths, array)
+        if self._on_endings and any_ended(outcomes):
+            self._on_endings(outcomes)
+        return frames, outcomes
+
+    def _send(self, ids: Ids, actions: Ids, strengths: Strengths = None) -> None:
+        self.pool.send(ids, actions, strengths, self.in_flight)
+        self._sent_to_none = not len(ids)  # then recv() gives an empty batch
+
+    @_exclusive
+    def send(self, actions: ArrayLike, env_ids: ArrayLike | None = None) -> None:
+        """By default to the envs that the last call gave results for."""
+        ids = self._last_ids if env_ids is None else self.ids(env_ids)
+        self._send(ids, *self._actions(actions, ids))
+
+    @_exclusive
+    def recv(self, out: Any = None) -> Played:
+        if not (count := min(self.batch_size, self.pool.pending)) and not self._sent_to_none:
+            raise RuntimeError("no env is stepping; call send() or async_reset() first")
+        observations, array = self.output(out, count)
+        ids, outcomes = self.pool.receive(count, self.in_flight)
+        self._sent_to_none = False
+        self.pool.write(ids, array)
+        return self._played(ids, observations, outcomes)
+
+    def _prepare_resets(self, ids: Ids, prepare: Prepare, must_be_idle: Ids) -> Ids:
+        """Gives the actions. A reset of all the envs drops the results that are still to come."""
+        if len(ids) == len(self.all_ids) and self.pool.pending:
+            self.pool.receive(self.pool.pending, self.in_flight)
+        self._require_idle(must_be_idle)
+        for env in ids.tolist():
+            prepare(env, self.episodes[env])
+        return np.full_like(ids, RESET)
+
+    @_exclusive
+    def reset(self, ids: Ids, prepare: Prepare, out: Any = None) -> Played:
+        """Resets those envs, and gives the results of all."""
+        output = self.output(out, len(self.all_ids))
+        self.pool.play_all(ids, self._prepare_resets(ids, prepare, self.all_ids)[None], None, None)
+        return self._present(*output)
+
+    @_exclusive
+    def send_resets(self, ids: Ids, prepare: Prepare) -> None:
+        """recv() gives their results. Other envs may be stepping."""
+        self._send(ids, self._prepare_resets(ids, prepare, ids))
+
+    # Beside playing
+
+    @_exclusive
+    def clone(self, env_ids: ArrayLike | None, include_rng: bool) -> list[Checkpoint]:
+        self._require_idle(ids := self.ids(env_ids))
+        playing = [GuardedEpisode(self.episodes[env]).playing().episode for env in ids]
+        cloning = Cloning(playing, Checkpoint, include_rng)
+        if self.pool.pending:  # the threads have other work
+            cloning.do_alone()
+        else:
+            self.pool.do(cloning, True)
+        return cloning.checkpoints
+
+    @_exclusive
+    def restore(
+        self, ids: Ids, checkpoints: list[Any], seeds: Sequence[int | None], out: Any
+    ) -> Played:
+        """Restores those envs, and gives the results of all."""
+        self._require_idle(self.all_ids)
+        output = self.output(out, len(self.all_ids))
+        restoring = Restoring([self.episodes[env] for env in ids.tolist()], checkpoints)
+        try:
+            self.pool.do(restoring, True)
+        finally:  # Ctrl-C is heard only once all are loaded
+            restoring.give_generators(seeds)
+        return self._present(*output)
+
+    @_exclusive
+    def while_idle(self, ids: ArrayLike | None, function: Callable[[list[Episode]], R]) -> R:
+        """Calls the function with those envs' episodes, and keeps all other callers out."""
+        self._require_idle(chosen := self.ids(ids))
+        return function([self.episodes[env] for env in chosen.tolist()])
+
+    def render(self, env_ids: ArrayLike | None = None) -> list[NDArray[np.uint8]]:
+        return self.while_idle(env_ids, lambda each: [GuardedEpisode(e).render() for e in each])
+
+    def jax_function(self, fill: Callable[..., Any], layout: Layout) -> Callable[..., Any]:
+        """Turns fill(results, *arguments) into JAX's (handle, *arguments) -> handle, results."""
+        call = host_call(fill, layout)
+        self._compiled_calls = self._compiled_calls or CompiledCalls()
+        return functools.partial(self._compiled_calls.link, call)
+
+    def close(self) -> None:
+        """Waits for another thread's call, ends the threads and frees the envs."""
+
+        def free() -> None:
+            self._stop_threads.detach()  # once Python is exiting, calling it would do nothing
+            self.pool.close()
+            self.pool.release()
+            self.episodes.clear()
+
+        if self.guard.held_here:  # as in a signal handler
+            raise RuntimeError("a VectorEnv cannot be closed from inside one of its own calls")
+        self.guard.call_when_free(free)

@@ -1,0 +1,1 @@
+"""From an emulator to observations: pixels, RAM and cells, behind one interface."""

@@ -1,1 +1,0 @@
-"""From an emulator to observations: one interface, and pixels and cells behind it."""

@@ -1,0 +1,23 @@
+from collections.abc import Iterable, Sequence
+from typing import final
+
+from fastale._base.threads.pool import ThreadPool
+from fastale._emulator.emulator import EmulatorState
+from fastale._emulator.stored import StoredEmulatorState
+from fastale._episode.episode import Episode
+from fastale.exploration.tasks import AnyState, Record, Result, Task
+
+def beats(score: float, length: int, old_score: float, old_length: int) -> bool: ...
+
+@final
+class Explorer(ThreadPool):
+    root_state: bytes
+    root: tuple[bytes, StoredEmulatorState]
+    stores: bool
+    action_count: int
+    def __init__(self, episodes: Sequence[Episode], root_state: bytes = b"") -> None: ...
+    def fit_root(self, kept: AnyState) -> None: ...
+    def learn(self, records: Iterable[Record]) -> None: ...
+    def check(self, kept: AnyState) -> None: ...
+    def store(self, states: Sequence[EmulatorState]) -> list[StoredEmulatorState]: ...
+    def play(self, tasks: Sequence[Task]) -> list[Result]: ...
