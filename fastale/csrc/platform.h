@@ -1,12 +1,11 @@
 /* What the compiler and the processor offer. */
-#ifndef FASTALE_PLATFORM_H
-#define FASTALE_PLATFORM_H
+#pragma once
 
 #if defined(__GNUC__) && defined(__x86_64__)
 #define FA_HAVE_AVX2 1
 #endif
 #if defined(__GNUC__) && defined(__x86_64__) && defined(__LP64__) && !defined(__CYGWIN__)
-#define FA_HAVE_TRANSLATOR 1
+#define FA_HAVE_JIT 1
 #endif
 #if defined(__GNUC__) && defined(__aarch64__)
 #define FA_HAVE_NEON 1
@@ -28,6 +27,4 @@
 #define FA_PREFETCH(address) (void)(address)
 #define FA_NOINLINE static __declspec(noinline)
 #define FA_RARELY(condition) (condition)
-#endif
-
 #endif

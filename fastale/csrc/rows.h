@@ -2,8 +2,7 @@
 
    Each row is a byte that says where it comes from, and for a new row its pixels. `other` is a screen
    that both sides have, or NULL. Both functions give the end of the packed bytes. */
-#ifndef FASTALE_ROWS_H
-#define FASTALE_ROWS_H
+#pragma once
 
 #include <stdint.h>
 #include <string.h>
@@ -36,5 +35,3 @@ static inline const uint8_t *fa_unpack_rows(const uint8_t *in, const uint8_t *ot
     }
     return in;
 }
-
-#endif

@@ -1,6 +1,6 @@
 /* Runs the engine alone on random ROMs and random states, and prints a digest of all that it
    made, for each back end that is named. It also holds the fast path to the general one. */
-#include "csrc/engine/display.h"
+#include "csrc/console/display.h"
 #include "made_up.h"
 
 enum { ROMS = 72, FRAMES = 40 };
@@ -12,14 +12,14 @@ static void note(const void *bytes, size_t size) {
 }
 
 static void note_all(const fa_console *console, const uint8_t *pixels) {
-    const fa_video *video = &console->video;
-    note(pixels, video->height * FA_ROW_PIXELS);
+    const fa_tia *tia = &console->tia;
+    note(pixels, tia->height * FA_ROW_PIXELS);
     note(console->ram, sizeof console->ram);
     note(&console->cycles, sizeof console->cycles);
     note(&console->cpu.pc, sizeof console->cpu.pc);
-    note(&video->collisions, sizeof video->collisions);
-    note(video->positions, sizeof video->positions);
-    note(&video->drawn, sizeof video->drawn);
+    note(&tia->collisions, sizeof tia->collisions);
+    note(tia->positions, sizeof tia->positions);
+    note(&tia->drawn, sizeof tia->drawn);
 }
 
 static void play(const fa_raster *raster) {
@@ -36,10 +36,10 @@ static void play(const fa_raster *raster) {
         fa_rom_init(rom, kind, image);
         for (int frame = 0; frame < FRAMES; frame++) {
             if (frame % 2 == 0) make_up(console, rom), fa_display_clear(display);
-            size_t size = console->video.height * FA_ROW_PIXELS;
-            uint8_t *painted = memcpy(malloc(size), fa_display_draw(display, console->video.open ? display->shown : display->behind), size);
+            size_t size = console->tia.height * FA_ROW_PIXELS;
+            uint8_t *painted = memcpy(malloc(size), fa_display_draw(display, console->tia.open ? display->shown : display->behind), size);
             *twin = *console;
-            fa_run_generally(twin, raster, painted);
+            fa_run_general(twin, raster, painted);
             uint64_t before = digest;
             note_all(twin, painted);
             uint64_t expected = digest;
@@ -56,7 +56,7 @@ static void play(const fa_raster *raster) {
 }
 
 int main(int count, char **names) {
-    fa_engine_init();
+    fa_init_tables();
     for (int i = 1; i < count; i++) {
         seed = digest = 1;
         play(fa_raster_named(names[i]));

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "csrc/engine/console.h"
-#include "csrc/engine/opcodes.h"
+#include "csrc/console/console.h"
+#include "csrc/console/cpu/opcodes.h"
 
 static uint64_t seed;
 
@@ -21,7 +21,7 @@ static inline void toss(bool *flags, int count) {
     for (int i = 0; i < count; i++) flags[i] = below(2);
 }
 
-/* Stores to the video chip among other instructions. The wilder, the more of them jump. */
+/* Stores to the TIA among other instructions. The wilder, the more of them jump. */
 static inline void write_program(uint8_t *image, size_t size, unsigned wildness) {
     scramble(image, size);
     for (size_t at = 0; at + 3 < size && wildness < 3;) {
@@ -41,26 +41,26 @@ static inline void write_program(uint8_t *image, size_t size, unsigned wildness)
 }
 
 /* Each field is as the reader of ALE's states would let it be, but the window can be any. */
-static inline void make_up_video(fa_video *video) {
-    scramble(video, offsetof(fa_video, beam)); /* each frame makes its own beam */
-    video->first_line = below(60);
-    video->height = 1 + below(FA_MOST_ROWS);
-    video->most_lines = below(4) ? FA_MOST_LINES : below(FA_MOST_LINES);
-    video->start_cycle = below(FA_LINE_CYCLES);
-    video->starfield_phase = below(4);
-    video->look.playfield[0] &= 0xF0;
+static inline void make_up_tia(fa_tia *tia) {
+    scramble(tia, offsetof(fa_tia, beam)); /* each frame makes its own beam */
+    tia->first_line = below(60);
+    tia->height = 1 + below(FA_MOST_ROWS);
+    tia->most_lines = below(4) ? FA_MOST_LINES : below(FA_MOST_LINES);
+    tia->start_cycle = below(FA_LINE_CYCLES);
+    tia->starfield_phase = below(4);
+    tia->look.playfield[0] &= 0xF0;
     for (int object = 0; object < FA_MOVABLES; object++) {
         unsigned form = object < FA_M0 ? below(16) : FA_MISSILE_FORMS + below(33);
-        video->shapes[object] = fa_shape_of(form, below(FA_ROW_PIXELS));
-        video->positions[object] = (uint8_t)below(FA_ROW_PIXELS);
-        video->motions[object] = (uint8_t)below(16);
+        tia->shapes[object] = fa_shape_of(form, below(FA_ROW_PIXELS));
+        tia->positions[object] = (uint8_t)below(FA_ROW_PIXELS);
+        tia->motions[object] = (uint8_t)below(16);
     }
-    bool *flags[] = {&video->loses_colour, &video->allows_blanks, &video->delayed_ball, &video->blank_pending,
-                     &video->starfield};
+    bool *flags[] = {&tia->loses_colour, &tia->allows_blanks, &tia->delayed_ball, &tia->blank_pending,
+                     &tia->starfield};
     for (size_t i = 0; i < sizeof flags / sizeof *flags; i++) toss(flags[i], 1);
-    toss(video->reflected, 2), toss(video->locked, 2);
-    toss(video->enabled, FA_MOVABLES), toss(video->delayed, FA_MOVABLES);
-    video->open = video->grayed = false;
+    toss(tia->reflected, 2), toss(tia->locked, 2);
+    toss(tia->enabled, FA_MOVABLES), toss(tia->delayed, FA_MOVABLES);
+    tia->open = tia->grayed = false;
 }
 
 static inline void make_up(fa_console *console, const fa_rom *rom) {
@@ -68,7 +68,7 @@ static inline void make_up(fa_console *console, const fa_rom *rom) {
     fa_twister_seed(&generator, below(UINT32_MAX));
     fa_console_init(console, rom, &generator);
     fa_power_on(console, &generator);
-    make_up_video(&console->video);
+    make_up_tia(&console->tia);
     console->cycles = below(below(100) ? 30000 : UINT32_MAX);
     console->cpu.pc = (uint16_t)(below(4) ? 0xF000 + 512 * below(8) : below(65536));
     console->cpu.sp = (uint8_t)below(256);

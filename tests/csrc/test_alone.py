@@ -27,7 +27,7 @@ KERNELS = [
     "-lm",
 ]
 
-ENGINE_SOURCES = sorted(PACKAGE.glob("csrc/engine/*.c"))
+ENGINE_SOURCES = sorted(PACKAGE.glob("csrc/console/**/*.c"))
 ENGINE = [TESTS / "csrc" / "engine_digest.c", *ENGINE_SOURCES]
 ENGINE_DIGEST = "707 2173 629a2ec644317c45"  # the frames on each path, and what they made on x86-64
 
@@ -100,7 +100,7 @@ def test_kernels_without_avx2(build_and_run):
 
 
 @pytest.mark.parametrize(
-    ("compiler", "flags"), [("clang", ["-O0"]), ("gcc", ["-O1", "-DFA_PLAIN_SWITCH"])]
+    ("compiler", "flags"), [("clang", ["-O0"]), ("gcc", ["-O1", "-DFA_NO_COMPUTED_GOTO"])]
 )
 def test_the_engine_on_any_rom_and_state(build_and_run, compiler, flags):
     flags = ["-DFA_QUICK_BUILD", *MEMORY_CHECKS, *flags]
@@ -120,8 +120,8 @@ def test_the_engine_on_other_processors(build_and_run, compiler, flags, runner, 
     assert output == "".join(f"{name} {ENGINE_DIGEST}\n" for name in backends)
 
 
-def test_the_translator_against_the_interpreter_on_random_roms(build_and_run, thorough):
-    sources, roms = [TESTS / "csrc" / "both_cpus.c", *ENGINE_SOURCES], 10_000 if thorough else 800
+def test_the_jit_against_the_interpreter_on_random_roms(build_and_run, thorough):
+    sources, roms = [TESTS / "csrc" / "jit_against_interpreter.c", *ENGINE_SOURCES], 10_000 if thorough else 800
     flags = ["-O1", "-DFA_QUICK_BUILD", *MEMORY_CHECKS]
     output = build_and_run("gcc", flags, sources, arguments=[str(roms)])
     frames, with_switches = map(int, re.findall(r"\d+", output))

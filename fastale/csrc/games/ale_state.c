@@ -27,45 +27,45 @@ static void riot_block(cursor *c, fa_console *console) {
     BYTE(console->port_directions[0]), BYTE(console->port_directions[1]);
 }
 
-static void tia_clocks(cursor *c, fa_video *video) {
-    int32_t frame_start = within(c, -3 * (int32_t)video->start_cycle, 1 - FA_LINE_CLOCKS, 0, "clock");
-    video->start_cycle = (uint32_t)(-frame_start / 3);
-    int32_t window_end = fa_window_start(video) + fa_window_length(video);
-    constant(c, (uint32_t)fa_window_start(video), "clock"), constant(c, (uint32_t)window_end, "clock");
-    video->drawn = within(c, video->drawn, frame_start, window_end, "clock");
-    UP_TO(video->left_in_line, FA_LINE_CLOCKS, "clock");
-    require(c, frame_start % 3 == 0 && (video->drawn - frame_start + video->left_in_line) % FA_LINE_CLOCKS == 0, "clock");
-    WORD(video->last_frame_lines), WORD(video->current_line), WORD(video->vsync_ends);
+static void tia_clocks(cursor *c, fa_tia *tia) {
+    int32_t frame_start = within(c, -3 * (int32_t)tia->start_cycle, 1 - FA_LINE_CLOCKS, 0, "clock");
+    tia->start_cycle = (uint32_t)(-frame_start / 3);
+    int32_t window_end = fa_window_start(tia) + fa_window_length(tia);
+    constant(c, (uint32_t)fa_window_start(tia), "clock"), constant(c, (uint32_t)window_end, "clock");
+    tia->drawn = within(c, tia->drawn, frame_start, window_end, "clock");
+    UP_TO(tia->left_in_line, FA_LINE_CLOCKS, "clock");
+    require(c, frame_start % 3 == 0 && (tia->drawn - frame_start + tia->left_in_line) % FA_LINE_CLOCKS == 0, "clock");
+    WORD(tia->last_frame_lines), WORD(tia->current_line), WORD(tia->vsync_ends);
 }
 
-static void tia_block(cursor *c, fa_video *video) {
+static void tia_block(cursor *c, fa_tia *tia) {
     static const int COLOURS[FA_COLOURS] = {FA_P0_COLOUR, FA_P1_COLOUR, FA_PLAYFIELD_COLOUR, FA_BACKGROUND_COLOUR};
-    uint8_t *playfield = video->look.playfield;
+    uint8_t *playfield = tia->look.playfield;
     text(c, "TIA", "", "layout");
-    tia_clocks(c, video);
-    derived(c, fa_enabled_objects(video), "list of objects");
-    BYTE(video->vsync), BYTE(video->vblank), BYTE(video->nusiz[0]), BYTE(video->nusiz[1]);
+    tia_clocks(c, tia);
+    derived(c, fa_enabled_objects(tia), "list of objects");
+    BYTE(tia->vsync), BYTE(tia->vblank), BYTE(tia->nusiz[0]), BYTE(tia->nusiz[1]);
     for (int i = 0; i < FA_COLOURS; i++) {
-        uint32_t fourfold = word(c, video->look.colours[COLOURS[i]] * 0x01010101u);
-        require(c, fourfold == (video->look.colours[COLOURS[i]] = (uint8_t)fourfold) * 0x01010101u, "colour");
+        uint32_t fourfold = word(c, tia->look.colours[COLOURS[i]] * 0x01010101u);
+        require(c, fourfold == (tia->look.colours[COLOURS[i]] = (uint8_t)fourfold) * 0x01010101u, "colour");
     }
-    BYTE(video->ctrlpf);
-    derived(c, (video->ctrlpf & (FA_SCORE | FA_PRIORITY)) << 5, "priority");
-    FLAG(video->reflected[0]), FLAG(video->reflected[1]);
+    BYTE(tia->ctrlpf);
+    derived(c, (tia->ctrlpf & (FA_SCORE | FA_PRIORITY)) << 5, "priority");
+    FLAG(tia->reflected[0]), FLAG(tia->reflected[1]);
     int32_t cells = within(c, playfield[0] >> 4 | playfield[1] << 4 | playfield[2] << 12, 0, 0xFFFFF, "playfield");
     for (int i = 0; i < 3; i++) playfield[i] = (uint8_t)(cells << 4 >> 8 * i);
-    BYTE(video->graphics[0]), BYTE(video->graphics[1]), BYTE(video->delayed_graphics[0]), BYTE(video->delayed_graphics[1]);
-    FLAG(video->enabled[FA_M0]), FLAG(video->enabled[FA_M1]), FLAG(video->enabled[FA_BALL]), FLAG(video->delayed_ball);
-    for (int object = 0; object < FA_MOVABLES; object++) UP_TO(video->motions[object], 15, "sprite motion");
-    FLAG(video->delayed[FA_P0]), FLAG(video->delayed[FA_P1]), FLAG(video->delayed[FA_BALL]);
-    FLAG(video->locked[0]), FLAG(video->locked[1]);
-    UP_TO(video->collisions, 0x7FFF, "list of collisions");
-    for (int object = 0; object < FA_MOVABLES; object++) UP_TO(video->positions[object], FA_ROW_PIXELS - 1, "sprite position");
-    derived(c, fa_shown_graphics(video, FA_P0), "sprite"), derived(c, fa_shown_graphics(video, FA_P1), "sprite");
-    WORD(video->last_hmove), FLAG(video->blank_pending), FLAG(video->starfield);
-    UP_TO(video->starfield_phase, 3, "starfield");
-    derived(c, video->vblank & FA_DUMP_PADDLES ? YES : NO, "flag");
-    WORD(video->dump_ended);
+    BYTE(tia->graphics[0]), BYTE(tia->graphics[1]), BYTE(tia->delayed_graphics[0]), BYTE(tia->delayed_graphics[1]);
+    FLAG(tia->enabled[FA_M0]), FLAG(tia->enabled[FA_M1]), FLAG(tia->enabled[FA_BALL]), FLAG(tia->delayed_ball);
+    for (int object = 0; object < FA_MOVABLES; object++) UP_TO(tia->motions[object], 15, "sprite motion");
+    FLAG(tia->delayed[FA_P0]), FLAG(tia->delayed[FA_P1]), FLAG(tia->delayed[FA_BALL]);
+    FLAG(tia->locked[0]), FLAG(tia->locked[1]);
+    UP_TO(tia->collisions, 0x7FFF, "list of collisions");
+    for (int object = 0; object < FA_MOVABLES; object++) UP_TO(tia->positions[object], FA_ROW_PIXELS - 1, "sprite position");
+    derived(c, fa_shown_graphics(tia, FA_P0), "sprite"), derived(c, fa_shown_graphics(tia, FA_P1), "sprite");
+    WORD(tia->last_hmove), FLAG(tia->blank_pending), FLAG(tia->starfield);
+    UP_TO(tia->starfield_phase, 3, "starfield");
+    derived(c, tia->vblank & FA_DUMP_PADDLES ? YES : NO, "flag");
+    WORD(tia->dump_ended);
 
     text(c, "TIASound", "", "layout");
     for (int i = 0; i < SOUND_FIELDS; i++) word(c, 0); /* nothing here plays sound */
@@ -135,7 +135,7 @@ static void all_fields(cursor *c, const fa_program *program, fa_state *state) {
     generator(c, &panel->console_generator);
     cpu_block(c, &state->console.cpu);
     riot_block(c, &state->console);
-    tia_block(c, &state->console.video);
+    tia_block(c, &state->console.tia);
     cartridge_block(c, &state->console.cartridge);
     tally_fields(c, &program->game, &state->tally);
     if (flag(c, c->flags & FA_WITH_GENERATOR)) generator(c, &panel->sticky.generator);
@@ -153,11 +153,11 @@ size_t fa_write_state(const fa_machine *m, int flags, fa_dialect dialect, uint8_
 /* Works out what the state leaves out. Any saved field that this changes is read again afterwards. */
 static void complete(const fa_game *game, fa_state *state) {
     fa_console *console = &state->console;
-    fa_video *video = &console->video;
-    int32_t clocks = video->drawn - fa_window_start(video), in_row = clocks % FA_LINE_CLOCKS - FA_BLANK_CLOCKS;
-    video->open = video->grayed = console->cpu.status != FA_FINISHED;
-    video->next_pixel = clocks < 0 ? 0 : (uint32_t)(clocks / FA_LINE_CLOCKS * FA_ROW_PIXELS + (in_row > 0 ? in_row : 0));
-    fa_video_latch_all(video); /* by a frame's end, the shapes have caught up with their registers */
+    fa_tia *tia = &console->tia;
+    int32_t clocks = tia->drawn - fa_window_start(tia), in_row = clocks % FA_LINE_CLOCKS - FA_BLANK_CLOCKS;
+    tia->open = tia->grayed = console->cpu.status != FA_FINISHED;
+    tia->next_pixel = clocks < 0 ? 0 : (uint32_t)(clocks / FA_LINE_CLOCKS * FA_ROW_PIXELS + (in_row > 0 ? in_row : 0));
+    fa_tia_latch_all(tia); /* by a frame's end, the shapes have caught up with their registers */
     state->tally.mode = state->panel.mode;
     state->tally.latch = true; /* where it is not saved, it only tells that a game has begun */
     fa_judge(game, &state->tally, console->ram, console->cartridge.ram);

@@ -1,7 +1,6 @@
 /* Goes through the fields of one of ALE's states, to write them or to read and check them. So one
    description of the layout serves both ways. Every field is made of little-endian 32-bit words. */
-#ifndef FASTALE_CURSOR_H
-#define FASTALE_CURSOR_H
+#pragma once
 
 #include "generator_text.h"
 
@@ -92,5 +91,3 @@ static void generator(cursor *c, fa_twister *twister) {
     c->at += length;
     close_length(c, length_at);
 }
-
-#endif

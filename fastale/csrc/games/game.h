@@ -1,7 +1,6 @@
 /* What is known of each game, and its rules: how score, lives and the game's end follow from RAM.
    C++ can include this file. */
-#ifndef FASTALE_GAME_H
-#define FASTALE_GAME_H
+#pragma once
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -100,5 +99,4 @@ int32_t fa_lives(const fa_game *, const fa_tally *);
 
 #ifdef __cplusplus
 }
-#endif
 #endif

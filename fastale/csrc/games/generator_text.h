@@ -2,8 +2,7 @@
 
    libc++ prints the last 624 words that were used, and MSVC adds a space. libstdc++ makes 624 words
    at once, and prints those and how many of them it has used. */
-#ifndef FASTALE_GENERATOR_TEXT_H
-#define FASTALE_GENERATOR_TEXT_H
+#pragma once
 
 #include <string.h>
 
@@ -54,5 +53,3 @@ static inline bool fa_scan_generator(fa_twister *generator, fa_dialect *dialect,
     for (; used < FA_TWISTER_WORDS; used++) fa_twister_undraw(generator);
     return true;
 }
-
-#endif

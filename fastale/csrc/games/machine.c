@@ -2,10 +2,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "../engine/translation.h"
+#include "../console/jit/jit.h"
 #include "state.h"
 
-void fa_machines_init(void) { fa_engine_init(); }
+void fa_machines_init(void) { fa_init_tables(); }
 
 int fa_cartridge_named(const char *name) {
     for (int kind = 0; kind < FA_CARTRIDGE_KINDS; kind++)
@@ -15,7 +15,7 @@ int fa_cartridge_named(const char *name) {
 
 const char *fa_cartridge_name(int kind) { return fa_cartridge_specs[kind].name; }
 
-fa_program *fa_program_new(const fa_game *game, const char *md5, const uint8_t *image, size_t size, bool translate) {
+fa_program *fa_program_new(const fa_game *game, const char *md5, const uint8_t *image, size_t size, bool use_jit) {
     const fa_cartridge_spec *spec = &fa_cartridge_specs[game->cartridge];
     fa_program *program = size < (size_t)spec->size + spec->art_bytes ? NULL : calloc(1, sizeof *program);
     if (!program) return NULL;
@@ -23,14 +23,14 @@ fa_program *fa_program_new(const fa_game *game, const char *md5, const uint8_t *
     program->row = fa_game_named(game->name);
     memcpy(program->md5, md5, FA_MD5_DIGITS);
     fa_rom_init(&program->rom, game->cartridge, image);
-    if (translate) fa_rom_translate(&program->rom);
+    if (use_jit) fa_jit_compile(&program->rom);
     return program;
 }
 
-bool fa_program_is_translated(const fa_program *program) { return program->rom.run != NULL; }
+bool fa_program_has_jit(const fa_program *program) { return program->rom.run_jit != NULL; }
 
 void fa_program_free(fa_program *program) {
-    if (program) fa_rom_drop_translation(&program->rom);
+    if (program) fa_jit_free(&program->rom);
     free(program);
 }
 

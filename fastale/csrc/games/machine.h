@@ -1,11 +1,10 @@
 /* A game in a console, played as ALE plays it: loading, resets, steps, and saved states. One thread
    at a time may use a machine. This is all that Cython sees of the emulator, and C++ can include it. */
-#ifndef FASTALE_GAMES_MACHINE_H
-#define FASTALE_GAMES_MACHINE_H
+#pragma once
 
 #include <stddef.h>
 
-#include "../engine/twister.h"
+#include "../console/twister.h"
 #include "game.h"
 
 /* A game with its ROM. It never changes, so any number of machines and threads can share one. */
@@ -64,8 +63,8 @@ void fa_machines_init(void);
 int fa_cartridge_named(const char *name);
 const char *fa_cartridge_name(int kind);
 /* NULL without memory, or if the image is too short. `md5` has 32 digits. */
-fa_program *fa_program_new(const fa_game *, const char *md5, const uint8_t *image, size_t size, bool translate);
-bool fa_program_is_translated(const fa_program *);
+fa_program *fa_program_new(const fa_game *, const char *md5, const uint8_t *image, size_t size, bool use_jit);
+bool fa_program_has_jit(const fa_program *);
 void fa_program_free(fa_program *);
 
 /* NULL without memory. It needs fa_load_rom or fa_machine_load, and free() ends it. */
@@ -115,5 +114,4 @@ const char *fa_read_state(fa_machine *, int flags, const uint8_t *bytes, size_t 
 
 #ifdef __cplusplus
 }
-#endif
 #endif

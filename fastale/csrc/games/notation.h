@@ -8,8 +8,7 @@
    seen(test)     whether the test has held in this game, on this frame or before
    kept(value)    the value, which the tally keeps too
    S, L           the score and the lives: the old ones, until a row's column has set them */
-#ifndef FASTALE_NOTATION_H
-#define FASTALE_NOTATION_H
+#pragma once
 
 #include <stddef.h>
 
@@ -45,5 +44,3 @@ static inline int32_t number(const uint8_t *ram, int32_t base, int32_t (*worth)(
 #define kept(value) (t->kept[0] = (value))
 #define S t->score
 #define L t->lives
-
-#endif

@@ -1,6 +1,5 @@
 /* The rules of the games that no formula describes. notation.h explains the short words. */
-#ifndef FASTALE_OWN_RULES_H
-#define FASTALE_OWN_RULES_H
+#pragma once
 
 #include <string.h>
 
@@ -191,5 +190,3 @@ RULES_OF(word_zapper) {
     t->reward = rise(&S, 2 - s8(ram[92]));
     t->over = S == 3 || !ram[94];
 }
-
-#endif

@@ -79,12 +79,12 @@ bool fa_reset(fa_machine *m) {
     return patience >= 0;
 }
 
-static void set_tv(fa_video *video, const fa_game *game, bool pal) {
-    video->first_line = game->first_line ? game->first_line : 34;
-    video->height = pal == game->pal ? fa_screen_height(game) : 210;
-    video->most_lines = pal ? 342 : 290;
-    video->loses_colour = pal;
-    video->allows_blanks = !game->hides_hmove;
+static void set_tv(fa_tia *tia, const fa_game *game, bool pal) {
+    tia->first_line = game->first_line ? game->first_line : 34;
+    tia->height = pal == game->pal ? fa_screen_height(game) : 210;
+    tia->most_lines = pal ? 342 : 290;
+    tia->loses_colour = pal;
+    tia->allows_blanks = !game->hides_hmove;
 }
 
 bool fa_load_rom(fa_machine *m, uint32_t seed) {
@@ -97,12 +97,12 @@ bool fa_load_rom(fa_machine *m, uint32_t seed) {
     fa_console_init(&state->console, &m->program->rom, &state->panel.console_generator);
 
     /* ALE plays these frames to tell PAL from NTSC, and they leave their trace in RAM. */
-    set_tv(&state->console.video, game, false);
+    set_tv(&state->console.tia, game, false);
     power_on(m);
     state->panel.difficulty = game->loads_with_switches;
     fa_set_controls(m, FA_NOOP);
     for (int frame = 0; frame < WARM_UP_FRAMES; frame++) fa_display_run_frame(&m->display, &state->console);
-    set_tv(&state->console.video, game, game->pal);
+    set_tv(&state->console.tia, game, game->pal);
     power_on(m);
 
     bool has_paddles = game->controller >= FA_FIRST_PADDLE;

@@ -1,5 +1,5 @@
 /* The table's rows as data and rules. */
-#include "../engine/cartridge.h"
+#include "../console/cartridge.h"
 #include "own_rules.h"
 
 #define BY_FORMULA(name, score, lives, is_over, ...) RULES_OF(name) { S = (score), L = (lives), t->over = (is_over); }

@@ -1,8 +1,7 @@
 /* The inside of a machine, for the files of this folder. */
-#ifndef FASTALE_STATE_H
-#define FASTALE_STATE_H
+#pragma once
 
-#include "../engine/display.h"
+#include "../console/display.h"
 #include "machine.h"
 
 enum { FA_MD5_DIGITS = 32, FA_PADDLE_MIN = 27450, FA_PADDLE_MAX = 790196 };
@@ -37,5 +36,3 @@ void fa_run_and_judge(fa_machine *, fa_input, float strength);
 void fa_count_frame(fa_machine *);
 /* Sets the console's controls from an input and the paddles. */
 void fa_set_controls(fa_machine *, fa_input);
-
-#endif

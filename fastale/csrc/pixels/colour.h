@@ -1,6 +1,5 @@
 /* From a screen of palette indices to RGB. */
-#ifndef FASTALE_COLOUR_H
-#define FASTALE_COLOUR_H
+#pragma once
 
 #include "fused.h"
 
@@ -19,5 +18,4 @@ void fa_colour_screen(const fa_colours *, const uint8_t *indices, int rows, uint
 
 #ifdef __cplusplus
 }
-#endif
 #endif

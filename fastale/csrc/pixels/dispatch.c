@@ -16,7 +16,7 @@ const fa_kernels *fa_backend(int rank) {
 }
 
 void fa_table_init(fa_table *table, const uint8_t *entries) {
-    memcpy(table->plain, entries, 256);
+    memcpy(table->entries, entries, 256);
     for (int index = 0; index < 256; index++)
         table->steps[index & 1][index / 32][index / 2 % 16] =
             entries[index] ^ (index < 32 ? 0 : entries[index - 32]);

@@ -1,13 +1,8 @@
 /* The fused pass from palette-index screens to one frame: colour, pool, gray and resize, a row
    at a time, for the rows that changed. */
-#ifndef FASTALE_FUSED_H
-#define FASTALE_FUSED_H
+#pragma once
 
 #include "resize.h"
-
-#ifdef __cplusplus
-extern "C" {
-#endif
 
 #ifdef __cplusplus
 extern "C" {
@@ -47,8 +42,4 @@ void fa_fused_render(const fa_recipe *recipe, fa_screens *screens, const uint8_t
 
 #ifdef __cplusplus
 }
-#endif
-#ifdef __cplusplus
-}
-#endif
 #endif

@@ -1,15 +1,10 @@
 /* The pixel loops. Each back end fills one fa_kernels table, and all give the same bytes. */
-#ifndef FASTALE_KERNELS_H
-#define FASTALE_KERNELS_H
+#pragma once
 
 #include <stddef.h>
 #include <stdint.h>
 
 #include "../platform.h"
-
-#ifdef __cplusplus
-extern "C" {
-#endif
 
 #ifdef __cplusplus
 extern "C" {
@@ -60,7 +55,7 @@ typedef struct {
 
 /* A 256-entry table. `steps` holds its even and odd halves as XOR differences of 16 entries. */
 typedef struct {
-    uint8_t plain[256];
+    uint8_t entries[256];
     uint8_t steps[2][8][16];
 } fa_table;
 
@@ -117,8 +112,4 @@ void fa_table_init(fa_table *table, const uint8_t *entries);
 
 #ifdef __cplusplus
 }
-#endif
-#ifdef __cplusplus
-}
-#endif
 #endif

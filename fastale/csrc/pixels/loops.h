@@ -1,7 +1,6 @@
 /* Each kernel's arithmetic in plain C. This is the portable back end as it stands. The vector
    back ends use it for tails, and compile it for their instruction set where that is enough. */
-#ifndef FASTALE_LOOPS_H
-#define FASTALE_LOOPS_H
+#pragma once
 
 #include <string.h>
 
@@ -51,7 +50,7 @@ FA_INLINE void loop_mean(const uint8_t *const *frames, int count, uint8_t *dst, 
 }
 
 FA_INLINE void loop_lookup(const fa_table *table, const uint8_t *src, uint8_t *dst, size_t n) {
-    for (size_t i = 0; i < n; i++) dst[i] = table->plain[src[i]];
+    for (size_t i = 0; i < n; i++) dst[i] = table->entries[src[i]];
 }
 
 FA_INLINE void loop_gray(const uint8_t *rgb, uint8_t *dst, size_t n) {
@@ -201,5 +200,3 @@ FA_INLINE void loop_halve(const uint8_t *src, uint8_t *__restrict dst, int rows,
             dst[x] = (uint8_t)((upper[2 * x] + upper[2 * x + 1] + lower[2 * x] + lower[2 * x + 1] + 2) >> 2);
     }
 }
-
-#endif

@@ -13,7 +13,7 @@ static uint8x16x4_t load_quarter(const uint8_t *entries) {
 /* An index outside a quarter of the table leaves the result as it is. */
 static void lookup(const fa_table *table, const uint8_t *src, uint8_t *dst, size_t n) {
     uint8x16x4_t quarters[4];
-    for (int q = 0; q < 4; q++) quarters[q] = load_quarter(table->plain + 64 * q);
+    for (int q = 0; q < 4; q++) quarters[q] = load_quarter(table->entries + 64 * q);
     size_t i = 0;
     for (; i + 16 <= n; i += 16) {
         uint8x16_t index = vld1q_u8(src + i), result = vqtbl4q_u8(quarters[0], index);

@@ -1,12 +1,7 @@
 /* Resizing as OpenCV and Pillow do it: plans hold the weights, and a resizer streams rows. */
-#ifndef FASTALE_RESIZE_H
-#define FASTALE_RESIZE_H
+#pragma once
 
 #include "kernels.h"
-
-#ifdef __cplusplus
-extern "C" {
-#endif
 
 #ifdef __cplusplus
 extern "C" {
@@ -73,8 +68,4 @@ void fa_resize_image(const fa_kernels *kernels, const fa_plan *plan, const uint8
 
 #ifdef __cplusplus
 }
-#endif
-#ifdef __cplusplus
-}
-#endif
 #endif

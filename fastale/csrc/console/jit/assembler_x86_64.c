@@ -1,0 +1,147 @@
+/* The encoder for x86-64, under the System V calling convention. */
+#include "../../platform.h"
+
+#ifdef FA_HAVE_JIT
+#include <stdbool.h>
+#include <string.h>
+
+#include "assembler.h"
+
+enum { RAX, RCX, RDX, RBX, RSP, RBP, RSI, RDI, R8, R9, R10, R11, R12, R13, R14, R15 };
+enum { PUSH = 0x50, POP = 0x58, RETURN = 0xC3, DIRECT = 0xC0 };
+
+static const uint8_t NUMBERS[FA_REGISTERS] = {0, RDI, RSI, RDX, RCX, RBX, RBP, R8, R9, R10, R11, R12, R13, R14, R15};
+/* Six, an entrance's return address, a thunk's, and these last six leave the stack aligned for C. */
+static const uint8_t CALLEE_SAVED[] = {RBX, RBP, R12, R13, R14, R15}, CALLER_SAVED[] = {RDI, R8, R9, R10, R11, RAX};
+
+static void put(fa_code *code, int bytes, int64_t value) {
+    memcpy(code->next, &value, bytes);
+    code->next += bytes;
+}
+
+static bool is_short(int32_t constant) { return constant == (int8_t)constant; }
+
+/* The prefixes and the opcode. `bytes` is the size of the operands, of which `first` is a register
+   or more of the opcode. */
+static void begin(fa_code *code, int bytes, unsigned opcode, int first, int index, int base) {
+    int extension = (bytes == 8) << 3 | first >> 3 << 2 | index >> 3 << 1 | base >> 3;
+    if (bytes == 2) put(code, 1, 0x66);
+    if (extension || bytes == 1) put(code, 1, 0x40 | extension);
+    if (opcode > 0xFF) put(code, 1, opcode >> 8);
+    put(code, 1, opcode);
+}
+
+static void on_register(fa_code *code, int bytes, unsigned opcode, int first, int second) {
+    begin(code, bytes, opcode, first, 0, second);
+    put(code, 1, DIRECT | first % 8 << 3 | second % 8);
+}
+
+static void on_memory(fa_code *code, int bytes, unsigned opcode, int first, fa_sum address) {
+    int base = NUMBERS[address.base], index = address.index ? NUMBERS[address.index] : RSP; /* RSP is none */
+    bool scaled = address.index || base % 8 == RSP, near = is_short(address.constant);
+    begin(code, bytes, opcode, first, index, base);
+    put(code, 1, (near ? 0x40 : 0x80) | first % 8 << 3 | (scaled ? RSP : base % 8));
+    if (scaled) put(code, 1, index % 8 << 3 | base % 8);
+    put(code, near ? 1 : 4, address.constant);
+}
+
+/* Such an opcode has a twin, two further on, for a constant of one byte. */
+static void with_constant(fa_code *code, unsigned opcode, int first, int second, int32_t constant) {
+    on_register(code, 4, opcode + 2 * is_short(constant), first, second);
+    put(code, is_short(constant) ? 1 : 4, constant);
+}
+
+static void copy(fa_code *code, int bytes, int to, fa_sum from) {
+    if (!from.base) {
+        begin(code, 4, 0xB8 + to % 8, 0, 0, to);
+        put(code, 4, from.constant);
+    } else if (from.index || from.constant) {
+        on_memory(code, bytes, 0x8D, to, from);
+    } else if (to != NUMBERS[from.base]) {
+        on_register(code, bytes, 0x8B, to, NUMBERS[from.base]);
+    }
+}
+
+void fa_emit(fa_code *code, fa_arithmetic operation, fa_register target, fa_sum operand) {
+    static const uint8_t GROUP[] = {[FA_ADD] = 0, [FA_OR] = 1, [FA_AND] = 4, [FA_SUBTRACT] = 5, [FA_XOR] = 6};
+    int to = NUMBERS[target], from = NUMBERS[operand.base];
+    switch (operation) {
+    case FA_COPY: copy(code, 4, to, operand); break;
+    case FA_COPY_POINTER: copy(code, 8, to, operand); break;
+    case FA_LOW_BYTE: on_register(code, 1, 0x0FB6, to, from); break;
+    case FA_MULTIPLY: with_constant(code, 0x69, to, to, operand.constant); break;
+    case FA_SHIFT_LEFT:
+    case FA_SHIFT_RIGHT:
+        on_register(code, 4, 0xC1, operation == FA_SHIFT_LEFT ? 4 : 5, to);
+        put(code, 1, operand.constant);
+        break;
+    default:
+        if (operand.base) on_register(code, 4, GROUP[operation] << 3 | 3, to, from);
+        else with_constant(code, 0x81, GROUP[operation], to, operand.constant);
+    }
+}
+
+static void set_wide(fa_code *code, int to, uintptr_t value) {
+    begin(code, 8, 0xB8 + to % 8, 0, 0, to);
+    put(code, 8, (int64_t)value);
+}
+
+void fa_emit_pointer(fa_code *code, fa_register to, const void *pointer) { set_wide(code, NUMBERS[to], (uintptr_t)pointer); }
+
+void fa_emit_load(fa_code *code, int bytes, fa_register to, fa_sum address) {
+    on_memory(code, bytes < 4 ? 4 : bytes, bytes < 4 ? 0x0FB5 + bytes : 0x8B, NUMBERS[to], address);
+}
+
+void fa_emit_store(fa_code *code, int bytes, fa_sum address, fa_register from) {
+    on_memory(code, bytes, bytes == 1 ? 0x88 : 0x89, NUMBERS[from], address);
+}
+
+uint8_t *fa_emit_branch(fa_code *code, fa_condition condition, fa_register tested, int32_t constant) {
+    static const uint16_t JUMPS[] = {
+        [FA_ALWAYS] = 0xE9, [FA_ANY_BITS] = 0x0F85, [FA_NO_BITS] = 0x0F84, [FA_NOT_BELOW] = 0x0F83, [FA_AT_LEAST] = 0x0F8D,
+    };
+    if (condition == FA_ANY_BITS || condition == FA_NO_BITS) {
+        int bytes = constant & ~0xFF ? 4 : 1;
+        on_register(code, bytes, bytes == 1 ? 0xF6 : 0xF7, 0, NUMBERS[tested]);
+        put(code, bytes, constant);
+    } else if (condition != FA_ALWAYS) {
+        with_constant(code, 0x81, 7, NUMBERS[tested], constant);
+    }
+    begin(code, 4, JUMPS[condition], 0, 0, 0);
+    put(code, 4, 0);
+    return code->next;
+}
+
+void fa_patch_branch(uint8_t *branch, const uint8_t *target) { put(&(fa_code){branch - 4}, 4, target - branch); }
+
+void fa_emit_jump_to(fa_code *code, fa_register target) { on_register(code, 4, 0xFF, 4, NUMBERS[target]); }
+
+static void push_all(fa_code *code, const uint8_t *six) {
+    for (int i = 0; i < 6; i++) begin(code, 4, PUSH + six[i] % 8, 0, 0, six[i]);
+}
+
+static void pop_all_and_return(fa_code *code, const uint8_t *six) {
+    for (int i = 5; i >= 0; i--) begin(code, 4, POP + six[i] % 8, 0, 0, six[i]);
+    put(code, 1, RETURN);
+}
+
+void fa_emit_prologue(fa_code *code) { push_all(code, CALLEE_SAVED); }
+
+void fa_emit_epilogue(fa_code *code) {
+    copy(code, 4, RAX, (fa_sum){.base = FA_TEMPORARY_3});
+    pop_all_and_return(code, CALLEE_SAVED);
+}
+
+void fa_emit_thunk(fa_code *code, fa_function function) {
+    push_all(code, CALLER_SAVED);
+    set_wide(code, RAX, (uintptr_t)function);
+    on_register(code, 4, 0xFF, 2, RAX);
+    on_register(code, 4, 0x8B, NUMBERS[FA_TEMPORARY_3], RAX);
+    pop_all_and_return(code, CALLER_SAVED);
+}
+
+void fa_emit_call(fa_code *code, const uint8_t *thunk) {
+    put(code, 5, 0xE8);
+    fa_patch_branch(code->next, thunk);
+}
+#endif

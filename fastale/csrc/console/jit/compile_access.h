@@ -1,0 +1,221 @@
+/* Translates reads and writes. Where one of these gives false, the instruction is left to C. */
+#pragma once
+
+#include "compiler.h"
+
+enum { PAGE = 256, RAM_BIT = 0x80, MIRRORED_SPACE = 0x1FFF };
+enum { READING = 1, WRITING = 2 };
+
+/* Memory that holds `room` addresses in a row, and does nothing else when they are touched. */
+typedef struct {
+    fa_sum start;
+    unsigned room;
+} memory;
+
+static memory memory_in_console(size_t field, unsigned address) {
+    return (memory){PLUS(CONSOLE, field + address % FA_RAM_BYTES), FA_RAM_BYTES - address % FA_RAM_BYTES};
+}
+
+/* It may take VALUE. */
+static memory memory_at(jit *j, unsigned address, int access) {
+    const fa_rom *rom = j->rom;
+    if (fa_is_ram(address)) return memory_in_console(offsetof(fa_console, ram), address);
+    if (!fa_is_cartridge(address) || access == (READING | WRITING)) return (memory){.room = 0};
+    if (fa_is_ram_port(rom, address, access == READING)) return memory_in_console(offsetof(fa_console, cartridge.ram), address);
+    if (access == WRITING || !fa_is_pure_rom(rom, address)) return (memory){.room = 0};
+
+    unsigned pure = rom->first_pure + rom->pure_count - address % FA_BANK, in_slice = FA_SLICE - address % FA_SLICE;
+    int offset = fa_static_offset(rom, j->offset, address);
+    if (offset >= 0) return (memory){PLUS(IMAGE, offset), pure};
+    fa_emit_load(j->code, 2, VALUE, PLUS(CONSOLE, offsetof(fa_console, cartridge.offsets) + address / FA_SLICE % 16 * sizeof(uint16_t)));
+    EMIT(COPY_POINTER, VALUE, OF(IMAGE, VALUE));
+    return (memory){PLUS(VALUE, address % FA_SLICE), in_slice};
+}
+
+static fa_sum indexed(jit *j, memory found, fa_register index) {
+    if (index && found.room < PAGE) exit_if(j, FA_NOT_BELOW, index, (int32_t)found.room);
+    found.start.index = index;
+    return found.start;
+}
+
+/* What an instruction's address leads to. */
+typedef struct {
+    enum { UNUSUAL, MEMORY, CHIP, LOW_PAGE, ANYWHERE } kind;
+    fa_sum sum;       /* MEMORY's place, or CHIP's address. The last two kinds are in ADDRESS. */
+    fa_sum low_bytes; /* if it has a base, a read takes a cycle more where this passes 255 */
+} target;
+
+/* Either RAM or the TIA, whichever ADDRESS turns out to be. */
+static const fa_sum RAM_AT_ADDRESS = {CONSOLE, ADDRESS, (int32_t)offsetof(fa_console, ram) - RAM_BIT};
+
+static target in_low_page(jit *j, fa_sum address) {
+    EMIT(COPY, ADDRESS, address);
+    EMIT(LOW_BYTE, ADDRESS, OF(ADDRESS));
+    return (target){.kind = LOW_PAGE};
+}
+
+static target through_pointer(jit *j, unsigned at, fa_register before, fa_register after) {
+    memory found = memory_at(j, at, READING);
+    if (found.room-- < 2) return (target){.kind = UNUSUAL};
+    fa_sum pointer = indexed(j, found, before);
+    LOAD(SPARE, pointer);
+    if (after) EMIT(ADD, SPARE, OF(after));
+    pointer.constant++;
+    LOAD(ADDRESS, pointer);
+    EMIT(SHIFT_LEFT, ADDRESS, NUMBER(8));
+    EMIT(ADD, ADDRESS, OF(SPARE));
+    return (target){.kind = ANYWHERE, .low_bytes = OF(after ? SPARE : FA_NO_REGISTER)};
+}
+
+static target target_of(jit *j, fa_mode mode, unsigned operand, int access) {
+    fa_register index = mode == ZPX || mode == ABX ? X : mode == ZPY || mode == ABY ? Y : FA_NO_REGISTER;
+    if (mode == IZX) return through_pointer(j, operand, X, FA_NO_REGISTER);
+    if (mode == IZY) return through_pointer(j, operand, FA_NO_REGISTER, Y);
+    if (mode == ZPX || mode == ZPY) return in_low_page(j, PLUS(index, operand));
+
+    memory found = memory_at(j, operand, access);
+    if (found.room) {
+        bool may_cross = index && operand % PAGE && operand % PAGE + found.room > PAGE;
+        return (target){MEMORY, indexed(j, found, index), PLUS(may_cross ? index : FA_NO_REGISTER, operand % PAGE)};
+    }
+    bool is_chip = !fa_is_cartridge(operand) || (access == READING && fa_is_dpc_register(j->rom, operand));
+    if (!index) return (target){.kind = is_chip ? CHIP : UNUSUAL, .sum = NUMBER(operand)};
+    if (operand >= 2 * PAGE) return (target){.kind = UNUSUAL};
+    exit_if(j, FA_NOT_BELOW, index, PAGE - operand % PAGE);
+    return in_low_page(j, PLUS(index, operand));
+}
+
+static void add_crossing_cycle(jit *j, fa_sum low_bytes) {
+    if (!low_bytes.base) return;
+    EMIT(COPY, SPARE, low_bytes);
+    EMIT(SHIFT_RIGHT, SPARE, NUMBER(8));
+    EMIT(ADD, CYCLES, OF(SPARE));
+}
+
+/* Sends one case to the cold code, which is written until end_detour. That goes on where the hot
+   code has got to by then. */
+static uint8_t *branch_off(jit *j, fa_condition condition, fa_register tested, int32_t constant) {
+    return fa_emit_branch(j->code, condition, tested, constant);
+}
+
+static void start_detour(jit *j, uint8_t *branch) {
+    fa_patch_branch(branch, j->cold.next);
+    j->code = &j->cold;
+}
+
+static void end_detour(jit *j) {
+    jump_to(j, j->hot.next);
+    j->code = &j->hot;
+}
+
+static void read_chip(jit *j, fa_sum address, fa_sum last_on_bus, fa_register to) {
+    fa_emit_store(j->code, 8, FIELD(tia.beam.logged), LOG);
+    EMIT(COPY, ADDRESS, address);
+    EMIT(COPY, SPARE, OF(CYCLES, OVERRUN, j->owed));
+    EMIT(COPY, VALUE, last_on_bus);
+    fa_emit_call(j->code, j->read_chip);
+    EMIT(LOW_BYTE, to, OF(VALUE));
+}
+
+/* Makes VALUE how far ADDRESS is into the pure ROM, which is too far if it is not there. */
+static void measure_into_rom(jit *j) {
+    EMIT(COPY, VALUE, OF(ADDRESS));
+    EMIT(AND, VALUE, NUMBER(MIRRORED_SPACE));
+    EMIT(SUBTRACT, VALUE, NUMBER(FA_CARTRIDGE + j->rom->first_pure));
+}
+
+static fa_sum ram_anywhere(jit *j) {
+    exit_if(j, FA_NO_BITS, ADDRESS, RAM_BIT);
+    exit_if(j, FA_ANY_BITS, ADDRESS, FA_CARTRIDGE | FA_RIOT_IO_BIT);
+    EMIT(LOW_BYTE, ADDRESS, OF(ADDRESS));
+    return RAM_AT_ADDRESS;
+}
+
+static void read_anywhere(jit *j, fa_sum low_bytes, fa_register to) {
+    int first = fa_static_offset(j->rom, j->offset, FA_CARTRIDGE);
+    side_exit(j); /* ahead of the detour, which shares the cold code with it */
+    measure_into_rom(j);
+    uint8_t *not_rom = branch_off(j, FA_NOT_BELOW, VALUE, j->rom->pure_count);
+    add_crossing_cycle(j, low_bytes);
+    bool is_one_bank = first >= 0 && first == fa_static_offset(j->rom, j->offset, 0xF000);
+    if (!is_one_bank) find_in_image(j, VALUE);
+    LOAD(to, OF(IMAGE, VALUE, is_one_bank ? first + j->rom->first_pure : 0));
+
+    start_detour(j, not_rom);
+    LOAD(to, ram_anywhere(j));
+    add_crossing_cycle(j, low_bytes);
+    end_detour(j);
+}
+
+static bool read(jit *j, target from, fa_sum last_on_bus, fa_register to) {
+    switch (from.kind) {
+    case MEMORY: add_crossing_cycle(j, from.low_bytes), LOAD(to, from.sum); return true;
+    case CHIP: read_chip(j, from.sum, last_on_bus, to); return true;
+    case ANYWHERE: read_anywhere(j, from.low_bytes, to); return true;
+    case LOW_PAGE: {
+        uint8_t *not_ram = branch_off(j, FA_NO_BITS, ADDRESS, RAM_BIT);
+        LOAD(to, RAM_AT_ADDRESS);
+        start_detour(j, not_ram);
+        read_chip(j, OF(ADDRESS), last_on_bus, to);
+        end_detour(j);
+        return true;
+    }
+    default: return false;
+    }
+}
+
+/* A write from here on would end the frame, and a loop might never do so. */
+static void exit_if_overrun(jit *j) { exit_if(j, FA_AT_LEAST, CYCLES, -j->owed); }
+
+/* OVERRUN is the start of a line, so the cycles left until then are rounded down to whole lines. */
+static void wait_for_line(jit *j) {
+    enum { SHIFT = 22, RECIPROCAL = (1 << SHIFT) / FA_LINE_CYCLES + 1 }; /* exact for any frame's cycles */
+    pay_down_to(j, 0);
+    EMIT(MULTIPLY, CYCLES, NUMBER(-RECIPROCAL));
+    EMIT(SHIFT_RIGHT, CYCLES, NUMBER(SHIFT));
+    EMIT(MULTIPLY, CYCLES, NUMBER(-FA_LINE_CYCLES));
+}
+
+/* The port is a constant, or in ADDRESS. */
+static void log_write(jit *j, fa_sum port, fa_register value) {
+    EMIT(COPY, SPARE, OF(CYCLES, OVERRUN, j->owed + (port.constant << 8 * offsetof(fa_write, port))));
+    fa_emit_store(j->code, 4, OF(LOG), SPARE);
+    if (port.base) STORE(PLUS(LOG, offsetof(fa_write, port)), port.base);
+    STORE(PLUS(LOG, offsetof(fa_write, value)), value);
+    EMIT(COPY_POINTER, LOG, PLUS(LOG, sizeof(fa_write)));
+}
+
+/* One of the TIA's that cannot end the frame. */
+static bool is_ordinary_port(unsigned address) { return fa_is_tia(address) && address % FA_TIA_PORTS >= FA_WSYNC; }
+
+static bool write_chip(jit *j, unsigned address, fa_register value) {
+    unsigned port = address % FA_TIA_PORTS;
+    if (!is_ordinary_port(address)) return false;
+    exit_if_overrun(j);
+    if (port == FA_WSYNC) wait_for_line(j);
+    else log_write(j, NUMBER(port), value);
+    return true;
+}
+
+static void write_low_page(jit *j, fa_register value) {
+    side_exit(j); /* ahead of the detour */
+    uint8_t *not_ram = branch_off(j, FA_NO_BITS, ADDRESS, RAM_BIT);
+    STORE(RAM_AT_ADDRESS, value);
+    start_detour(j, not_ram);
+    EMIT(AND, ADDRESS, NUMBER(FA_TIA_PORTS - 1));
+    EMIT(COPY, SPARE, PLUS(ADDRESS, -(FA_WSYNC + 1)));
+    exit_if(j, FA_NOT_BELOW, SPARE, FA_TIA_PORTS);
+    exit_if_overrun(j);
+    log_write(j, OF(ADDRESS), value);
+    end_detour(j);
+}
+
+static bool write(jit *j, target to, fa_register value) {
+    switch (to.kind) {
+    case MEMORY: STORE(to.sum, value); return true;
+    case CHIP: return write_chip(j, (unsigned)to.sum.constant, value);
+    case LOW_PAGE: write_low_page(j, value); return true;
+    case ANYWHERE: STORE(ram_anywhere(j), value); return true;
+    default: return false;
+    }
+}

@@ -1,0 +1,88 @@
+/* The TIA on the general path. Each access paints the stretch of the picture up to its own
+   clock, straight into a frame buffer, and also the stray pixels that ALE leaves ahead of the beam. */
+#include "registers.h"
+
+static int32_t at_most(int32_t value, int32_t limit) { return value < limit ? value : limit; }
+
+/* Writes at the buffer's next pixel. What would land below the screen is never seen. */
+static void put(fa_tia *tia, const uint8_t *pixels, uint32_t count) {
+    uint32_t at = tia->next_pixel, size = tia->height * FA_ROW_PIXELS;
+    if (at < size) memcpy(tia->beam.canvas + at, pixels, count < size - at ? count : size - at);
+}
+
+/* With some sets of objects ALE paints four pixels at once, wherever no movable one lies. */
+static bool paints_in_fours(const fa_tia *tia, unsigned x) {
+    enum { P0 = 1, M0 = 2, P1 = 4, M1 = 8, BALL = 16, FIELD = 32 };
+    if (tia->look.mode & FA_BLANKED) return false;
+    for (int object = 0; object < FA_MOVABLES; object++)
+        if (fa_shapes.shapes[tia->look.shapes[object]].words[x / 32] >> x % 32 & 15) return false;
+    switch (fa_enabled_objects(tia)) {
+    case P0: case P1: case M0: case M1: case BALL: case FIELD:
+    case P0 | P1: case M0 | M1: case BALL | M0: case BALL | M1: case BALL | P1: return true;
+    case FIELD | P0: case FIELD | P1: case FIELD | BALL: return !(tia->ctrlpf & FA_SCORE);
+    default: return false;
+    }
+}
+
+/* Between two clocks of one line. */
+static void paint_stretch(fa_tia *tia, int32_t from, int32_t to) {
+    static const uint8_t BLACK[FA_BLANK_CLOCKS + HMOVE_BLANK_PIXELS] = {0};
+    const int32_t edge = sizeof BLACK;
+    from = from < FA_BLANK_CLOCKS ? at_most(to, FA_BLANK_CLOCKS) : from;
+    if (from < to) {
+        unsigned left = from - FA_BLANK_CLOCKS, right = to - FA_BLANK_CLOCKS, last_four = right / 4 * 4;
+        uint8_t row[FA_ROW_PIXELS];
+        tia->collisions |= tia->beam.output.raster->paint_row(&tia->look, left, right, row);
+        if (left <= last_four && last_four < right && paints_in_fours(tia, last_four)) right = last_four + 4;
+        put(tia, row + left, right - left);
+    }
+    if (tia->blank_pending && from < edge) {
+        put(tia, BLACK, edge - from);
+        tia->blank_pending = to < edge;
+    }
+    tia->next_pixel += to - from;
+}
+
+FA_NOINLINE void paint_until(fa_tia *tia, int32_t clock) {
+    int32_t start = fa_window_start(tia);
+    if (clock < start) return;
+    clock = at_most(clock, start + fa_window_length(tia));
+    while (tia->drawn < clock) {
+        if (!tia->left_in_line) end_line(tia), tia->left_in_line = FA_LINE_CLOCKS;
+        int32_t from = FA_LINE_CLOCKS - tia->left_in_line, length = at_most(tia->left_in_line, clock - tia->drawn);
+        paint_stretch(tia, from, from + length);
+        tia->drawn += length;
+        tia->left_in_line -= length;
+    }
+}
+
+/* What registers.h asks for. Pixels and collisions are never owed here, so little is left to do. */
+FA_INLINE void draw_until(fa_tia *tia, int32_t clock) { paint_until(tia, clock); }
+FA_INLINE void cut(fa_tia *tia) { (void)tia; }
+FA_INLINE void survey(fa_tia *tia) { (void)tia; }
+FA_INLINE void expect_relatch(fa_tia *tia) { tia->beam.settled = false; }
+FA_INLINE void blank_edge(fa_tia *tia) { tia->blank_pending = true; }
+
+void fa_painter_start(fa_tia *tia, const fa_raster *raster, uint8_t *pixels) {
+    tia->beam = (fa_beam){.overrun_cycle = fa_overrun_cycle(tia), .output.raster = raster, .canvas = pixels};
+    show_registers(tia);
+}
+
+void fa_painter_read(fa_tia *tia, uint32_t cycle) { paint_until(tia, (int32_t)(3 * cycle)); }
+
+void fa_painter_write(fa_tia *tia, unsigned port, uint8_t value, uint32_t cycle) {
+    reach(tia, port, cycle);
+    fa_tia_keep_time(tia, port, value, cycle);
+#define CASE_OF(port, kind, action) case FA_##port: action; break;
+    switch (port) {
+        PORTS(CASE_OF)
+    default: break;
+    }
+}
+
+void fa_painter_gray(fa_tia *tia) {
+    uint32_t row = tia->current_line > tia->first_line ? tia->current_line - tia->first_line : 0;
+    for (; row < tia->height; row++)
+        for (uint8_t *pixel = tia->beam.canvas + row * FA_ROW_PIXELS, *end = pixel + FA_ROW_PIXELS; pixel < end; pixel++)
+            *pixel = (*pixel & 15) >> 1;
+}

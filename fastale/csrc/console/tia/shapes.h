@@ -1,0 +1,33 @@
+/* Where objects lie in a row, as tables of one bit a pixel. */
+#pragma once
+
+#include "picture.h"
+
+enum { FA_MASK_WORDS = FA_ROW_PIXELS / 32 };
+
+/* Pixel x is bit x % 32 of word x / 32. The three words after those are 0. */
+typedef struct {
+    _Alignas(32) uint32_t words[8];
+} fa_mask;
+
+typedef struct {
+    fa_mask from[FA_ROW_PIXELS];  /* that pixel and all to its right */
+    fa_mask playfield[2][3][256]; /* by mirroring, register and value */
+    /* By copies and graphics: a player at 0, repeated without gaps. Copies lie a whole number of
+       widths apart, and so does the row's end, so this and a shape's mask give all its pixels. */
+    uint32_t patterns[8][256];
+    uint8_t reflected[256];
+    fa_mask shapes[FA_FORMS << 8];
+} fa_tables;
+
+extern fa_tables fa_shapes;
+
+void fa_shapes_init(void);
+
+/* Whether a copy starts that many pixels after the object's position. */
+FA_INLINE bool fa_has_copy_at(unsigned copies, unsigned distance) {
+    static const uint8_t SIXTEENS[8] = {0x01, 0x03, 0x05, 0x07, 0x11, 0x01, 0x15, 0x01};
+    return distance % 16 == 0 && SIXTEENS[copies] >> distance / 16 & 1;
+}
+
+FA_INLINE unsigned fa_player_width(unsigned copies) { return copies == 5 ? 16 : copies == 7 ? 32 : 8; }
