@@ -33,7 +33,7 @@ static void play(const fa_raster *raster) {
         uint8_t image[FA_LARGEST_ROM] = {0};
         write_program(image, fa_cartridge_specs[kind].size, number / FA_CARTRIDGE_KINDS % 4);
         if (number == ROMS - FA_CARTRIDGE_KINDS + FA_4K) memset(image, 0, sizeof image), image[4095] = 0xF0; /* BRK, for the longest log */
-        fa_rom_init(rom, kind, image);
+        fa_rom_init(rom, kind, image), fa_decode_rom(rom);
         for (int frame = 0; frame < FRAMES; frame++) {
             if (frame % 2 == 0) make_up(console, rom), fa_display_clear(display);
             size_t size = console->tia.height * FA_ROW_PIXELS;

@@ -110,8 +110,8 @@ int main(int count, char **arguments) {
         seed = number;
         if (below(8)) write_cells(image, &fa_cartridge_specs[kind]);
         else write_program(image, fa_cartridge_specs[kind].size, below(4));
-        fa_rom_init(&interpreted.rom, kind, image);
-        fa_rom_init(&compiled.rom, kind, image);
+        fa_rom_init(&interpreted.rom, kind, image), fa_decode_rom(&interpreted.rom);
+        compiled.rom = interpreted.rom;
         fa_jit_compile(&compiled.rom);
         if (!compiled.rom.run_jit) return puts("no JIT");
 

@@ -3,8 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "csrc/console/console.h"
-#include "csrc/console/cpu/opcodes.h"
+#include "csrc/console/cpu/decode.h"
 
 static uint64_t seed;
 

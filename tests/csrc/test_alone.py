@@ -3,6 +3,7 @@
 A case is skipped where its tools are missing, except in CI, which installs them all.
 """
 
+import graphlib
 import os
 import platform
 import re
@@ -20,12 +21,7 @@ DIGEST = (
     "5a365a9206de4f30"  # recorded on x86-64, where the other tests show these bytes to be OpenCV's
 )
 MEMORY_CHECKS = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
-KERNELS = [
-    TESTS / "csrc" / "kernels_digest.c",
-    *sorted(PACKAGE.glob("csrc/pixels/*.c")),
-    "-ffp-contract=off",
-    "-lm",
-]
+KERNELS = [TESTS / "csrc" / "kernels_digest.c", *sorted(PACKAGE.glob("csrc/pixels/*.c"))]
 
 ENGINE_SOURCES = sorted(PACKAGE.glob("csrc/console/**/*.c"))
 ENGINE = [TESTS / "csrc" / "engine_digest.c", *ENGINE_SOURCES]
@@ -39,10 +35,24 @@ pytestmark = [
 ]
 
 
+def check_that_calls_go_one_way(objects):
+    """Raises CycleError, with the files' names, if any of them need each other's symbols."""
+
+    def symbols(path, which):
+        listing = subprocess.check_output(["nm", "-gP", which, path], text=True)
+        return [line.split()[0] for line in listing.splitlines() if line.startswith("fa_")]
+
+    owners = {name: path.stem for path in objects for name in symbols(path, "--defined-only")}
+    needs = {path.stem: {owners[name] for name in symbols(path, "-u")} for path in objects}
+    graphlib.TopologicalSorter(needs).prepare()
+
+
 @pytest.fixture
 def build_and_run(tmp_path):
+    """Every program is also checked for call cycles, since its objects are at hand."""
+
     def run(compiler, flags, sources, runner=(), arguments=()):
-        require_tools(compiler, *runner[:1])
+        require_tools(compiler, "nm", *runner[:1])
         program = tmp_path / "program"
         (tmp_path / "empty.c").write_text("int main(void) { return 0; }\n")
         if subprocess.run([compiler, *flags, tmp_path / "empty.c", "-o", program]).returncode:
@@ -55,10 +65,12 @@ def build_and_run(tmp_path):
             ]  # older sanitizers trip over wide address randomisation
         if subprocess.run([*runner, program]).returncode:
             lacks(f"a system that runs {compiler} {' '.join(flags)}")
-        subprocess.run(
-            [compiler, *flags, "-Wall", "-Werror", f"-I{PACKAGE}", *sources, "-o", program],
-            check=True,
-        )
+        options = [*flags, "-ffp-contract=off", "-Wall", "-Werror", f"-I{PACKAGE}"]
+        objects = [tmp_path / f"{source.parent.name}-{source.stem}.o" for source in sources]
+        for source, path in zip(sources, objects, strict=True):
+            subprocess.run([compiler, *options, "-c", source, "-o", path], check=True)
+        check_that_calls_go_one_way(objects)
+        subprocess.run([compiler, *objects, *flags, "-lm", "-o", program], check=True)
         done = subprocess.run(
             [*runner, program, *arguments], capture_output=True, text=True, timeout=600
         )

@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#include "cpu/decode.h"
-
 enum { E0_SLICES = 8 };
 
 const fa_cartridge_spec fa_cartridge_specs[FA_CARTRIDGE_KINDS] = {
@@ -26,7 +24,6 @@ void fa_rom_init(fa_rom *rom, fa_cartridge_kind kind, const uint8_t *image) {
     rom->jit_memory = NULL;
     rom->run_jit = NULL;
     for (unsigned at = 0; at < FA_BANK; at += spec->size) memcpy(rom->image + at, image, spec->size + spec->art_bytes);
-    for (unsigned offset = 0; offset < spec->size; offset++) rom->code[offset] = fa_decode(rom, offset);
 }
 
 static void show(fa_cartridge *cartridge, unsigned slot) {

@@ -4,7 +4,6 @@
 #include <stddef.h>
 
 #include "../platform.h"
-#include "cpu/cpu.h"
 #include "dpc.h"
 #include "twister.h"
 
@@ -23,6 +22,17 @@ typedef struct {
 } fa_cartridge_spec;
 
 extern const fa_cartridge_spec fa_cartridge_specs[FA_CARTRIDGE_KINDS];
+
+/* An instruction in ROM, as decode.h describes it. */
+typedef struct {
+    uint16_t handler, operand;
+} fa_decoded;
+
+struct fa_console;
+
+/* Runs a ROM's translation as far as it goes. The negative and zero flags go in and out as a
+   `result` (instructions.h), and the rest is in the console. */
+typedef unsigned (*fa_jit_entry)(struct fa_console *, unsigned result);
 
 /* A ROM never changes, so any number of consoles and threads can share one. */
 typedef struct fa_rom {
@@ -44,7 +54,7 @@ typedef struct {
     };
 } fa_cartridge;
 
-/* `image` has the kind's code and art. */
+/* `image` has the kind's code and art. fa_decode_rom (cpu/decode.h) must come next. */
 void fa_rom_init(fa_rom *, fa_cartridge_kind, const uint8_t *image);
 /* Power-on must come next. */
 void fa_cartridge_insert(fa_cartridge *, const fa_rom *);

@@ -48,5 +48,3 @@ void fa_power_on(fa_console *, fa_twister *);
 bool fa_run_fast(fa_console *, const fa_output *);
 /* The general path takes anything. It starts a frame or goes on with an open one, and paints it. */
 void fa_run_general(fa_console *, const fa_raster *, uint8_t *pixels);
-/* Both begin a frame with this, which makes the present cycle 0. */
-void fa_start_frame(fa_console *);

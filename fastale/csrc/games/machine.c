@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "../console/cpu/decode.h"
 #include "../console/jit/jit.h"
 #include "state.h"
 
@@ -23,6 +24,7 @@ fa_program *fa_program_new(const fa_game *game, const char *md5, const uint8_t *
     program->row = fa_game_named(game->name);
     memcpy(program->md5, md5, FA_MD5_DIGITS);
     fa_rom_init(&program->rom, game->cartridge, image);
+    fa_decode_rom(&program->rom);
     if (use_jit) fa_jit_compile(&program->rom);
     return program;
 }

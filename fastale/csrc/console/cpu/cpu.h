@@ -14,16 +14,9 @@ typedef struct {
     bool negative, overflow, decimal, interrupts_off, zero, carry;
 } fa_cpu;
 
-/* An instruction in ROM, as decode.h describes it. */
-typedef struct {
-    uint16_t handler, operand;
-} fa_decoded;
-
 struct fa_console;
-
-/* Runs a ROM's translation as far as it goes. The negative and zero flags go in and out as a
-   `result` (instructions.h), and the rest is in the console. */
-typedef unsigned (*fa_jit_entry)(struct fa_console *, unsigned result);
 
 /* The fast path: runs until the TIA ends the frame. False gives the frame up. */
 bool fa_cpu_run_fast(struct fa_console *);
+/* The general path: runs until the frame ends, the CPU jams, or 25,000 instructions have run. */
+fa_status fa_cpu_run_general(struct fa_console *);

@@ -45,7 +45,7 @@ static bool is_straight(const fa_rom *rom, unsigned offset, unsigned length) {
            fa_is_pure_rom(rom, offset + length - 1);
 }
 
-fa_decoded fa_decode(const fa_rom *rom, unsigned offset) {
+static fa_decoded decode(const fa_rom *rom, unsigned offset) {
     const fa_decoded fetched = {FA_FETCHED, 0};
     const uint8_t *code = rom->image + offset;
     fa_opcode opcode = fa_opcodes[code[0]];
@@ -66,6 +66,11 @@ fa_decoded fa_decode(const fa_rom *rom, unsigned offset) {
                                                     : FA_TIMER_WAIT;
     }
     return decoded;
+}
+
+void fa_decode_rom(fa_rom *rom) {
+    unsigned size = fa_cartridge_specs[rom->kind].size;
+    for (unsigned offset = 0; offset < size; offset++) rom->code[offset] = decode(rom, offset);
 }
 
 uint32_t fa_idle_cycles(const fa_console *console, unsigned offset, uint32_t cycle) {

@@ -18,7 +18,8 @@ enum {
     FA_HANDLERS,
 };
 
-fa_decoded fa_decode(const fa_rom *, unsigned offset);
+/* Fills rom->code. */
+void fa_decode_rom(fa_rom *);
 
 /* The cycles of those rounds of the timer wait at `offset` that are sure to be followed by another. */
 uint32_t fa_idle_cycles(const fa_console *, unsigned offset, uint32_t cycle);

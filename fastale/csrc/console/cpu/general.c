@@ -61,7 +61,7 @@ FA_NOINLINE void execute_undocumented(core *c, uint8_t code) {
 
 static bool jams(uint8_t code) { return (code & 15) == 2; }
 
-static fa_status run_instructions(fa_console *console) {
+fa_status fa_cpu_run_general(fa_console *console) {
     fa_cpu *cpu = &console->cpu;
     fa_status status = FA_OPEN;
     core c = core_of(console, result_with(cpu->negative, cpu->zero));
@@ -86,14 +86,4 @@ static fa_status run_instructions(fa_console *console) {
     write_back_with_flags(&c);
     console->last_on_bus = c.last_on_bus;
     return status;
-}
-
-void fa_run_general(fa_console *console, const fa_raster *raster, uint8_t *pixels) {
-    fa_tia *tia = &console->tia;
-    if (!tia->open) fa_start_frame(console);
-    fa_painter_start(tia, raster, pixels);
-    if (console->cpu.status != FA_JAMMED) console->cpu.status = run_instructions(console);
-    fa_tia_end_call(tia, console->cycles);
-    if (tia->open && !tia->grayed) fa_painter_gray(tia);
-    tia->grayed = tia->open;
 }
