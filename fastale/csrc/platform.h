@@ -11,7 +11,7 @@
 #define FA_HAVE_NEON 1
 #endif
 
-#if defined(__GNUC__) && defined(FA_QUICK_BUILD) /* a sanitizer takes a minute over the inlined CPU */
+#if defined(__GNUC__) && defined(FA_QUICK_BUILD) /* sanitizers are slow on the inlined CPU */
 #define FA_INLINE static inline
 #elif defined(__GNUC__)
 #define FA_INLINE static inline __attribute__((always_inline))

@@ -1,7 +1,8 @@
-/* Screens packed by whole rows. That is quick rather than small, and only for memory: nothing is checked.
+/* Packs screens by whole rows, for copies in memory. It is quick rather than small, and unpacking
+   checks nothing.
 
-   Each row is a byte that says where it comes from, and for a new row its pixels. `other` is a screen
-   that both sides have, or NULL. Both functions give the end of the packed bytes. */
+   Each row is a byte that says where it comes from, followed by its pixels if it is new. `other` is
+   a screen that packer and unpacker both have, or NULL. Both return the end of the packed bytes. */
 #pragma once
 
 #include <stdint.h>

@@ -9,11 +9,11 @@ static bool paddle_is_charged(const fa_tia *tia, int32_t resistance, uint32_t cy
     return cycle > tia->dump_ended + (uint32_t)(int64_t)(1.6 * resistance * 1e-8 * 1.19e6);
 }
 
-/* The two bits that the TIA drives. */
+/* The TIA drives only bits 7 and 6. The caller fills the rest from the last byte on the bus. */
 FA_INLINE uint8_t read_tia(const fa_console *console, unsigned port, uint32_t cycle) {
     const fa_controls *controls = &console->controls;
     if (port < FIRST_PADDLE) {
-        /* Each collision register has two latches, in bits 7 and 6, but the seventh has only one. */
+        /* Each collision register has two latches, except CXBLPF (6), which has one. */
         unsigned latches = console->tia.collisions >> (port < 7 ? 2 * port : 13) & (port == 6 ? 1 : 3);
         return (uint8_t)((latches & 1) << 7 | (latches & 2) << 5);
     }
@@ -22,7 +22,7 @@ FA_INLINE uint8_t read_tia(const fa_console *console, unsigned port, uint32_t cy
     return port < UNCONNECTED ? controls->fire_released[port & 1] << 7 : 0;
 }
 
-/* It stands apart so that the other reads, which call nothing, need not save registers. */
+/* Not inlined, so that the other reads, which call nothing, need not save registers. */
 FA_NOINLINE uint8_t draw_and_read_tia(fa_console *console, unsigned port, uint32_t cycle, uint8_t open_bits) {
     if (console->tia.beam.canvas) fa_painter_read(&console->tia, cycle);
     else fa_tia_catch_up(&console->tia, cycle);

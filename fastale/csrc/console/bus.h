@@ -1,4 +1,5 @@
-/* Which device answers at an address. */
+/* The address bus. Bit 12 selects the cartridge. Otherwise bit 7 clear selects the TIA, and bit 7
+   set the RIOT: its RAM if bit 9 is clear, and else its I/O, which is the timer and two ports. */
 #pragma once
 
 #include "console.h"

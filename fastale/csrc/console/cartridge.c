@@ -30,7 +30,8 @@ static void show(fa_cartridge *cartridge, unsigned slot) {
     const fa_rom *rom = cartridge->rom;
     unsigned slice = rom->kind == FA_E0 ? cartridge->chosen[slot] : cartridge->chosen[0] * FA_SLOTS + slot;
     unsigned offset = slice * FA_SLICE & (fa_cartridge_specs[rom->kind].size - 1);
-    cartridge->offsets[4 + slot] = (uint16_t)(rom->kind == FA_FE ? offset + FA_BANK : offset); /* address bit 13 is clear */
+    /* FE has no state: it maps its second bank wherever address bit 13 is clear. */
+    cartridge->offsets[4 + slot] = (uint16_t)(rom->kind == FA_FE ? offset + FA_BANK : offset);
     cartridge->offsets[12 + slot] = (uint16_t)offset;
 }
 
@@ -71,7 +72,7 @@ static void switch_at(fa_cartridge *cartridge, unsigned address) {
     }
 }
 
-/* Extra RAM is written through the first 128 addresses, and read through the next. */
+/* Superchip RAM is written through the first 128 addresses, and read through the next 128. */
 bool fa_is_ram_port(const fa_rom *rom, unsigned address, bool reading) {
     return fa_cartridge_specs[rom->kind].has_ram && address % FA_BANK / FA_CARTRIDGE_RAM_BYTES == reading;
 }

@@ -1,4 +1,8 @@
-/* Cartridges. Each kind shows 1 KiB slices of its ROM in the four slots of its address space. */
+/* The cartridge: ROM, bank switching, and any extra RAM or coprocessor. The kinds have their usual
+   names, in which SC is the Superchip's RAM. Every kind maps 1 KiB slices of its image into the
+   four slots of a 4 KiB address space.
+
+   An address is "pure ROM" if reading it gives the image's byte and has no side effect. */
 #pragma once
 
 #include <stddef.h>
@@ -14,31 +18,31 @@ typedef enum { FA_2K, FA_4K, FA_F8, FA_F6, FA_F8SC, FA_F6SC, FA_E0, FA_FE, FA_DP
 
 typedef struct {
     const char *name;
-    uint16_t size, art_bytes;        /* of its code, and of the DPC's art that follows */
-    uint16_t first_pure, pure_end; /* the addresses, within 4 KiB, that are nothing but ROM */
-    uint16_t first_switch, switches; /* those at which any access switches */
-    uint8_t first_bank;              /* on show after power-on */
+    uint16_t size, art_bytes;        /* of the code, and of the DPC's graphics after it */
+    uint16_t first_pure, pure_end; /* the range of pure ROM, within 4 KiB */
+    uint16_t first_switch, switches; /* the hotspots: any access to one switches banks */
+    uint8_t first_bank;              /* mapped at power-on */
     bool has_ram;
 } fa_cartridge_spec;
 
 extern const fa_cartridge_spec fa_cartridge_specs[FA_CARTRIDGE_KINDS];
 
-/* An instruction in ROM, as decode.h describes it. */
+/* A pre-decoded instruction: see cpu/decode.h. */
 typedef struct {
     uint16_t handler, operand;
 } fa_decoded;
 
 struct fa_console;
 
-/* Runs a ROM's translation as far as it goes. The negative and zero flags go in and out as a
-   `result` (instructions.h), and the rest is in the console. */
+/* Runs the JIT's code until it exits. The flags N and Z go in and out packed as a `result`
+   (cpu/instructions.h), and the other registers through the console. */
 typedef unsigned (*fa_jit_entry)(struct fa_console *, unsigned result);
 
 /* A ROM never changes, so any number of consoles and threads can share one. */
 typedef struct fa_rom {
     fa_cartridge_kind kind;
     uint16_t first_pure, pure_count; /* from its kind's spec */
-    void *jit_memory;                 /* these two are NULL without one */
+    void *jit_memory;                 /* this and run_jit are NULL without the JIT */
     fa_jit_entry run_jit;
     uint8_t image[FA_LARGEST_ROM];   /* repeated, if it is shorter than a bank */
     fa_decoded code[FA_LARGEST_ROM]; /* the instruction that would start at each byte */
@@ -54,14 +58,15 @@ typedef struct {
     };
 } fa_cartridge;
 
-/* `image` has the kind's code and art. fa_decode_rom (cpu/decode.h) must come next. */
+/* `image` holds the kind's `size` and `art_bytes`. fa_decode_rom (cpu/decode.h) must come next. */
 void fa_rom_init(fa_rom *, fa_cartridge_kind, const uint8_t *image);
 /* Power-on must come next. */
 void fa_cartridge_insert(fa_cartridge *, const fa_rom *);
 void fa_cartridge_power_on(fa_cartridge *, fa_twister *);
-/* Puts what `chosen` names on show. */
+/* Maps the banks or slices that `chosen` names. */
 void fa_cartridge_show_chosen(fa_cartridge *);
-/* Where an address lies in the image while the code at `running` runs, or -1 if that may vary. */
+/* The offset in the image of `address`, as seen by code at the offset `running`. It is -1 if that
+   depends on the state of the bank switching. */
 int fa_static_offset(const fa_rom *, unsigned running, unsigned address);
 bool fa_is_ram_port(const fa_rom *, unsigned address, bool reading);
 

@@ -10,7 +10,7 @@ void fa_init_tables(void) { fa_shapes_init(), fa_tia_init(); }
 void fa_console_init(fa_console *console, const fa_rom *rom, fa_twister *generator) {
     memset(console, 0, sizeof *console);
     for (int at = 0; at < FA_RAM_BYTES; at++) console->ram[at] = (uint8_t)fa_twister_draw(generator);
-    fa_twister_draw(generator); /* ALE sets the timer once before power-on does */
+    fa_twister_draw(generator); /* ALE quirk: it draws a timer value that power-on replaces */
     fa_cartridge_insert(&console->cartridge, rom);
 }
 

@@ -1,7 +1,8 @@
-/* An Atari 2600 as ALE runs it, habits included, on one plain struct.
+/* The Atari 2600 as ALE runs it, in one struct: a 6507 CPU, the TIA, the RIOT and a cartridge. The
+   only pointer that outlasts a call is to the shared ROM, so a copy of the struct is a state.
 
-   A cycle is the CPU's, and a clock is a third of one. Times count from the start of the frame,
-   and stored ones wrap around as 32-bit numbers. */
+   A cycle is the CPU's, and a clock is the TIA's colour clock, a third of a cycle. Times count from
+   the start of the frame, and stored ones wrap around as 32-bit numbers. */
 #pragma once
 
 #include "cartridge.h"
@@ -11,9 +12,9 @@
 
 enum { FA_RAM_BYTES = 128 };
 
-/* The controls, which stand still during a frame. */
+/* The controls do not change during a frame. */
 typedef struct {
-    uint8_t joysticks, switches; /* as ports A and B read */
+    uint8_t joysticks, switches; /* the RIOT's SWCHA and SWCHB */
     bool fire_released[2];
     int32_t paddle_resistances[4];
 } fa_controls;
@@ -25,26 +26,27 @@ typedef struct fa_console {
     fa_cartridge cartridge;
     fa_timer timer;
     uint8_t port_directions[2];
-    uint8_t last_on_bus; /* it counts only if a call starts by fetching from the TIA */
+    uint8_t last_on_bus; /* matters only if a call first fetches an opcode from the TIA */
     fa_controls controls;
     fa_tia tia;
 } fa_console;
 
-/* How much of it has to be copied. The rest is made anew for each call. */
+/* The bytes that a copy needs. The beam is rebuilt at the start of each call. */
 #define FA_CONSOLE_BYTES offsetof(fa_console, tia.beam)
 
 /* Call this once, before anything else. */
 void fa_init_tables(void);
 
-/* A console fresh from the factory, with random RAM. Its tia needs a window, and then power-on. */
+/* A new console, with random RAM. The caller then sets the TIA's window, and powers it on. */
 void fa_console_init(fa_console *, const fa_rom *, fa_twister *);
 void fa_power_on(fa_console *, fa_twister *);
 
-/* The fast path runs a whole new frame, and leaves what it shows in the picture.
+/* The fast path runs one whole frame, and leaves its spans in the output's picture.
 
-   False gives the frame up, and leaves the console and the picture unusable. That is the answer to
-   everything rare: a jam, an undocumented opcode, code in the TIA, a frame that does not end
-   in time, or one after which ALE would show stray pixels. */
+   It returns false on anything rare, and the console and the picture are then unusable: a jam, an
+   undocumented opcode, code run from the TIA, a frame that does not end in time, or one after which
+   ALE would show stray pixels. */
 bool fa_run_fast(fa_console *, const fa_output *);
-/* The general path takes anything. It starts a frame or goes on with an open one, and paints it. */
+/* The general path handles every case. It starts a frame or continues an open one (one that the
+   last call did not end), and paints straight into `pixels`. */
 void fa_run_general(fa_console *, const fa_raster *, uint8_t *pixels);

@@ -25,9 +25,10 @@ void fa_display_clear(fa_display *display) {
     for (int i = 0; i < 2; i++) memset(fa_buffer_overwrite(&display->buffers[i]), 0, (size_t)display->height * FA_ROW_PIXELS);
 }
 
-/* Runs a frame from `start` into the spare picture, which is made against the buffer's. */
+/* Runs a frame into the spare picture, comparing it with the buffer's. If `start` is given, the
+   console is first set to it. */
 static bool run_fast(fa_display *display, const fa_frame_buffer *buffer, const fa_console *start, fa_console *console) {
-    /* It is too large for a small stack, and one for each console would miss the caches. */
+    /* The log is too large for a small stack, and one for each console would miss the caches. */
     static _Thread_local fa_log log;
     if (start) memcpy(console, start, FA_CONSOLE_BYTES);
     return fa_run_fast(console, &(fa_output){display->raster, &log, display->spare, buffer->picture});
@@ -54,7 +55,7 @@ const uint8_t *fa_display_draw(fa_display *display, fa_frame_buffer *buffer) {
     return buffer->pixels;
 }
 
-/* Changes nothing if it fails. */
+/* Leaves the console and the buffer as they were if the fast path gives up. */
 static bool try_fast_path(fa_display *display, fa_frame_buffer *buffer, fa_console *console) {
     fa_console start;
     memcpy(&start, console, FA_CONSOLE_BYTES);
@@ -62,7 +63,8 @@ static bool try_fast_path(fa_display *display, fa_frame_buffer *buffer, fa_conso
         memcpy(console, &start, FA_CONSOLE_BYTES);
         return false;
     }
-    /* Below a frame that stops short, the buffer's older pixels show. Drawing them may take the spare picture. */
+    /* A shorter frame leaves the pending one visible below it, so that one is drawn now. Drawing
+       may overwrite the spare picture, in which case the new frame is run again. */
     if (buffer->undrawn && buffer->rows > display->spare->rows) {
         const fa_picture *made = display->spare;
         fa_display_draw(display, buffer);
@@ -113,7 +115,7 @@ static const uint8_t *load_buffer(fa_frame_buffer *buffer, int height, const fa_
     buffer->rows = *in++;
     if (buffer->rows) {
         memcpy(&buffer->start, in, FA_CONSOLE_BYTES), in += FA_CONSOLE_BYTES;
-        buffer->start.cartridge.rom = rom; /* the saved one may differ in being translated */
+        buffer->start.cartridge.rom = rom; /* the saved ROM may differ in having JIT code */
         buffer->undrawn = true;
     }
     return fa_unpack_rows(in, NULL, height - buffer->rows, buffer->pixels + buffer->rows * FA_ROW_PIXELS);

@@ -1,6 +1,6 @@
 #include "dpc.h"
 
-/* A port is one of these, times eight, plus a fetcher. */
+/* A port's number is one of these functions times eight, plus a fetcher's number. */
 enum { NOISE_OR_MUSIC = 0, ART, MASKED_ART, MASK = 7, SET_TOP, SET_BOTTOM, SET_LOW, SET_HIGH, RESET_NOISE = 14 };
 
 static void set_low_byte(fa_dpc *dpc, unsigned fetcher, uint8_t value) {

@@ -1,5 +1,5 @@
-/* Numbered handlers within one function, which go on to each other. A jump of its own at the end of
-   each is easier to predict than a switch, which stands in where labels have no addresses.
+/* Threaded dispatch among numbered handlers within one function. Each handler ends in its own
+   computed goto, which predicts better than a shared switch. Other compilers get the switch.
 
        FA_HANDLER_TABLE(count, [number] = &&label, ...);
        FA_DISPATCH(number);

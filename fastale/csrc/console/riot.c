@@ -3,12 +3,12 @@
 /* The timer's first tick is in the cycle after the write. */
 static uint32_t age(const fa_timer *timer, uint32_t cycle) { return cycle - (timer->started + 1); }
 
-/* The count if the timer kept its interval for ever. It passes below 0 as the timer expires. */
+/* The count if the timer never sped up on expiry. It is negative once the timer has expired. */
 static int32_t slow_count(const fa_timer *timer, uint32_t cycle) {
     return (int32_t)(timer->value + ~(age(timer, cycle) >> timer->shift));
 }
 
-/* Cycles since it expired. */
+/* Cycles since the timer expired. */
 static int32_t lateness(const fa_timer *timer, uint32_t cycle) {
     return (int32_t)(age(timer, cycle) - (timer->value << timer->shift));
 }
@@ -22,8 +22,8 @@ void fa_timer_start(fa_timer *timer, uint8_t value, unsigned interval, uint32_t 
     *timer = (fa_timer){value, FA_TIMER_SHIFTS[interval], cycle, timer->expiry_read_at, false};
 }
 
-/* After expiring, the count falls on every cycle. The first read that comes late brings the interval
-   back, and the count then stays lower by the cycles that it lost. */
+/* After expiry the count falls on every cycle. The first read from then on restores the interval,
+   and the count stays lower by the cycles that it lost. */
 uint8_t fa_timer_read(fa_timer *timer, uint32_t cycle) {
     int32_t count = slow_count(timer, cycle), late = lateness(timer, cycle);
     if (count >= 0) return (uint8_t)count;

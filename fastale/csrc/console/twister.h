@@ -1,5 +1,5 @@
-/* MT19937, the generator behind ALE's power-on values and sticky actions. It makes one word at a
-   time, so it always holds the last 624. C++ can include this file. */
+/* The Mersenne Twister MT19937, behind ALE's power-on values and sticky actions. It makes one word
+   for each draw, so it always holds the last 624. C++ can include this file. */
 #pragma once
 
 #include <stdint.h>
@@ -33,7 +33,7 @@ static inline uint32_t fa_twister_draw(fa_twister *twister) {
     return x ^ x >> 18;
 }
 
-/* The `mixed` from which the word at that place was made. */
+/* Recovers the `mixed` from which fa_twister_draw made the word at `at`. */
 static inline uint32_t fa_twister_unmix(const fa_twister *twister, uint32_t at) {
     uint32_t twisted = twister->words[at % FA_TWISTER_WORDS] ^ twister->words[(at + FA_TWISTER_LAG) % FA_TWISTER_WORDS];
     return twisted >> 31 ? (twisted ^ FA_TWISTER_MIX) << 1 | 1 : twisted << 1;

@@ -79,7 +79,8 @@ static void dpc_fields(cursor *c, fa_dpc *dpc) {
     constant(c, FA_FETCHERS - FA_FIRST_VOICE, "cartridge size");
     for (int i = FA_FIRST_VOICE; i < FA_FETCHERS; i++) FLAG(dpc->is_voice[i]);
     BYTE(dpc->noise), WORD(dpc->music_cycle);
-    /* The fraction is rounded down. From the middle of its range, it is written the same again. */
+    /* ALE quirk: pitfall2's fraction is saved rounded down. Restoring the middle of its range makes
+       it save the same again. */
     int32_t units = within(c, (int32_t)(dpc->music_fraction * FRACTION_UNITS), -FRACTION_UNITS, FRACTION_UNITS, "music");
     dpc->music_fraction = (units + (c->flags & FA_EXACT && units > 0 && units < FRACTION_UNITS ? 0.5 : 0)) / FRACTION_UNITS;
 }
@@ -99,7 +100,7 @@ static void cartridge_block(cursor *c, fa_cartridge *cartridge) {
     if (kind == FA_DPC) dpc_fields(c, &cartridge->dpc);
 }
 
-/* ALE writes miniature_golf's counters as flags, and reads those back as numbers. */
+/* ALE quirk: it writes miniature_golf's counters as flags, and reads those back as numbers. */
 static void lossy_counter(cursor *c, int32_t *counter) {
     bool as_flag = c->pass == WRITING && !(c->flags & FA_EXACT);
     int32_t found = (int32_t)word(c, !as_flag ? (uint32_t)*counter : *counter ? YES : NO);
@@ -150,16 +151,16 @@ size_t fa_write_state(const fa_machine *m, int flags, fa_dialect dialect, uint8_
     return c.at;
 }
 
-/* Works out what the state leaves out. Any saved field that this changes is read again afterwards. */
+/* Derives what a state leaves out. Any saved field that this changes is read again afterwards. */
 static void complete(const fa_game *game, fa_state *state) {
     fa_console *console = &state->console;
     fa_tia *tia = &console->tia;
     int32_t clocks = tia->drawn - fa_window_start(tia), in_row = clocks % FA_LINE_CLOCKS - FA_BLANK_CLOCKS;
     tia->open = tia->grayed = console->cpu.status != FA_FINISHED;
     tia->next_pixel = clocks < 0 ? 0 : (uint32_t)(clocks / FA_LINE_CLOCKS * FA_ROW_PIXELS + (in_row > 0 ? in_row : 0));
-    fa_tia_latch_all(tia); /* by a frame's end, the shapes have caught up with their registers */
+    fa_tia_latch_all(tia); /* by a frame's end the shapes agree with their registers */
     state->tally.mode = state->panel.mode;
-    state->tally.latch = true; /* where it is not saved, it only tells that a game has begun */
+    state->tally.latch = true; /* if it is not saved, it only says that a game has begun */
     fa_judge(game, &state->tally, console->ram, console->cartridge.ram);
 }
 
@@ -172,7 +173,8 @@ const char *fa_read_state(fa_machine *m, int flags, const uint8_t *bytes, size_t
         if (pass == READING) *found = c.dialect;
         if (pass == READING && flags & FA_EXACT) complete(m->game, &state);
     }
-    /* ALE notes an E0 cartridge's slices, but forgets to put them on show. */
+    /* ALE quirk: it restores an E0 cartridge's slice numbers, but does not map those slices. That
+       affects jamesbond, montezuma_revenge and tutankham. */
     if (flags & FA_EXACT || m->game->cartridge != FA_E0) fa_cartridge_show_chosen(&state.console.cartridge);
     state.console.last_on_bus = state.console.ram[FA_RAM_BYTES - 1];
     m->state = state;

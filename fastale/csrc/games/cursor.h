@@ -1,10 +1,11 @@
-/* Goes through the fields of one of ALE's states, to write them or to read and check them. So one
-   description of the layout serves both ways. Every field is made of little-endian 32-bit words. */
+/* A cursor over the fields of one of ALE's states. It either writes them, or reads and checks them,
+   so one description of the layout serves both. Fields are little-endian 32-bit words. */
 #pragma once
 
+#include "../platform.h"
 #include "generator_text.h"
 
-/* A field can follow from later ones, so reading takes two passes. */
+/* Some fields are checked against later ones, so reading takes two passes. */
 typedef enum { WRITING, READING, REREADING } fa_pass;
 
 typedef struct {
@@ -14,7 +15,7 @@ typedef struct {
     size_t at, size;
     int flags;
     fa_dialect dialect;
-    const char *fault; /* the first; after it, nothing more is read */
+    const char *fault; /* the first bad field; nothing is read after it */
 } cursor;
 
 static bool require(cursor *c, bool holds, const char *what) {
@@ -22,9 +23,10 @@ static bool require(cursor *c, bool holds, const char *what) {
     return !c->fault;
 }
 
-/* Each of these writes the value, or else gives the one that it reads. After a fault they give the old one. */
+/* Each of these writes `value` and returns it, or returns what it reads. After a fault, each
+   returns `value`. Inlining `word` in its hundreds of uses would only slow the build. */
 
-static uint32_t word(cursor *c, uint32_t value) {
+FA_NOINLINE uint32_t word(cursor *c, uint32_t value) {
     if (!require(c, c->size - c->at >= 4, "length")) return value;
     uint32_t found = 0;
     for (int shift = 0; shift < 32; shift += 8, c->at++) {
@@ -54,7 +56,7 @@ static bool flag(cursor *c, bool value) {
 
 static void constant(cursor *c, uint32_t value, const char *what) { require(c, word(c, value) == value, what); }
 
-/* A field that follows from others. */
+/* A field that follows from others. It is checked on the second pass. */
 static void derived(cursor *c, uint32_t value, const char *what) {
     require(c, word(c, value) == value || c->pass == READING, what);
 }
@@ -73,7 +75,7 @@ static void bytes(cursor *c, uint8_t *values, int count, const char *what) {
     for (int i = 0; i < count; i++) BYTE(values[i]);
 }
 
-/* The word at `length_at` is the number of bytes from its end up to the cursor. */
+/* Writes or checks the word at `length_at`: the number of bytes between it and the cursor. */
 static void close_length(cursor *c, size_t length_at) {
     size_t end = c->at;
     if (c->fault) return;

@@ -26,11 +26,11 @@ typedef struct {
     int first, last, step;
 } fa_mode_range;
 
-/* What the rules remember. */
+/* The tally: what a game's rules remember from frame to frame. */
 typedef struct {
     int32_t reward, score, lives; /* the last frame's */
-    int32_t change;               /* of the score in that frame, where the reward may hide it */
-    int32_t kept[5];              /* a game's own */
+    int32_t change;               /* of the score in that frame, which the reward may not show */
+    int32_t kept[5];              /* values that only this game's rules use */
     int32_t mode;                 /* of the last reset */
     bool over, latch;
 } fa_tally;
@@ -43,35 +43,36 @@ typedef struct {
     bool has_formula;
 
     int cartridge; /* an fa_cartridge_kind */
-    /* The tally's fields in ALE's states: Reward, Score, Over, Lives, F for the latch, and a digit for
-       one that is kept. `a` to `e` are kept ones of which ALE saves only whether they are 0. */
+    /* The tally's fields in ALE's states, in order: Reward, Score, Over, Lives, F for the latch, or
+       a digit for that index of `kept`. `a` to `e` index `kept` too, but ALE saves only whether
+       those are 0. */
     const char *saved;
     int first_lives;
     uint32_t minimal_actions; /* a bit for each code */
 
     /* The rest is 0 unless the row says otherwise. */
     bool pal, hides_hmove;
-    int first_line, height; /* where they are not the usual ones */
+    int first_line, height; /* 0 for the defaults */
     fa_controller controller;
     int32_t paddle_max;
     bool ignores_fire; /* an action with FIRE is played as FA_NOOP */
-    int loads_with_switches; /* the difficulty while ALE tries the ROM out, before its first reset */
+    int loads_with_switches; /* the difficulty during ALE's PAL test, before the first reset */
 
     /* A formula's reward is the change in its score, and then these apply. */
     int32_t ignores_reward;
     bool pays_across_rollover, never_negative, at_most_one, negates;
     bool freezes; /* the score stands still while the game is over */
     int32_t first_kept;
-    int32_t rolls_over_at; /* what the score loses when it starts again, where that is not a million */
-    bool tops_out;         /* in place of starting again, its digits turn into symbols */
-    int32_t (*lives_of)(const fa_tally *); /* where they are not simply the tally's */
+    int32_t rolls_over_at; /* what the score loses when it wraps around; 0 for a million */
+    bool tops_out;         /* the digits turn into symbols instead of wrapping around */
+    int32_t (*lives_of)(const fa_tally *); /* NULL unless the lives need working out */
 
-    const char *difficulties;              /* as digits, where there is more than 0 */
+    const char *difficulties;              /* as digits, such as "0123"; NULL for "0" */
     fa_mode_range modes[FA_MODE_RANGES];   /* the default comes first */
     fa_menu menu;
-    int hold;                              /* the frames of a press of SELECT */
-    fa_press before[1];                    /* the menu */
-    fa_press start[FA_MOST_PRESSES];       /* a reset's last frames */
+    int hold;                              /* frames for which each SELECT is held */
+    fa_press before[1];                    /* pressed before the menu is worked */
+    fa_press start[FA_MOST_PRESSES];       /* pressed at the end of a reset */
 } fa_game;
 
 #ifdef __cplusplus
@@ -79,7 +80,7 @@ extern "C" {
 #endif
 
 extern const fa_game fa_games[]; /* in the order of table.h */
-/* NULL if there is none. */
+/* NULL if no game has that name. */
 const fa_game *fa_game_named(const char *name);
 int fa_screen_height(const fa_game *);
 bool fa_offers_mode(const fa_game *, int32_t mode);
@@ -92,8 +93,9 @@ bool fa_resets_draw(const fa_game *);
 void fa_clear_tally(const fa_game *, fa_tally *, int32_t mode);
 /* Applies the rules after a frame. */
 void fa_judge(const fa_game *, fa_tally *, const uint8_t *ram, const uint8_t *cartridge_ram);
+/* What the score loses when it wraps around. */
 int32_t fa_rollover(const fa_game *);
-/* The points really won in the frame that was just judged. They are its reward, unless the score rolled over. */
+/* The points really won in the frame just judged: its reward, unless the score wrapped around. */
 int32_t fa_points_for(const fa_game *, const fa_tally *, int32_t reward);
 int32_t fa_lives(const fa_game *, const fa_tally *);
 

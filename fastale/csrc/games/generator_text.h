@@ -17,7 +17,7 @@ static inline uint8_t *print_number(uint8_t *out, uint32_t number) {
     return out + count;
 }
 
-/* Gives the end of the text. */
+/* Returns the end of the text. */
 static inline uint8_t *fa_print_generator(const fa_twister *generator, fa_dialect dialect, uint8_t *out) {
     fa_twister ahead = *generator;
     while (dialect == FA_LIBSTDCXX && ahead.oldest) fa_twister_draw(&ahead);
@@ -29,7 +29,7 @@ static inline uint8_t *fa_print_generator(const fa_twister *generator, fa_dialec
     return dialect == FA_MSVC ? out : out - 1;
 }
 
-/* Gives the end of the number, or NULL if there is none. */
+/* Returns the end of the number, or NULL if there is none. */
 static inline const uint8_t *scan_number(const uint8_t *at, const uint8_t *end, uint32_t *number) {
     const uint8_t *first = at;
     uint64_t value = 0;

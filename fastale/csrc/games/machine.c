@@ -1,4 +1,4 @@
-/* Making machines, looking into them, and copying them. */
+/* Creates machines, reads their state, and copies them. */
 #include <stdlib.h>
 #include <string.h>
 

@@ -1,13 +1,13 @@
-/* The short words of table.h and own_rules.h. They read `ram`, and the fa_tally `t`.
+/* The shorthand of table.h and own_rules.h. It reads `ram`, and the fa_tally `t`.
 
    lo(a), hi(a)   the nibbles of the byte at address a
-   d(a, ...)      bytes of two decimal digits each, the most significant first
+   d(a, ...)      BCD bytes of two digits each, the most significant first
    n(a, ...)      one digit in each low nibble
    p(a, ...)      one digit in each byte, as the offset of its eight-line picture
    k(a)           a boxer's points
    seen(test)     whether the test has held in this game, on this frame or before
-   kept(value)    the value, which the tally keeps too
-   S, L           the score and the lives: the old ones, until a row's column has set them */
+   kept(value)    the value, which is also stored in t->kept[0]
+   S, L           the score and the lives: the last frame's, until a row's column has set them */
 #pragma once
 
 #include <stddef.h>
@@ -15,7 +15,7 @@
 #include "../platform.h"
 #include "game.h"
 
-/* A restored tally can hold any numbers, and they wrap around. */
+/* A restored tally can hold any numbers, so these wrap around instead of overflowing. */
 static inline int32_t plus(int32_t a, int32_t b) { return (int32_t)((uint32_t)a + (uint32_t)b); }
 static inline int32_t minus(int32_t a, int32_t b) { return (int32_t)((uint32_t)a - (uint32_t)b); }
 

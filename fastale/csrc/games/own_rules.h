@@ -1,4 +1,4 @@
-/* The rules of the games that no formula describes. notation.h explains the short words. */
+/* The rules of the games that no formula describes. notation.h explains the shorthand. */
 #pragma once
 
 #include <string.h>
@@ -7,14 +7,14 @@
 
 #define RULES_OF(name) static void judge_##name(fa_tally *t, const uint8_t *ram, const uint8_t *cartridge_ram)
 
-/* Notes a new value, and gives how much it has risen. */
+/* Stores a new value, and returns how much it has risen. */
 static int32_t rise(int32_t *noted, int32_t value) {
     int32_t old = *noted;
     *noted = value;
     return minus(value, old);
 }
 
-/* Notes a clock's byte, and gives whether it has just passed from 255 to 0. */
+/* Stores a timer's byte, and returns whether it has just passed from 255 to 0. */
 static bool runs_out(int32_t *noted, uint8_t clock) {
     bool was_last = *noted == 255;
     *noted = clock;
@@ -29,7 +29,7 @@ RULES_OF(adventure) {
     t->over = chalice_is_home || eaten;
 }
 
-static int32_t adventure_lives(const fa_tally *t) { return L; } /* even once it is over */
+static int32_t adventure_lives(const fa_tally *t) { return L; } /* even after the end */
 
 /* Each point holds a signed count: negative for the player's pieces, and positive for the computer's. */
 RULES_OF(backgammon) {
@@ -111,7 +111,8 @@ RULES_OF(othello) {
     t->over = *frames_without_cursor > 50;
 }
 
-/* The byte is signed, as ALE has it on x86-64. */
+/* ALE quirk: qbert's byte of lives is signed on x86-64, and unsigned on arm64 Linux. We follow
+   x86-64 everywhere. */
 RULES_OF(qbert) {
     int32_t spare = s8(ram[8]), before = t->kept[0];
     if (rise(&t->kept[0], spare) == -1) L = minus(L, 1);
@@ -121,7 +122,7 @@ RULES_OF(qbert) {
 
 static int32_t riverraid_digit(int picture) { return picture % 8 || picture > 72 ? 0 : picture / 8; }
 
-/* It keeps the picture that stands for the lives: $58 for all four, $59 for the last, or else a digit. */
+/* kept[0] is the picture that shows the lives: $58 for all four, $59 for the last, or a digit. */
 RULES_OF(riverraid) {
     t->reward = rise(&S, number(ram, 10, riverraid_digit, ADDRESSES(77, 79, 81, 83, 85, 87)));
     t->over = t->kept[0] == 0x59 && ram[64] == 0x58;
@@ -175,7 +176,7 @@ RULES_OF(video_chess) {
     if (ram[97] == 0x82 && ram[110] <= 1) end_with(t, ram[110] ? -1 : 1);
 }
 
-/* The first that it keeps is the cube's number, which a reset sets. */
+/* kept[0] is the cube's number, which a reset sets. */
 RULES_OF(video_cube) {
     int32_t whole_faces = 0;
     for (const uint8_t *face = ram + 32; face < ram + 32 + 6 * 9; face += 9) whole_faces += !memcmp(face, face + 1, 8);
@@ -186,7 +187,7 @@ RULES_OF(video_cube) {
 }
 
 RULES_OF(word_zapper) {
-    if (!ram[79]) return; /* so the last reward is paid again */
+    if (!ram[79]) return; /* ALE quirk: word_zapper then pays the last reward again */
     t->reward = rise(&S, 2 - s8(ram[92]));
     t->over = S == 3 || !ram[94];
 }

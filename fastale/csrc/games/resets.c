@@ -4,7 +4,8 @@
 #include "notation.h"
 #include "state.h"
 
-/* ALE works a menu for ever if it does not answer. Real ones take a few thousand presses at most. */
+/* ALE hangs on a menu that never reaches the mode; we give up after PATIENCE frames or steps. Real
+   menus take a few thousand at most. */
 enum { PATIENCE = 50000, WARM_UP_FRAMES = 60, RESET_FRAMES = 4 };
 
 static void power_on(fa_machine *m) {
@@ -22,7 +23,7 @@ static void press(fa_machine *m, fa_input input, int frames) {
     if (input == FA_SELECT) fa_run_and_judge(m, FA_NOOP, 1), fa_count_frame(m);
 }
 
-/* Takes that many frames or steps from what is left, and gives whether there were enough. */
+/* Charges `presses` to the patience that is left. False once it has run out. */
 static bool can_spend(int *patience, int presses) { return (*patience -= presses) >= 0; }
 
 static void tap(fa_machine *m, fa_input action) { fa_step(m, action, 1), fa_step(m, FA_NOOP, 1); }
@@ -50,7 +51,8 @@ static void choose_cube(fa_machine *m, int *patience) {
 
 static void select_mode(fa_machine *m, int *patience) {
     const fa_console *console = &m->state.console;
-    bool randomly = m->game->menu == FA_RANDOM_SELECTS; /* adventure lays out its world by how long it is held */
+    /* adventure lays out its world by how long SELECT is held. */
+    bool randomly = m->game->menu == FA_RANDOM_SELECTS;
     press(m, m->game->before[0].input, m->game->before[0].frames);
     while (!fa_is_in_mode(m->program->row, m->state.panel.mode, console->ram, console->cartridge.ram)) {
         int hold = randomly ? 2 + (int)(fa_twister_draw(&m->state.panel.sticky.generator) % 256) : m->game->hold;
@@ -96,7 +98,7 @@ bool fa_load_rom(fa_machine *m, uint32_t seed) {
     fa_twister_seed(&state->panel.console_generator, options->console_seed);
     fa_console_init(&state->console, &m->program->rom, &state->panel.console_generator);
 
-    /* ALE plays these frames to tell PAL from NTSC, and they leave their trace in RAM. */
+    /* ALE quirk: it plays these frames as NTSC to detect PAL, and they leave their trace in RAM. */
     set_tv(&state->console.tia, game, false);
     power_on(m);
     state->panel.difficulty = game->loads_with_switches;

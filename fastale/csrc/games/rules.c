@@ -1,4 +1,4 @@
-/* The table's rows as data and rules. */
+/* Turns the rows of table.h into fa_games, and applies a game's rules after each frame. */
 #include "../console/cartridge.h"
 #include "own_rules.h"
 
@@ -51,7 +51,7 @@ int32_t fa_rollover(const fa_game *game) { return game->rolls_over_at ? game->ro
 int32_t fa_points_for(const fa_game *game, const fa_tally *t, int32_t reward) {
     int32_t top = fa_rollover(game), before = minus(S, t->change), fall = t->change < reward ? t->change : reward;
     if (game->tops_out && S > top) return before < top ? minus(top, before) : 0;
-    /* No game takes away, or gives, half of its counter's range in one frame. */
+    /* A fall of over half the counter's range is a wrap-around: no game takes that much at once. */
     return -top <= fall && fall < -top / 2 ? fall + top : reward;
 }
 

@@ -16,7 +16,7 @@ struct fa_program {
 /* With the frame buffers, a copy of this is a whole state. */
 typedef struct {
     fa_panel panel;
-    int32_t paddles[2], paddle_min, paddle_max; /* resistances; the first paddle here is the player's */
+    int32_t paddles[2], paddle_min, paddle_max; /* resistances; paddles[0] is the player's */
     fa_tally tally;
     fa_console console;
 } fa_state;
@@ -29,9 +29,9 @@ struct fa_machine {
     fa_display display;
 };
 
-/* Runs a frame with that input held, which the rules do not see. */
+/* Runs a frame with that input held, without applying the game's rules. */
 void fa_run_input(fa_machine *, fa_input, float strength);
-/* The same, and then the rules. */
+/* Runs such a frame, and then applies the rules. */
 void fa_run_and_judge(fa_machine *, fa_input, float strength);
 void fa_count_frame(fa_machine *);
 /* Sets the console's controls from an input and the paddles. */

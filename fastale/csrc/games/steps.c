@@ -5,7 +5,7 @@
 #include "notation.h"
 #include "state.h"
 
-/* The first four are the lines of the right joystick's port. */
+/* The four directions are the right joystick's bits in SWCHA. */
 enum { UP = 1, DOWN = 2, LEFT = 4, RIGHT = 8, FIRE = 16 };
 enum { RESET_SWITCH = 1, SELECT_SWITCH = 2, SWITCHES_AT_REST = 0x3F, PADDLE_STEP = 23000 };
 
@@ -16,7 +16,7 @@ static const uint8_t BUTTONS[FA_SELECT + 1] = {
 };
 
 static void move_paddles(fa_state *state, unsigned buttons, float strength) {
-    /* A move that no integer can hold is the lowest one, as in ALE on x86-64. */
+    /* ALE quirk: a move too large for an int becomes INT32_MIN, as the cast gives on x86-64. */
     double exact = PADDLE_STEP * fabs(strength);
     int32_t move = exact < 2147483648.0 ? (int32_t)exact : INT32_MIN;
     state->paddles[0] = plus(state->paddles[0], buttons & LEFT ? move : buttons & RIGHT ? minus(0, move) : 0);
@@ -41,7 +41,8 @@ void fa_set_controls(fa_machine *m, fa_input input) {
     if (buttons & FIRE) controls->joysticks ^= 0x80 >> second;
     controls->paddle_resistances[second] = m->state.paddles[0];
     controls->paddle_resistances[!second] = m->state.paddles[1];
-    if (second) controls->paddle_resistances[2] = controls->paddle_resistances[3] = 0; /* pong has four */
+    /* ALE quirk: pong has paddles in the right port too, and they stay at resistance 0. */
+    if (second) controls->paddle_resistances[2] = controls->paddle_resistances[3] = 0;
 }
 
 void fa_run_input(fa_machine *m, fa_input input, float strength) {
@@ -53,7 +54,9 @@ void fa_run_input(fa_machine *m, fa_input input, float strength) {
 static void judge(fa_machine *m) {
     fa_console *console = &m->state.console;
     fa_judge(m->game, &m->state.tally, console->ram, console->cartridge.ram);
-    console->last_on_bus = console->ram[FA_RAM_BYTES - 1]; /* ALE reads all of RAM over the bus */
+    /* ALE quirk: it reads all of RAM over the bus after a frame, which leaves the last byte
+       there. */
+    console->last_on_bus = console->ram[FA_RAM_BYTES - 1];
 }
 
 void fa_run_and_judge(fa_machine *m, fa_input input, float strength) { fa_run_input(m, input, strength), judge(m); }
@@ -88,7 +91,7 @@ void fa_stick(fa_machine *m, int action, float strength) {
     fa_sticky *sticky = &m->state.panel.sticky;
     if (fa_twister_draw(&sticky->generator) / 4294967296.0 >= m->options.stickiness)
         sticky->action = action, sticky->strength = strength;
-    fa_twister_draw(&sticky->generator); /* the second player's */
+    fa_twister_draw(&sticky->generator); /* ALE quirk: it draws for a second player too */
 }
 
 int32_t fa_play_frame(fa_machine *m) {

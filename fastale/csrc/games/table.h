@@ -144,7 +144,7 @@ BY_FORMULA(krull, d(28, 29, 30), (ram[31] & 7) + 1, ram[31] == 0 && ram[34] == 3
     NO_MENU, FA_F8, "RSOL", 3, ALL)
 BY_FORMULA(kung_fu_master, d(24, 25, 26), (ram[29] & 7) + 1, ram[29] == 255,
     NO_MENU, FA_F8, "RSOL", 4, ALL & ~(ONE(FIRE) | ONE(UPRIGHT) | ONE(UPLEFT) | ONE(UPFIRE)), .tops_out = true)
-/* Its top byte counts in binary, so the score falls back by 60,000 after every 160,000. */
+/* laser_gates' top byte counts in binary, so its score falls by 60,000 after every 160,000. */
 BY_FORMULA(laser_gates, d(0, 1, 2), 0, ram[3] == 0,
     NO_MENU, FA_4K, "RSO", 0, ALL, .pal = true, .start = {{FA_RESET, 1}}, .rolls_over_at = 60000)
 BY_FORMULA(lost_luggage, d(20, 21, 22), ram[74], L == 0 && ram[72] == 10 && ram[37] == 0 && ram[41] == 0,

@@ -41,7 +41,8 @@ HELPER void maximum(const uint8_t *a, const uint8_t *b, uint8_t *dst, size_t n) 
 /* At a frame's size glibc's memcpy uses `rep movsb`, which is slower on AMD processors. */
 KERNEL void copy(const uint8_t *src, uint8_t *dst, size_t n) { maximum(src, src, dst, n); }
 
-/* A shuffle gives 0 for a negative index, so the XOR of the steps stops at the index's own. */
+/* A shuffle gives 0 for a negative index, so the XOR takes in only the steps up to the index's own
+   run, and those cancel out to its entry. */
 HELPER __m256i lookup_half(const uint8_t (*steps)[16], __m256i index) {
     __m256i result = _mm256_setzero_si256();
     for (int k = 0; k < 8; k++) {
@@ -69,7 +70,7 @@ KERNEL void lookup(const fa_table *table, const uint8_t *src, uint8_t *dst, size
 
 HELPER int is_zero(__m256i v) { return _mm256_testz_si256(v, v); }
 
-/* Rows and screens mostly differ in a sprite's width, so this looks up only the blocks that do. */
+/* Rows mostly differ only where a sprite is, so this looks up only the 32-byte blocks that do. */
 HELPER int brightest_of(const fa_table *table, const uint8_t *const *screens, int count, int at, int held, uint8_t *dst) {
     int differs = 0;
 #pragma GCC unroll 5

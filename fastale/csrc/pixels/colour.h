@@ -9,7 +9,7 @@ extern "C" {
 
 typedef struct {
     uint32_t single[256];   /* each colour's three bytes, and a spare one */
-    uint8_t runs[256][24];  /* and eight pixels of it */
+    uint8_t runs[256][24];  /* eight pixels of each colour */
 } fa_colours;
 
 /* `rgb` has three bytes for each of 256 indices. */

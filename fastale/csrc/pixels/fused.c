@@ -1,4 +1,4 @@
-/* Colours travel as separate planes, so every stage is a loop over plain bytes. */
+/* Colours are kept as separate planes, so every stage is a loop over single bytes. */
 #include "fused.h"
 
 #include <string.h>
@@ -23,7 +23,7 @@ int fa_recipe_plan(fa_recipe *r) {
     return 1;
 }
 
-/* One row of each screen, and then one of gray. */
+/* Room for one coloured row of each screen, and then one gray row. */
 static size_t coloured_bytes(const fa_recipe *r) {
     return (size_t)WIDTH * (colours_looked_up(r) * r->pool_size + 1);
 }
@@ -50,7 +50,7 @@ static void pool(const fa_recipe *r, uint8_t *runs, int count, size_t n) {
     }
 }
 
-/* These two fill `coloured`, or give 0 if it has that row already. */
+/* These two fill `coloured` with row y, or return 0 if it equals row `known`, which is there. */
 static int colour_brightest(const pass *p, int y, int known) {
     const fa_recipe *r = p->recipe;
     for (int c = 0; c < colours_looked_up(r); c++)

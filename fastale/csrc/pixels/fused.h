@@ -1,4 +1,4 @@
-/* The fused pass from palette-index screens to one frame: colour, pool, gray and resize, a row
+/* The fused pass from screens of palette indices to one frame: colour, pool, gray and resize, a row
    at a time, for the rows that changed. */
 #pragma once
 
@@ -19,12 +19,12 @@ typedef struct {
     fa_gray_stage gray_stage;
     const double *gray_weights;
     fa_table tables[3]; /* red, green and blue, or gray alone when it comes first */
-    /* Made by fa_recipe_plan. Screen row y shows in the frame's rows first_shown[y]..end_shown[y]. */
+    /* Set by fa_recipe_plan. Screen row y affects the frame's rows first_shown[y]..end_shown[y]. */
     fa_plan *plan;
     uint16_t first_shown[FA_MAX_SCREEN_HEIGHT], end_shown[FA_MAX_SCREEN_HEIGHT];
 } fa_recipe;
 
-/* One env's screens. They are the frames to pool, and also what the next ones are compared to. */
+/* One env's captured screens: the frames to pool, which the next ones are also compared with. */
 typedef struct {
     uint8_t *screens;
     uint8_t changed[FA_MAX_SCREEN_HEIGHT];

@@ -1,4 +1,5 @@
-/* The pixel loops. Each back end fills one fa_kernels table, and all give the same bytes. */
+/* The pixel kernels. Each back end (AVX2, NEON, or portable, which is C without SIMD) fills one
+   fa_kernels table, and all give the same bytes. */
 #pragma once
 
 #include <stddef.h>
@@ -20,7 +21,7 @@ enum {
     FA_WINDOW = 16, /* source bytes that one lane can reach */
 };
 
-/* The next cache line; allocate FA_LINE bytes more than you need. */
+/* Rounds up to a cache line of FA_LINE bytes, so allocate that many more than you need. */
 FA_INLINE uint8_t *fa_align(void *memory) {
     return (uint8_t *)memory + (FA_LINE - (uintptr_t)memory % FA_LINE) % FA_LINE;
 }
@@ -38,8 +39,8 @@ typedef struct {
     fa_number *weights; /* count rows of `taps` */
 } fa_axis;
 
-/* The same filter laid out for byte shuffles. A block's taps come in groups, each of which
-   lies in one window per lane. `groups` is 0 when the taps are too far apart for that. */
+/* An fa_axis laid out for byte shuffles. A block's taps are split into groups, so that each lane
+   reads a group from one window of the source. `groups` is 0 if the taps are too far apart. */
 typedef struct {
     int blocks, groups, group_taps;
     int32_t *windows;   /* [block][group][lane] */
@@ -53,7 +54,8 @@ typedef struct {
     int32_t bias, shift;
 } fa_rounding;
 
-/* A 256-entry table. `steps` holds its even and odd halves as XOR differences of 16 entries. */
+/* A look-up table. `steps` is the same table for AVX2's 16-byte shuffles: even and odd indices
+   apart, in runs of 16 entries, each run XORed with the one before. */
 typedef struct {
     uint8_t entries[256];
     uint8_t steps[2][8][16];
@@ -71,14 +73,14 @@ typedef struct {
     void (*gray_planes)(const uint8_t *planes, const double *weights, uint8_t *dst, size_t n);
     void (*interleave)(const uint8_t *const *planes, int count, uint8_t *dst, size_t n);
     void (*scale)(const uint8_t *src, float *dst, size_t n);
-    /* Copies the screen rows that differ and sets their `changed` flags to 1. If given,
-       `suspects` flags the only ones that can differ, and `displaced` gets what they held. */
+    /* Copies the rows of `screen` that differ into `kept`, and sets their `changed` flags. If
+       given, `suspects` flags the only rows that can differ, and `displaced` gets the old rows. */
     void (*update_rows)(const uint8_t *screen, const uint8_t *suspects, uint8_t *kept, uint8_t *displaced,
                         uint8_t *changed, int rows);
     int (*equal)(const uint8_t *a, const uint8_t *b, size_t n);
-    /* Looks up the screen row at `at` in each of `count` screens, and leaves the largest values in
-       `dst`. Unless `held` is negative, `dst` has that result for the row at `held` already.
-       Gives 0 only if it still does. */
+    /* Max pool: looks up the row at byte offset `at` in each of `count` screens, and leaves the
+       maxima in `dst`. If `held` is not negative, `dst` already has the result for the row at that
+       offset, and the kernel may return 0 to say that `dst` has not changed. */
     int (*brightest)(const fa_table *table, const uint8_t *const *screens, int count, int at, int held, uint8_t *dst);
 
     /* Horizontal passes. They may write up to a whole block past the last output. */

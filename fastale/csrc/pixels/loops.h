@@ -1,5 +1,5 @@
-/* Each kernel's arithmetic in plain C. This is the portable back end as it stands. The vector
-   back ends use it for tails, and compile it for their instruction set where that is enough. */
+/* Each kernel as a scalar loop. These are the portable back end. The SIMD back ends use them for
+   tails, and wherever the compiler vectorises them well enough. */
 #pragma once
 
 #include <string.h>
@@ -35,7 +35,7 @@ FA_INLINE void loop_max(const uint8_t *a, const uint8_t *b, uint8_t *dst, size_t
 
 FA_INLINE void loop_mean(const uint8_t *const *frames, int count, uint8_t *dst, size_t n) {
     enum { CHUNK = 512 };
-    /* The half keeps whole quotients clear of the reciprocal's rounding error. */
+    /* Adding 0.5 keeps the reciprocal's error from rounding an exact quotient down. */
     const float reciprocal = 1.0f / (float)count;
     for (size_t start = 0; start < n; start += CHUNK) {
         size_t length = n - start < CHUNK ? n - start : CHUNK;
@@ -105,7 +105,7 @@ FA_INLINE int brightest_by(void (*lookup)(const fa_table *, const uint8_t *, uin
     return 1;
 }
 
-/* An emulator's frame has pushed much of a screen out of the nearer caches. */
+/* Emulating a frame evicts much of a screen from the nearer caches, so rows are prefetched. */
 enum { ROWS_AHEAD = 10 };
 
 FA_INLINE void fetch_row(const uint8_t *row) {

@@ -1,5 +1,5 @@
-/* The arm64 back end. The compiler vectorises the plain loops for NEON by itself; written out
-   here are the ones that need table look-ups or a fixed order of sums. */
+/* The arm64 back end. The compiler vectorises most of loops.h for NEON by itself. Written out here
+   are the kernels that need table look-ups or a fixed order of sums. */
 #include "loops.h"
 
 #ifdef FA_HAVE_NEON

@@ -1,4 +1,4 @@
-/* Works out a resize's weights. Every cast and the order of every operation decide bytes. */
+/* Works out a resize's weights. Changing any cast, or the order of any operation, changes bytes. */
 #include <float.h>
 #include <math.h>
 #include <stdlib.h>
@@ -22,7 +22,7 @@ static span make_span(int source, int target, int is_across) {
 
 static int is_whole(span s) { return fabs(s.shrink - nearbyint(s.shrink)) < DBL_EPSILON; }
 
-/* Each of these gives one output's first source pixel and weights, and returns their count. */
+/* Each of these sets one output's first source pixel and its weights, and returns their count. */
 
 static int area_taps(span s, int output, int *first, fa_number *weights) {
     const double sliver = 1e-3;
@@ -112,8 +112,8 @@ static int build_axis(fa_axis *axis, span s, tap_rule rule, int channels, int pl
     return ok;
 }
 
-/* Where the window of a lane's group starts, or -1 if its taps do not fit one. Windows end
-   inside the row, so that no kernel reads past its source. */
+/* The start of the window for one lane's group of taps, or -1 if they do not fit in one. Windows
+   end inside the row, so that no kernel reads past its source. */
 static int place_window(const fa_plan *plan, int lane, int first_tap, int taps) {
     const fa_axis *axis = &plan->across;
     int low = plan->row_bytes - FA_WINDOW, high = 0;

@@ -73,8 +73,8 @@ FA_INLINE float dot(const float *values, int step, const fa_number *weights, int
     return (sums[0] + sums[2]) + (sums[1] + sums[3]);
 }
 
-/* Sums the rows first, which vectorises however many taps there are. Both orders stay within
-   `margin` of each other, so only a sum that close to a tie needs OpenCV's order. */
+/* Does the vertical pass first, which vectorises however many taps there are. The result is within
+   `margin` of OpenCV's, so only a sum that close to a rounding tie is redone in OpenCV's order. */
 FA_INLINE void estimate_row(const fa_kernels *k, const fa_plan *plan, const fa_rows *rows,
                             fa_row_reader read, float *sums, int y, uint8_t *dst) {
     const fa_axis *across = &plan->across;

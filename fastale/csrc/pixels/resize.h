@@ -33,7 +33,7 @@ typedef struct fa_plan {
     fa_axis across, down;
     fa_gather gather;
     fa_rounding across_rounding, down_rounding;
-    struct fa_plan *then; /* if given, this plan keeps the width, and that one changes it */
+    struct fa_plan *then; /* if given, this plan resizes the height, and `then` the width */
 } fa_plan;
 
 /* NULL when memory runs out. */
@@ -46,8 +46,8 @@ FA_INLINE int fa_source_row(const fa_plan *plan, int y, int tap) {
     return row < 0 ? 0 : row < plan->source.height ? row : plan->source.height - 1;
 }
 
-/* Returns source row y, good until the next call. May return NULL if the row equals row
-   `known`, which is the last one read, or -1 when the pixels are needed in any case. */
+/* Returns source row y, valid until the next call. It may return NULL if the row equals row
+   `known`, the last one read. `known` is -1 when the pixels are needed in any case. */
 typedef const uint8_t *(*fa_row_reader)(void *context, int y, int known);
 
 /* Writes the output rows flagged in `wanted` (all, if NULL) to dst + y * stride, and calls

@@ -1,4 +1,5 @@
-/* The 6502. */
+/* The CPU: a MOS 6507, which is an NMOS 6502 with 13 address lines and no interrupts. The
+   interpreter, the JIT and the general path all keep their registers here between calls. */
 #pragma once
 
 #include <stdbool.h>
@@ -16,7 +17,7 @@ typedef struct {
 
 struct fa_console;
 
-/* The fast path: runs until the TIA ends the frame. False gives the frame up. */
+/* The fast path: runs until the TIA ends the frame. False if it gives the frame up. */
 bool fa_cpu_run_fast(struct fa_console *);
-/* The general path: runs until the frame ends, the CPU jams, or 25,000 instructions have run. */
+/* The general path: runs until the frame ends, the CPU jams, or ALE would leave the frame open. */
 fa_status fa_cpu_run_general(struct fa_console *);

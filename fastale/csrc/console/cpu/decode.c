@@ -18,8 +18,8 @@ typedef struct {
     int low, high;
 } range;
 
-/* The counts, of the timer or a register, at which the loop at `code` is sure to go round again.
-   If it is no such loop, `high` is 0. */
+/* The values, of the timer or of X or Y, at which the delay loop at `code` is sure to go round
+   again. If `code` is not a delay loop, `high` is 0. */
 static range looping_counts(const uint8_t *code) {
     const range none = {0, 0};
     fa_opcode head = fa_opcodes[code[0]];
@@ -29,17 +29,17 @@ static range looping_counts(const uint8_t *code) {
 
     bool loads = head.operation == LDA || head.operation == LDX || head.operation == LDY;
     bool reads_timer = head.mode == ABS && fa_is_riot_io(address) && address & 4;
-    if (reads_timer && address & 1) /* its flag, which is 0 until it expires */
+    if (reads_timer && address & 1) /* TIMINT, which is 0 until the timer expires */
         return (loads || head.operation == BIT) && (branch == BPL || branch == BEQ) ? (range){0, 255} : none;
     if ((reads_timer && loads) || head.operation == DEX || head.operation == DEY)
         return branch == BNE ? (range){1, 255} : branch == BPL ? (range){0, 127} : none;
     return none;
 }
 
-/* The image is always on show in whole pieces of this size. */
+/* The unit of bank switching: a piece of this size is always mapped as a whole. */
 static unsigned piece_bytes(const fa_rom *rom) { return rom->kind == FA_E0 ? FA_SLICE : rom->kind == FA_2K ? FA_BANK / 2 : FA_BANK; }
 
-/* Whether `length` bytes from `offset` are plain ROM, and are followed by more of the same piece. */
+/* Whether `length` bytes from `offset` are pure ROM, and are followed by more of the same piece. */
 static bool is_straight(const fa_rom *rom, unsigned offset, unsigned length) {
     return offset % piece_bytes(rom) + length < piece_bytes(rom) && fa_is_pure_rom(rom, offset) &&
            fa_is_pure_rom(rom, offset + length - 1);

@@ -1,17 +1,19 @@
-/* Chooses, once for each byte of a ROM, the CPU's quickest handler for the instruction there. */
+/* Pre-decodes the instruction at each byte of a ROM, once, by choosing its quickest handler in the
+   interpreter. The JIT reads the same table. */
 #pragma once
 
 #include "../console.h"
 #include "opcodes.h"
 
-/* A decoded operand is the instruction's own, with a branch's penalty in the high byte. Only
-   FA_FETCHED's instruction can lead out of what is on show without a jump. */
+/* The handlers. A decoded operand is the instruction's own, except that a branch has its extra
+   cycles in the high byte. Unless it is a jump or FA_FETCHED, an instruction always leads to
+   another in the same bank or slice, so the bank switching need not be consulted. */
 enum {
-    FA_GENERIC = 0x000,    /* plus the opcode; a zero-page operand is the TIA */
+    FA_GENERIC = 0x000,    /* plus the opcode; any zero-page operand is in the TIA */
     FA_IN_RAM = 0x100,   /* plus the opcode; a zero-page operand in RAM */
     FA_TO_WSYNC = 0x200, /* plus the opcode; a zero-page store to WSYNC */
     FA_FETCHED = 0x300,  /* fetches the instruction over the bus */
-    /* These head a loop of two instructions, and skip all but its last rounds by arithmetic. */
+    /* These start a two-instruction delay loop, and skip to its last rounds by arithmetic. */
     FA_TIMER_WAIT,
     FA_X_COUNTDOWN,
     FA_Y_COUNTDOWN,
@@ -21,14 +23,16 @@ enum {
 /* Fills rom->code. */
 void fa_decode_rom(fa_rom *);
 
-/* The cycles of those rounds of the timer wait at `offset` that are sure to be followed by another. */
+/* The cycles that the timer wait at `offset` can skip: those of every round that is sure to be
+   followed by another. */
 uint32_t fa_idle_cycles(const fa_console *, unsigned offset, uint32_t cycle);
 
-/* One round of a loop of two instructions, the second of which branches back to the first. */
+/* The cycles of one round of a delay loop, given those of its first instruction. */
 FA_INLINE unsigned fa_round_cycles(unsigned head_cycles, const fa_decoded *branch) {
     return head_cycles + 2 + (branch->operand >> 8);
 }
 
-/* The count at the start of a countdown's last round. Under BPL a higher one than this is the last too. */
+/* The counter at the start of a countdown's last round: 1 under BNE, and 0 under BPL. BPL also
+   leaves the loop at once if the counter starts above FA_HIGHEST_BPL_COUNT. */
 FA_INLINE uint8_t fa_last_count(const fa_decoded *branch) { return fa_opcodes[branch->handler % 256].operation == BNE; }
 enum { FA_HIGHEST_BPL_COUNT = 128 };

@@ -1,14 +1,17 @@
-/* The general path, which runs whatever the fast one gives up on. It fetches each instruction over
+/* The general path's CPU, for frames that the fast path gives up. It fetches each instruction over
    the bus, counts them, and knows all 256 opcodes. */
 #include "instructions.h"
 
+/* ALE quirk: a call stops after this many instructions, and leaves the frame open for the next.
+   qbert and tetris do so around resets, and tic_tac_toe_3d and video_checkers while they think. */
 enum { INSTRUCTIONS_IN_A_CALL = 25000 };
 
 FA_INLINE void write_tia(core *c, unsigned port, uint8_t value) {
     fa_painter_write(&c->console->tia, port, value, c->cycles);
 }
 
-/* The undocumented opcodes that end in the bits 01011 have an immediate operand, and no pattern. */
+/* The undocumented opcodes that end in the bits 01011 take an immediate operand, and each is a case
+   of its own. */
 static void execute_immediate(core *c, uint8_t code, uint8_t value) {
     fa_cpu *cpu = &c->console->cpu;
     uint8_t both = c->a & value, unstable = (c->a | 0xEE) & value;
@@ -29,7 +32,9 @@ static void execute_immediate(core *c, uint8_t code, uint8_t value) {
     }
 }
 
-/* In the others, bits 7 to 5 choose the operation, and bits 4 to 2 the addressing mode. */
+/* In the rest, bits 7 to 5 choose the operation, and bits 4 to 2 the addressing mode.
+
+   ALE quirk: LAX zero page ($A7) takes four cycles, not three. */
 FA_NOINLINE void execute_undocumented(core *c, uint8_t code) {
     enum { STORE = 4, LOAD = 5 };
     static const uint8_t MODES[8] = {IZX, ZP, IMM, ABS, IZY, ZPX, ABY, ABX};

@@ -1,7 +1,8 @@
-/* What each instruction does. It is all inlined, so that a known opcode leaves only its own part.
+/* What each 6502 instruction does, for both paths. It is all inlined, so a constant opcode compiles
+   to its own case alone.
 
-   ALE adds all of an instruction's cycles before it touches the operand, and makes none of a real
-   6502's dummy accesses but those written out here. */
+   ALE quirk: all of an instruction's cycles are added before it touches its operand, and the only
+   dummy accesses are the few that are written out here. */
 #pragma once
 
 #include "../bus.h"
@@ -9,14 +10,14 @@
 
 enum { STACK = 0x100, BREAK_VECTOR = 0xFFFE };
 
-/* The busiest part of a running CPU, for the compiler to keep in registers. The rest stays in
+/* The most used part of a running CPU, for the compiler to keep in registers. The rest stays in
    console->cpu. */
 typedef struct {
     fa_console *console;
     uint32_t cycles;
     uint8_t a, x, y;
     bool carry;
-    unsigned result; /* zero if its low byte is, and negative if bit 7 or 8 is set */
+    unsigned result; /* N and Z: Z if the low byte is 0, and N if bit 7 or 8 is set */
 
     /* These last for one instruction. */
     uint16_t pc; /* of the next byte to fetch */
@@ -34,7 +35,7 @@ FA_INLINE core core_of(fa_console *console, unsigned result) {
     return (core){console, console->cycles, cpu->a, cpu->x, cpu->y, cpu->carry, result, cpu->pc, 0, false, false};
 }
 
-/* Writes the registers back, but for the flags N and Z. */
+/* Writes the registers back; the caller stores N and Z. */
 FA_INLINE void write_back(const core *c) {
     fa_cpu *cpu = &c->console->cpu;
     c->console->cycles = c->cycles;
@@ -90,6 +91,7 @@ FA_INLINE void write_byte(core *c, unsigned address, uint8_t value) {
     } else {
         unsigned port = address % FA_TIA_PORTS;
         write_tia(c, port, value);
+        /* WSYNC halts the CPU only if the access before it was a read. */
         if (port == FA_WSYNC && !c->just_wrote) c->cycles = fa_tia_next_line(&console->tia, c->cycles);
     }
     c->just_wrote = true;
@@ -131,7 +133,7 @@ FA_INLINE uint16_t indexed(core *c, fa_operation operation, uint16_t base, uint8
     return base + index;
 }
 
-/* A zero-page pointer at $FF takes its high byte from $100. */
+/* ALE quirk: a pointer at $FF takes its high byte from $100, where a 6502 wraps to $00. */
 FA_INLINE uint16_t through_pointer(core *c, uint8_t at) {
     if (FA_RARELY(!fa_is_ram(at) || at == 0xFF)) return read_word(c, at, at + 1);
     const uint8_t *pointer = c->console->ram + at % FA_RAM_BYTES;
@@ -152,7 +154,8 @@ FA_INLINE uint16_t address_of(core *c, fa_operation operation, fa_mode mode, uin
     }
 }
 
-/* ALE's decimal mode works on values, so a digit above 9 simply counts for that much. */
+/* ALE quirk: decimal mode works on values, not digit by digit, so a digit above 9 counts as its own
+   value. */
 FA_INLINE int from_decimal(uint8_t digits) { return 10 * (digits >> 4) + (digits & 15); }
 FA_INLINE uint8_t to_decimal(uint8_t value) { return value % 100 / 10 << 4 | value % 10; }
 
@@ -166,7 +169,7 @@ FA_INLINE void add(core *c, uint8_t value, bool subtract) {
         cpu->overflow = (a ^ sum) & (addend ^ sum) & 0x80;
     } else {
         int total = from_decimal(a) + (subtract ? -from_decimal(value) - !c->carry : from_decimal(value) + c->carry);
-        /* Below -100, ALE's look-up lands in its table for the opposite conversion. */
+        /* ALE quirk: below -100 its look-up lands in the table for the opposite conversion. */
         uint8_t wrapped = (uint8_t)(total < 0 ? total + 100 : total);
         c->a = total < -100 ? (uint8_t)from_decimal(wrapped) : to_decimal(wrapped);
         c->carry = subtract ? sum > 0xFF : total > 99;

@@ -1,11 +1,11 @@
-/* The fast path's interpreter: a handler for each decoded instruction in ROM, and a fetch over the
-   bus for any other. A ROM's translation stands in for the handlers. */
+/* The fast path's CPU. It runs the ROM's JIT code if there is any, and else a handler for each
+   pre-decoded instruction. Whatever neither can run is fetched over the bus. */
 #include "decode.h"
 #include "../handlers.h"
 #include "instructions.h"
 
-/* ALE leaves a frame open after 25,000 instructions. None is shorter than two cycles, so a frame
-   that ends before this has nothing to fear, and they need not be counted. */
+/* ALE leaves a frame open after 25,000 instructions. Each takes two cycles or more, so below this
+   limit they need not be counted. */
 enum { CYCLE_LIMIT = 50000 };
 
 FA_INLINE void write_tia(core *c, unsigned port, uint8_t value) {
@@ -13,7 +13,7 @@ FA_INLINE void write_tia(core *c, unsigned port, uint8_t value) {
     c->disturbed |= fa_tia_write(&c->console->tia, port, value, c->cycles);
 }
 
-/* Fetches and runs one instruction from anywhere. False gives the frame up. */
+/* Fetches one instruction over the bus and runs it. False if it is undocumented. */
 FA_NOINLINE bool step(core *c) {
     uint8_t code = c->console->cpu.last_opcode = read_byte(c, c->pc++);
     fa_opcode opcode = fa_opcodes[code];
@@ -23,7 +23,7 @@ FA_NOINLINE bool step(core *c) {
     return true;
 }
 
-/* Takes a countdown to the start of its last round, and gives the cycles that passed. */
+/* Skips a countdown to the start of its last round, and returns the cycles skipped. */
 FA_INLINE uint32_t count_down(uint8_t *counter, const fa_decoded *branch) {
     uint8_t last = fa_last_count(branch), rounds = *counter - last;
     if (!last && rounds > FA_HIGHEST_BPL_COUNT) return 0;
@@ -31,7 +31,7 @@ FA_INLINE uint32_t count_down(uint8_t *counter, const fa_decoded *branch) {
     return rounds * fa_round_cycles(2, branch);
 }
 
-/* Goes on at c.pc. `origin` is the address at which the image would start if it were all on show. */
+/* Continues at c.pc. `origin` is a CPU address less its offset in the image, in this bank. */
 #define LOCATE()                                                                              \
     do {                                                                                      \
         if (FA_RARELY(c.cycles >= CYCLE_LIMIT || !fa_is_cartridge(c.pc))) goto elsewhere;     \
@@ -68,7 +68,7 @@ FA_INLINE uint32_t count_down(uint8_t *counter, const fa_decoded *branch) {
         FA_DISPATCH(at->handler);                                                             \
     } while (0)
 
-/* Spelling out what is known of the operand lets the compiler drop the other devices. */
+/* The masks tell the compiler which device the operand is in, so it drops the code for the rest. */
 #define HANDLERS_OF(opcode, operation, mode, cycles)                                          \
     FA_HANDLER(generic_##opcode, FA_GENERIC + opcode)                                             \
     RUN(opcode, operation, mode, cycles, mode == ZP ? at->operand & 0x7F : at->operand);      \
@@ -97,14 +97,14 @@ between_instructions:
     write_back(&c);
     c = core_of(console, rom->run_jit(console, c.result));
 elsewhere:
-    /* An opcode read from the TIA would depend on the previous instruction's last byte. */
+    /* An opcode read from the TIA depends on the last byte on the bus, which is not kept here. */
     if (c.cycles >= CYCLE_LIMIT || fa_is_tia(c.pc)) return false;
     if (console->tia.beam.ended) {
         write_back_with_flags(&c);
         return true;
     }
     {
-        /* On a copy, because taking c's address would push it out of the registers. */
+        /* Works on a copy, because taking c's address would push it out of the registers. */
         core copy = {console, c.cycles, c.a, c.x, c.y, c.carry, c.result, c.pc, 0, false, false};
         if (!step(&copy)) return false;
         c = copy;

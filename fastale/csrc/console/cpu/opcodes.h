@@ -6,7 +6,7 @@
 
 #include "../../platform.h"
 
-/* In groups, by what they do with their operand. */
+/* Grouped by what they do with their operand, for the range tests below. */
 typedef enum {
     UNDOCUMENTED,
     LDA, LDX, LDY, ORA, AND, EOR, ADC, SBC, CMP, CPX, CPY, BIT, NOP,
@@ -22,7 +22,8 @@ typedef enum {
 #define FA_MODIFIES(operation) (ASL <= (operation) && (operation) <= DEC)
 #define FA_JUMPS(operation) (JMP <= (operation) && (operation) <= BRK)
 
-/* In groups, by length. IMP is also the accumulator, and IZX and IZY go through a zero-page pointer. */
+/* Addressing modes, grouped by length. IMP includes the accumulator, IZX is (zp,X), and IZY is
+   (zp),Y. */
 typedef enum { IMP, IMM, REL, ZP, ZPX, ZPY, IZX, IZY, ABS, ABX, ABY, IND } fa_mode;
 
 #define FA_LENGTH(mode) ((mode) == IMP ? 1 : (mode) < ABS ? 2 : 3)

@@ -1,11 +1,11 @@
-/* A small machine that any 64-bit processor can stand for, and the encoder of its instructions.
-   It has no flags, and knows nothing of the 6502. Arithmetic is on 32 bits. */
+/* The JIT's assembler: a small virtual instruction set, which any 64-bit processor can encode. It
+   has no flags, and knows nothing of the 6502. Arithmetic is on 32 bits. */
 #pragma once
 
 #include <stdint.h>
 
-/* A C function takes the first four as its arguments. A call changes none but the three
-   temporaries, and leaves its result in the last of them. */
+/* FA_CONTEXT and the temporaries are a C function's four arguments. A call clobbers only the
+   temporaries, and returns its result in FA_TEMPORARY_3. */
 typedef enum {
     FA_NO_REGISTER,
     FA_CONTEXT, FA_TEMPORARY_1, FA_TEMPORARY_2, FA_TEMPORARY_3,
@@ -13,7 +13,8 @@ typedef enum {
     FA_REGISTERS = FA_FIRST_KEPT + 10,
 } fa_register;
 
-/* An operand or an address. Any part may be left out, but an index needs a base. */
+/* An operand or an address: base + index + constant. Each is optional, but an index needs a
+   base. */
 typedef struct {
     fa_register base, index;
     int32_t constant;
@@ -26,7 +27,7 @@ typedef enum {
     FA_MULTIPLY, FA_SHIFT_LEFT, FA_SHIFT_RIGHT,   /* by a constant */
 } fa_arithmetic;
 
-/* Of a register and a constant. Only FA_AT_LEAST takes them as signed. */
+/* Tests of a register against a constant. FA_NOT_BELOW is unsigned >=, and FA_AT_LEAST signed. */
 typedef enum { FA_ALWAYS, FA_ANY_BITS, FA_NO_BITS, FA_NOT_BELOW, FA_AT_LEAST } fa_condition;
 
 typedef struct {
@@ -37,11 +38,11 @@ typedef void (*fa_function)(void);
 
 void fa_emit(fa_code *, fa_arithmetic, fa_register, fa_sum);
 void fa_emit_pointer(fa_code *, fa_register, const void *);
-/* Of 1, 2, 4 or 8 bytes. */
+/* `bytes` is 1, 2, 4 or 8. Loads extend with zeros. */
 void fa_emit_load(fa_code *, int bytes, fa_register, fa_sum address);
 void fa_emit_store(fa_code *, int bytes, fa_sum address, fa_register);
 
-/* Gives what fa_patch_branch needs to send the branch somewhere. */
+/* Returns a handle, with which fa_patch_branch sets the target. */
 uint8_t *fa_emit_branch(fa_code *, fa_condition, fa_register, int32_t constant);
 void fa_patch_branch(uint8_t *branch, const uint8_t *target);
 void fa_emit_jump_to(fa_code *, fa_register);
@@ -49,6 +50,6 @@ void fa_emit_jump_to(fa_code *, fa_register);
 /* The start and the end of a function that C can call, with two arguments and a result. */
 void fa_emit_prologue(fa_code *);
 void fa_emit_epilogue(fa_code *);
-/* A thunk is the code through which a C function is called. */
+/* A thunk calls a C function, and saves the registers that the function may clobber. */
 void fa_emit_thunk(fa_code *, fa_function);
 void fa_emit_call(fa_code *, const uint8_t *thunk);

@@ -1,4 +1,4 @@
-/* The encoder for x86-64, under the System V calling convention. */
+/* The assembler for x86-64, under the System V calling convention. */
 #include "../../platform.h"
 
 #ifdef FA_HAVE_JIT
@@ -11,7 +11,8 @@ enum { RAX, RCX, RDX, RBX, RSP, RBP, RSI, RDI, R8, R9, R10, R11, R12, R13, R14, 
 enum { PUSH = 0x50, POP = 0x58, RETURN = 0xC3, DIRECT = 0xC0 };
 
 static const uint8_t NUMBERS[FA_REGISTERS] = {0, RDI, RSI, RDX, RCX, RBX, RBP, R8, R9, R10, R11, R12, R13, R14, R15};
-/* Six, an entrance's return address, a thunk's, and these last six leave the stack aligned for C. */
+/* Six pushes and a return address each, for the prologue and a thunk, keep the stack aligned to 16
+   bytes at a call to C. RAX is there to make up the six. */
 static const uint8_t CALLEE_SAVED[] = {RBX, RBP, R12, R13, R14, R15}, CALLER_SAVED[] = {RDI, R8, R9, R10, R11, RAX};
 
 static void put(fa_code *code, int bytes, int64_t value) {
@@ -21,8 +22,8 @@ static void put(fa_code *code, int bytes, int64_t value) {
 
 static bool is_short(int32_t constant) { return constant == (int8_t)constant; }
 
-/* The prefixes and the opcode. `bytes` is the size of the operands, of which `first` is a register
-   or more of the opcode. */
+/* Emits the prefixes and the opcode. `bytes` is the operand size, and `first` is ModRM's reg field:
+   a register, or an extension of the opcode. */
 static void begin(fa_code *code, int bytes, unsigned opcode, int first, int index, int base) {
     int extension = (bytes == 8) << 3 | first >> 3 << 2 | index >> 3 << 1 | base >> 3;
     if (bytes == 2) put(code, 1, 0x66);
@@ -37,7 +38,8 @@ static void on_register(fa_code *code, int bytes, unsigned opcode, int first, in
 }
 
 static void on_memory(fa_code *code, int bytes, unsigned opcode, int first, fa_sum address) {
-    int base = NUMBERS[address.base], index = address.index ? NUMBERS[address.index] : RSP; /* RSP is none */
+    /* RSP means none. */
+    int base = NUMBERS[address.base], index = address.index ? NUMBERS[address.index] : RSP;
     bool scaled = address.index || base % 8 == RSP, near = is_short(address.constant);
     begin(code, bytes, opcode, first, index, base);
     put(code, 1, (near ? 0x40 : 0x80) | first % 8 << 3 | (scaled ? RSP : base % 8));
@@ -45,7 +47,7 @@ static void on_memory(fa_code *code, int bytes, unsigned opcode, int first, fa_s
     put(code, near ? 1 : 4, address.constant);
 }
 
-/* Such an opcode has a twin, two further on, for a constant of one byte. */
+/* `opcode` takes a 32-bit immediate, and `opcode` + 2 an 8-bit one. */
 static void with_constant(fa_code *code, unsigned opcode, int first, int second, int32_t constant) {
     on_register(code, 4, opcode + 2 * is_short(constant), first, second);
     put(code, is_short(constant) ? 1 : 4, constant);

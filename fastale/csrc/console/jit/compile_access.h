@@ -1,4 +1,5 @@
-/* Translates reads and writes. Where one of these gives false, the instruction is left to C. */
+/* Compiles the memory accesses of compile_instruction.c. A function that returns false leaves the
+   instruction to the interpreter. */
 #pragma once
 
 #include "compiler.h"
@@ -6,7 +7,8 @@
 enum { PAGE = 256, RAM_BIT = 0x80, MIRRORED_SPACE = 0x1FFF };
 enum { READING = 1, WRITING = 2 };
 
-/* Memory that holds `room` addresses in a row, and does nothing else when they are touched. */
+/* `room` consecutive addresses that are simple memory, with no side effects. 0 if there are
+   none. */
 typedef struct {
     fa_sum start;
     unsigned room;
@@ -16,7 +18,7 @@ static memory memory_in_console(size_t field, unsigned address) {
     return (memory){PLUS(CONSOLE, field + address % FA_RAM_BYTES), FA_RAM_BYTES - address % FA_RAM_BYTES};
 }
 
-/* It may take VALUE. */
+/* Clobbers VALUE. */
 static memory memory_at(jit *j, unsigned address, int access) {
     const fa_rom *rom = j->rom;
     if (fa_is_ram(address)) return memory_in_console(offsetof(fa_console, ram), address);
@@ -38,14 +40,15 @@ static fa_sum indexed(jit *j, memory found, fa_register index) {
     return found.start;
 }
 
-/* What an instruction's address leads to. */
+/* Where an instruction's operand lies, as far as is known at compile time. LOW_PAGE is RAM or the
+   TIA, and UNUSUAL is left to the interpreter. */
 typedef struct {
     enum { UNUSUAL, MEMORY, CHIP, LOW_PAGE, ANYWHERE } kind;
-    fa_sum sum;       /* MEMORY's place, or CHIP's address. The last two kinds are in ADDRESS. */
-    fa_sum low_bytes; /* if it has a base, a read takes a cycle more where this passes 255 */
+    fa_sum sum;       /* MEMORY's location, or CHIP's address; the last two use ADDRESS */
+    fa_sum low_bytes; /* if it has a base: a read crosses a page when this exceeds 255 */
 } target;
 
-/* Either RAM or the TIA, whichever ADDRESS turns out to be. */
+/* The byte of RAM at the zero-page address in ADDRESS, once RAM_BIT is known to be set. */
 static const fa_sum RAM_AT_ADDRESS = {CONSOLE, ADDRESS, (int32_t)offsetof(fa_console, ram) - RAM_BIT};
 
 static target in_low_page(jit *j, fa_sum address) {
@@ -92,8 +95,8 @@ static void add_crossing_cycle(jit *j, fa_sum low_bytes) {
     EMIT(ADD, CYCLES, OF(SPARE));
 }
 
-/* Sends one case to the cold code, which is written until end_detour. That goes on where the hot
-   code has got to by then. */
+/* A detour handles a rare case in the cold code. branch_off tests for it, and the code emitted
+   between start_detour and end_detour runs it, and then rejoins the end of the hot code. */
 static uint8_t *branch_off(jit *j, fa_condition condition, fa_register tested, int32_t constant) {
     return fa_emit_branch(j->code, condition, tested, constant);
 }
@@ -117,7 +120,7 @@ static void read_chip(jit *j, fa_sum address, fa_sum last_on_bus, fa_register to
     EMIT(LOW_BYTE, to, OF(VALUE));
 }
 
-/* Makes VALUE how far ADDRESS is into the pure ROM, which is too far if it is not there. */
+/* Sets VALUE to ADDRESS's distance into the pure ROM: pure_count or more if it lies outside. */
 static void measure_into_rom(jit *j) {
     EMIT(COPY, VALUE, OF(ADDRESS));
     EMIT(AND, VALUE, NUMBER(MIRRORED_SPACE));
@@ -133,7 +136,7 @@ static fa_sum ram_anywhere(jit *j) {
 
 static void read_anywhere(jit *j, fa_sum low_bytes, fa_register to) {
     int first = fa_static_offset(j->rom, j->offset, FA_CARTRIDGE);
-    side_exit(j); /* ahead of the detour, which shares the cold code with it */
+    side_exit(j); /* emit it now, or it would land in the middle of the detour */
     measure_into_rom(j);
     uint8_t *not_rom = branch_off(j, FA_NOT_BELOW, VALUE, j->rom->pure_count);
     add_crossing_cycle(j, low_bytes);
@@ -164,19 +167,21 @@ static bool read(jit *j, target from, fa_sum last_on_bus, fa_register to) {
     }
 }
 
-/* A write from here on would end the frame, and a loop might never do so. */
+/* Past the overrun cycle a TIA write ends the frame, which is the interpreter's job. Jumps and
+   backward branches check too, so that an endless loop exits. */
 static void exit_if_overrun(jit *j) { exit_if(j, FA_AT_LEAST, CYCLES, -j->owed); }
 
-/* OVERRUN is the start of a line, so the cycles left until then are rounded down to whole lines. */
+/* WSYNC. OVERRUN is the start of a line, so this rounds the cycles left until then down to whole
+   lines, dividing by a reciprocal. */
 static void wait_for_line(jit *j) {
-    enum { SHIFT = 22, RECIPROCAL = (1 << SHIFT) / FA_LINE_CYCLES + 1 }; /* exact for any frame's cycles */
+    enum { SHIFT = 22, RECIPROCAL = (1 << SHIFT) / FA_LINE_CYCLES + 1 }; /* exact within a frame */
     pay_down_to(j, 0);
     EMIT(MULTIPLY, CYCLES, NUMBER(-RECIPROCAL));
     EMIT(SHIFT_RIGHT, CYCLES, NUMBER(SHIFT));
     EMIT(MULTIPLY, CYCLES, NUMBER(-FA_LINE_CYCLES));
 }
 
-/* The port is a constant, or in ADDRESS. */
+/* Appends a TIA write to the log. `port` is a constant, or ADDRESS. */
 static void log_write(jit *j, fa_sum port, fa_register value) {
     EMIT(COPY, SPARE, OF(CYCLES, OVERRUN, j->owed + (port.constant << 8 * offsetof(fa_write, port))));
     fa_emit_store(j->code, 4, OF(LOG), SPARE);
@@ -185,7 +190,7 @@ static void log_write(jit *j, fa_sum port, fa_register value) {
     EMIT(COPY_POINTER, LOG, PLUS(LOG, sizeof(fa_write)));
 }
 
-/* One of the TIA's that cannot end the frame. */
+/* Any TIA register but VSYNC and VBLANK, whose writes must take effect at once. */
 static bool is_ordinary_port(unsigned address) { return fa_is_tia(address) && address % FA_TIA_PORTS >= FA_WSYNC; }
 
 static bool write_chip(jit *j, unsigned address, fa_register value) {
@@ -198,7 +203,7 @@ static bool write_chip(jit *j, unsigned address, fa_register value) {
 }
 
 static void write_low_page(jit *j, fa_register value) {
-    side_exit(j); /* ahead of the detour */
+    side_exit(j); /* before the detour, as in read_anywhere */
     uint8_t *not_ram = branch_off(j, FA_NO_BITS, ADDRESS, RAM_BIT);
     STORE(RAM_AT_ADDRESS, value);
     start_detour(j, not_ram);

@@ -1,5 +1,5 @@
-/* Translates one instruction, to do what instructions.h says. Where one of these gives false, the
-   instruction is left to C. */
+/* Compiles one 6502 instruction, to do what cpu/instructions.h says. A function that returns false
+   leaves the instruction to the interpreter. */
 #include "../../platform.h"
 
 #ifdef FA_HAVE_JIT
@@ -60,7 +60,7 @@ static bool compile_read(jit *j, fa_operation operation, fa_mode mode, unsigned 
         if (value.base) EMIT(SUBTRACT, CARRY, value);
         EMIT(LOW_BYTE, RESULT, OF(CARRY));
         return true;
-    case BIT: /* a bit 7 that both have is negative in any case */
+    case BIT: /* N goes in bit 8; bit 7 of A & value is set only if N is too */
         EMIT(COPY, RESULT, OF(VALUE, VALUE));
         EMIT(AND, RESULT, NUMBER(0x100));
         EMIT(COPY, SPARE, value);
@@ -105,7 +105,7 @@ static bool compile_modify(jit *j, fa_operation operation, fa_mode mode, unsigne
         exit_if(j, FA_NO_BITS, ADDRESS, RAM_BIT);
         place = (target){.kind = MEMORY, .sum = RAM_AT_ADDRESS};
     } else if (place.kind == CHIP && is_ordinary_port(operand)) {
-        exit_if_overrun(j); /* the write's own check would come too late */
+        exit_if_overrun(j); /* the write's own check would come after the flags have changed */
     } else if (place.kind != MEMORY) {
         return false;
     }
@@ -128,7 +128,8 @@ static void compile_branch(jit *j, fa_operation operation, unsigned operand) {
     j->owed -= operand >> 8;
 }
 
-/* Loads the stack pointer into SPARE, if it stays in RAM on its way to `change` bytes from there. */
+/* Returns the location `change` bytes from the stack pointer, or exits unless the stack is in RAM
+   all the way there. Clobbers SPARE and VALUE. */
 static fa_sum stack_in_ram(jit *j, int change) {
     LOAD(SPARE, FIELD(cpu.sp));
     EMIT(COPY, VALUE, PLUS(SPARE, -RAM_BIT + (change < 0 ? change : 0)));
@@ -136,7 +137,7 @@ static fa_sum stack_in_ram(jit *j, int change) {
     return (fa_sum){CONSOLE, SPARE, RAM_AT_ADDRESS.constant + change};
 }
 
-/* Leaves it in SPARE too. */
+/* Leaves the new stack pointer in SPARE too. */
 static void move_stack(jit *j, int change) {
     LOAD(SPARE, FIELD(cpu.sp));
     EMIT(ADD, SPARE, NUMBER(change));
@@ -179,7 +180,7 @@ static bool compile_jump(jit *j, fa_operation operation, fa_mode mode, unsigned 
         fa_sum top = stack_in_ram(j, 2);
         top.constant--;
         fa_emit_load(j->code, 2, ADDRESS, top);
-        measure_into_rom(j); /* it reads the byte before the one that it returns to */
+        measure_into_rom(j); /* RTS reads the address that it pulled, which may be a hotspot */
         exit_if(j, FA_NOT_BELOW, VALUE, j->rom->pure_count);
         move_stack(j, 2);
         EMIT(ADD, ADDRESS, NUMBER(1));
@@ -190,14 +191,15 @@ static bool compile_jump(jit *j, fa_operation operation, fa_mode mode, unsigned 
     return true;
 }
 
-/* Shifts one more flag into VALUE from the right, by `distance`. SPARE holds it. */
+/* Shifts VALUE left by `distance`, and puts the flag that is in SPARE in bit 0. */
 static void append_flag(jit *j, int distance) {
     EMIT(SHIFT_LEFT, VALUE, NUMBER(distance));
     EMIT(OR, VALUE, OF(SPARE));
 }
 
+/* Builds the status byte for PHP in VALUE. */
 static void gather_flags(jit *j) {
-    EMIT(COPY, VALUE, PLUS(RESULT, NEGATIVE_BITS)); /* it passes 511 if either of them is set */
+    EMIT(COPY, VALUE, PLUS(RESULT, NEGATIVE_BITS)); /* carries into bit 9 if either is set */
     EMIT(SHIFT_RIGHT, VALUE, NUMBER(9));
     LOAD(SPARE, FIELD(cpu.overflow)), append_flag(j, 1);
     LOAD(SPARE, FIELD(cpu.decimal)), append_flag(j, 3);
@@ -216,7 +218,8 @@ static void push(jit *j, fa_register value) {
     move_stack(j, -1);
 }
 
-/* The stack may lie on the TIA, which minds that the byte below is read first. */
+/* Games aim the stack at the TIA, where the dummy read matters: it sets the last byte on the
+   bus. */
 static void pull(jit *j, fa_register to) {
     const target top = {.kind = LOW_PAGE};
     LOAD(ADDRESS, FIELD(cpu.sp));
@@ -248,7 +251,7 @@ static bool compile_implied(jit *j, fa_operation operation) {
     return true;
 }
 
-/* These two skip what the interpreter's loops do, and then the loop's head runs as usual. */
+/* These two skip a delay loop's rounds as the interpreter does. Its first instruction follows. */
 static void skip_timer_wait(jit *j) {
     EMIT(COPY, ADDRESS, NUMBER(j->offset));
     EMIT(COPY, SPARE, OF(CYCLES, OVERRUN, j->owed));

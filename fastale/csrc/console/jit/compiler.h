@@ -1,4 +1,6 @@
-/* A translation in the making, and the ways in which its code goes on from an instruction. */
+/* The JIT's state while it compiles a ROM: its registers, cycle counting, branches and exits.
+
+   Common cases go in the hot code. Rare ones, and exits to the interpreter, go in the cold code. */
 #pragma once
 
 #include "../bus.h"
@@ -12,19 +14,20 @@
 #define VALUE FA_TEMPORARY_3
 #define KEPT(number) ((fa_register)(FA_FIRST_KEPT + number))
 #define A KEPT(0)
-#define CYCLES KEPT(1)  /* less OVERRUN, so negative, and less the cycles that are owed */
+#define CYCLES KEPT(1)  /* the cycle, less OVERRUN (so negative) and less the cycles owed */
 #define X KEPT(2)
 #define Y KEPT(3)
-#define RESULT KEPT(4)  /* as in instructions.h */
+#define RESULT KEPT(4)  /* N and Z, as in cpu/instructions.h */
 #define CARRY KEPT(5)   /* in bit 8; the other bits mean nothing */
 #define LOG KEPT(6)     /* fa_beam's `logged` */
-#define OVERRUN KEPT(7) /* and its `overrun_cycle` */
+#define OVERRUN KEPT(7) /* fa_beam's `overrun_cycle` */
 #define IMAGE KEPT(8)
-#define ORIGIN KEPT(9)  /* the address at which the image would start if it were all on show */
+#define ORIGIN KEPT(9)  /* a CPU address less its offset in the image, in the running bank */
 
-/* Cycles are added only where paths meet, so each instruction starts owing a fixed number. */
+/* Where the code for one ROM offset starts. Cycles are added to CYCLES only where paths meet, so
+   each instruction starts with a fixed number that are owed: spent, but not yet added. */
 typedef struct {
-    uint32_t start; /* within the translation; 0 until it is compiled */
+    uint32_t start; /* within the JIT's memory; 0 until it is compiled */
     int32_t owed;
 } entry;
 
@@ -37,20 +40,20 @@ typedef struct {
     const fa_rom *rom;
     fa_code hot, cold, *code; /* `code` is one of those two */
     entry *entries;           /* by offset in the image */
-    bool promised[FA_LARGEST_ROM]; /* what the entry owes is settled */
+    bool promised[FA_LARGEST_ROM]; /* the entry's `owed` is fixed */
     forward_branch branches[2 * FA_LARGEST_ROM];
     unsigned branch_count;
-    /* Both go on at ADDRESS with nothing owed: in C, and in the translation if it can. */
+    /* Both continue at ADDRESS with no cycles owed: in the interpreter, or in compiled code. */
     const uint8_t *exit, *dispatch;
-    const uint8_t *read_chip, *idle_cycles; /* thunks */
+    const uint8_t *read_chip, *idle_cycles; /* thunks for the C functions of those names */
 
-    /* Of the instruction at hand. */
+    /* For the instruction being compiled. */
     unsigned offset;
     int32_t owed;
     const uint8_t *side_exit;
 } jit;
 
-/* Translates the instruction at j->offset. False if the next one does not follow it. */
+/* Compiles the instruction at j->offset. False if its code never falls through to the next. */
 bool fa_jit_instruction(jit *j);
 
 #define OF(...) ((fa_sum){.base = __VA_ARGS__})
@@ -72,7 +75,8 @@ static inline void pay_down_to(jit *j, int32_t owed) {
     j->owed = owed;
 }
 
-/* Code that leaves this instruction to C. Nothing but temporaries may have changed. */
+/* Cold code that hands this instruction to the interpreter. It may be reached only while the
+   instruction has changed nothing but temporaries. */
 static inline const uint8_t *side_exit(jit *j) {
     if (!j->side_exit) {
         j->side_exit = j->cold.next;
@@ -87,7 +91,8 @@ static inline void exit_if(jit *j, fa_condition condition, fa_register tested, i
     branch_to(j, side_exit(j), condition, tested, constant);
 }
 
-/* Makes what is owed now what the instruction at `offset` expects. */
+/* Adds cycles until those owed are what the code at `offset` expects. The first path to reach an
+   offset decides that number. */
 static inline void settle_with(jit *j, unsigned offset) {
     if (!j->promised[offset]) j->entries[offset].owed = j->owed;
     j->promised[offset] = true;
@@ -99,7 +104,7 @@ static inline void go_to(jit *j, unsigned offset, fa_condition condition, fa_reg
     j->branches[j->branch_count++] = (forward_branch){fa_emit_branch(j->code, condition, tested, constant), offset};
 }
 
-/* Puts in `target` where ADDRESS lies in the image now, as fa_rom_offset does. It takes SPARE. */
+/* Sets `target` to ADDRESS's offset in the image, as fa_rom_offset does. Clobbers SPARE. */
 static inline void find_in_image(jit *j, fa_register target) {
     EMIT(COPY, SPARE, OF(ADDRESS));
     EMIT(SHIFT_RIGHT, SPARE, NUMBER(9));

@@ -1,4 +1,4 @@
-/* Lays out a whole ROM's code, with its ways in and out, in memory that can then be run. */
+/* Lays out a ROM's machine code, with its entry, exit and dispatcher, and makes it executable. */
 #define _DEFAULT_SOURCE
 #include "jit.h"
 
@@ -8,7 +8,7 @@
 
 #include "compiler.h"
 
-/* For one instruction, in the hot code or the cold. Pages that are not reached cost nothing. */
+/* The most for one instruction, in the hot code or the cold. Untouched pages cost nothing. */
 enum { MOST_CODE_BYTES = 256 };
 
 static size_t mapped_bytes(const fa_rom *rom) {
@@ -42,6 +42,7 @@ static void emit_entry(jit *j) {
     fa_emit_pointer(j->code, IMAGE, j->rom->image);
 }
 
+/* Jumps to the code for the 6502 address in ADDRESS, or exits if there is none or time is up. */
 static void emit_dispatch(jit *j) {
     branch_to(j, j->exit, FA_NO_BITS, ADDRESS, FA_CARTRIDGE);
     branch_to(j, j->exit, FA_AT_LEAST, CYCLES, 0);
@@ -57,7 +58,8 @@ static void emit_dispatch(jit *j) {
     fa_emit_jump_to(j->code, ADDRESS);
 }
 
-/* Translates in a row until the code jumps, or meets what is compiled. Gives the offset after. */
+/* Compiles instructions in order, until one jumps or the next is already compiled. Returns the
+   offset after the last. */
 static unsigned compile_run(jit *j, unsigned offset) {
     j->owed = j->entries[offset].owed;
     for (bool follows = true; follows; offset += FA_LENGTH(fa_opcodes[j->rom->image[offset]].mode)) {
@@ -74,8 +76,8 @@ static unsigned compile_run(jit *j, unsigned offset) {
     return offset;
 }
 
-/* Any byte may be jumped to. Reading the image straight through finds nearly all that really are,
-   and keeps their code together. Gives the entrance. */
+/* Any byte may be a jump's target, so each gets code. A first pass straight through the image finds
+   nearly all the real instructions, and keeps their code together. Returns the entry. */
 static uint8_t *compile_rom(jit *j) {
     unsigned size = fa_cartridge_specs[j->rom->kind].size;
     j->hot.next = (uint8_t *)(j->entries + size);

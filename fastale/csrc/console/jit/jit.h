@@ -1,10 +1,11 @@
-/* A ROM as machine code. It runs the usual cases of the usual instructions, and stops before any
-   other, with nothing of that one done. */
+/* The JIT: compiles a whole ROM to machine code when it is loaded. The code runs the common cases
+   of the common instructions. Before any other it exits, with none of that instruction done, and
+   the interpreter runs it. docs/emulator-internals.md has a worked example. */
 #pragma once
 
 #include "../console.h"
 
-/* Call this before the ROM is shared. It stays untranslated on a processor that has no encoder,
-   and on a system that refuses executable memory. */
+/* Sets rom->run_jit. Call it after fa_decode_rom, and before the ROM is shared. It does nothing on
+   a processor without an assembler, or on a system that refuses executable memory. */
 void fa_jit_compile(fa_rom *);
 void fa_jit_free(fa_rom *);

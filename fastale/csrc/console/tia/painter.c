@@ -1,16 +1,19 @@
-/* The TIA on the general path. Each access paints the stretch of the picture up to its own
-   clock, straight into a frame buffer, and also the stray pixels that ALE leaves ahead of the beam. */
+/* The TIA on the general path: each access paints up to its own clock, straight into a buffer.
+
+   ALE quirk: it also spoils a few pixels ahead of the beam. These stray pixels stay if the frame
+   ends in mid-line, as in the resets of demon_attack, alien, boxing and centipede. */
 #include "registers.h"
 
 static int32_t at_most(int32_t value, int32_t limit) { return value < limit ? value : limit; }
 
-/* Writes at the buffer's next pixel. What would land below the screen is never seen. */
+/* Writes pixels at the beam's position, and drops any that would land below the screen. */
 static void put(fa_tia *tia, const uint8_t *pixels, uint32_t count) {
     uint32_t at = tia->next_pixel, size = tia->height * FA_ROW_PIXELS;
     if (at < size) memcpy(tia->beam.canvas + at, pixels, count < size - at ? count : size - at);
 }
 
-/* With some sets of objects ALE paints four pixels at once, wherever no movable one lies. */
+/* ALE quirk: with these sets of objects enabled it paints four pixels at once, wherever no movable
+   object lies. */
 static bool paints_in_fours(const fa_tia *tia, unsigned x) {
     enum { P0 = 1, M0 = 2, P1 = 4, M1 = 8, BALL = 16, FIELD = 32 };
     if (tia->look.mode & FA_BLANKED) return false;
@@ -24,7 +27,7 @@ static bool paints_in_fours(const fa_tia *tia, unsigned x) {
     }
 }
 
-/* Between two clocks of one line. */
+/* Paints between two clocks of one line. */
 static void paint_stretch(fa_tia *tia, int32_t from, int32_t to) {
     static const uint8_t BLACK[FA_BLANK_CLOCKS + HMOVE_BLANK_PIXELS] = {0};
     const int32_t edge = sizeof BLACK;
@@ -56,7 +59,7 @@ FA_NOINLINE void paint_until(fa_tia *tia, int32_t clock) {
     }
 }
 
-/* What registers.h asks for. Pixels and collisions are never owed here, so little is left to do. */
+/* The hooks of registers.h. Pixels and collisions are always up to date here, so most do little. */
 FA_INLINE void draw_until(fa_tia *tia, int32_t clock) { paint_until(tia, clock); }
 FA_INLINE void cut(fa_tia *tia) { (void)tia; }
 FA_INLINE void survey(fa_tia *tia) { (void)tia; }

@@ -61,7 +61,8 @@ HELPER unsigned collide(const fa_span *span) {
 
 HELPER bool look_alike(const fa_span *a, const fa_span *b) { return !memcmp(a, b, offsetof(fa_span, end)); }
 
-/* Gives the first of the older spans that ends after this one. */
+/* Flags the rows in which `span` differs from the older spans under it. Returns the first of those
+   that ends after it. */
 HELPER const fa_span *flag_differences(const fa_span *span, const fa_span *older, uint8_t *stale) {
     for (unsigned start = span[-1].end, end; start < span->end; start = end) {
         end = older->end < span->end ? older->end : span->end;
@@ -75,7 +76,7 @@ HELPER const fa_span *flag_differences(const fa_span *span, const fa_span *older
     return older;
 }
 
-/* Equal in all but their latches. */
+/* Whether two spans are equal in all but their collision latches. */
 HELPER bool repeats(const fa_span *span, const fa_span *older) {
     static const fa_span LATCHES_ALONE = {.latches = UINT16_MAX};
     uint64_t differences = 0;
@@ -117,7 +118,7 @@ HELPER planes layered(const fa_span *span) {
     lay_out(span, objects);
     row first = either(objects[FA_P0], objects[FA_M0]), second = either(objects[FA_P1], objects[FA_M1]);
     row field = either(objects[FA_PLAYFIELD], objects[FA_BALL]);
-    /* In ALE priority overrules score mode, unless the playfield is alone. */
+    /* ALE quirk: priority overrules score mode, unless the playfield is the only object enabled. */
     if (span->mode & FA_PRIORITY && !(span->mode & FA_SCORE && has_only_playfield(span)))
         return (planes){either(field, without(second, first)), without(either(first, second), field)};
     if (span->mode & FA_SCORE) {
@@ -140,8 +141,8 @@ HELPER void paint_part(uint8_t *pixels, planes shown, uint32_t colours, unsigned
     memcpy(pixels + start, whole + start, end - start);
 }
 
-/* Draws from row y until the first that is not stale, and gives that one. A row's spans are merged
-   as bits, and painted when the row ends or the colours change. */
+/* Draws from row y up to the first row that is not stale, and returns that row. A row's spans are
+   merged as bit planes, and painted when the row ends or the colours change. */
 HELPER unsigned draw_run(const fa_picture *picture, const fa_span *span, unsigned y, uint8_t *pixels) {
     planes merged = {repeated(0), repeated(0)};
     uint32_t colours = 0;

@@ -1,4 +1,4 @@
-/* The back end for any little-endian processor, and the choice among the back ends. */
+/* The portable back end, without SIMD, for any little-endian processor. Also picks the back end. */
 #include <string.h>
 
 #include "shapes.h"

@@ -1,4 +1,4 @@
-/* What each tia register does, for the fast path and the general one alike. */
+/* What a write to each TIA register does, for both paths. */
 #pragma once
 
 #include <string.h>
@@ -8,13 +8,14 @@
 enum { HMOVE_BLANK_PIXELS = 8, NONE = -1 };
 
 /* Each path defines these. */
-FA_INLINE void draw_until(fa_tia *, int32_t clock); /* from the frame's start; drawing never goes back */
+/* Clocks from the frame's start; never goes back. */
+FA_INLINE void draw_until(fa_tia *, int32_t clock);
 FA_INLINE void cut(fa_tia *);                       /* the look is about to change */
 FA_INLINE void survey(fa_tia *);                    /* brings the collisions up to the beam */
-FA_INLINE void expect_relatch(fa_tia *);            /* the next end of a line will change something */
-FA_INLINE void blank_edge(fa_tia *);                /* HMOVE blackens a row's first pixels */
+FA_INLINE void expect_relatch(fa_tia *);            /* the line's end will change something */
+FA_INLINE void blank_edge(fa_tia *);                /* HMOVE blanks a row's first pixels */
 
-/* The look */
+/* The look: what the beam shows */
 
 #define SHOW(tia, part, value)                \
     do {                                        \
@@ -66,6 +67,8 @@ FA_INLINE void move(fa_tia *tia, int object, int distance) {
     tia->positions[object] = (uint8_t)(position < FA_ROW_PIXELS ? position : position - FA_ROW_PIXELS);
 }
 
+/* ALE quirk: the starfield effect is a cycle of four lines that moves, widens and hides missile
+   0. */
 FA_INLINE void end_line(fa_tia *tia) {
     static const int8_t STAR_STEPS[4] = {-18, -33, 0, -17};
     show_mode(tia, FA_MIRRORED, tia->ctrlpf);
@@ -83,12 +86,15 @@ FA_INLINE unsigned cycle_in_line(const fa_tia *tia, uint32_t cycle) {
     return (cycle + tia->start_cycle) % FA_LINE_CYCLES;
 }
 
-/* Where a reset puts an object that takes `lag` pixels to start. */
+/* The position that RESP0 to RESBL give an object that takes `lag` pixels to start. */
 FA_INLINE uint8_t beam_position(const fa_tia *tia, uint32_t cycle, unsigned lag) {
     unsigned clock = 3 * cycle_in_line(tia, cycle);
     return (uint8_t)(clock < FA_BLANK_CLOCKS ? lag - 2 : (clock - FA_BLANK_CLOCKS + lag) % FA_ROW_PIXELS);
 }
 
+/* ALE quirk: RESP hides the first copy until the next latch, unless the new position is in the
+   first 4 pixels of an old copy. If it is further into that copy, 11 more clocks are drawn
+   first. */
 FA_NOINLINE void reset_player(fa_tia *tia, int player, uint32_t cycle) {
     unsigned position = beam_position(tia, cycle, 5), copies = tia->nusiz[player] & 7;
     unsigned moved = (position + FA_ROW_PIXELS - tia->positions[player]) % FA_ROW_PIXELS;
@@ -101,7 +107,7 @@ FA_NOINLINE void reset_player(fa_tia *tia, int player, uint32_t cycle) {
 }
 
 FA_NOINLINE void reset_missile_or_ball(fa_tia *tia, int object, uint32_t cycle) {
-    /* ALE overrides the position in these seven cases, by cycles since HMOVE. */
+    /* ALE quirk: the position is overridden in these seven cases, by cycles since HMOVE. */
     static const struct {
         uint8_t object, cycles_since_hmove, clock, position;
     } EXCEPTIONS[] = {
@@ -162,6 +168,7 @@ FA_INLINE void set_size(fa_tia *tia, int player, uint8_t value) {
     latch(tia, FA_M0 + player);
 }
 
+/* ALE quirk: a change of mirroring in the right half of a line waits for the line's end. */
 FA_INLINE void set_control(fa_tia *tia, uint8_t value, uint32_t cycle) {
     bool mirrors_now = 3 * cycle_in_line(tia, cycle) < FA_BLANK_CLOCKS + FA_ROW_PIXELS / 2 - 1;
     tia->ctrlpf = value;
@@ -181,6 +188,7 @@ FA_INLINE unsigned delay_of(const fa_tia *tia, unsigned port, uint32_t cycle) {
     }
 }
 
+/* Draws up to the clock at which a write takes effect. */
 FA_INLINE void reach(fa_tia *tia, unsigned port, uint32_t cycle) {
     draw_until(tia, (int32_t)(3 * cycle + delay_of(tia, port, cycle)));
 }
@@ -203,6 +211,7 @@ FA_INLINE void set_graphics(fa_tia *tia, int player, uint8_t value) {
     if (tia->delayed[FA_BALL]) show_shape(tia, FA_BALL);
 }
 
+/* ALE quirk: changing HMM0 from 7 to 6, exactly 21 cycles after HMOVE, starts the starfield. */
 FA_INLINE void set_first_missiles_motion(fa_tia *tia, uint8_t motion, uint32_t cycle) {
     if (FA_RARELY(3 * cycle - tia->last_hmove == 3 * 21) && tia->motions[FA_M0] == 7 && motion == 6) {
         reach(tia, FA_HMM0, cycle);
@@ -213,9 +222,12 @@ FA_INLINE void set_first_missiles_motion(fa_tia *tia, uint8_t motion, uint32_t c
     tia->motions[FA_M0] = motion;
 }
 
-/* X(port, how it is played, what it does). A TIMED write shows from its own clock on. So does a HELD
-   one, which is passed over if it repeats its port's value, as half of all writes do. That is safe with a
-   delay under six clocks, as the next instruction's access comes later still. */
+/* X(port, kind, action). The kind says how spans.c plays a write:
+
+   TIMED   draws up to the write's clock, and then acts.
+   HELD    the same, but is skipped if it repeats the port's value, as half of all writes do.
+           That is safe with a delay under six clocks: the next access draws further anyway.
+   UNSEEN  changes no pixel by itself, so it draws nothing. */
 #define PORTS(X)                                                                               \
     X(VBLANK, TIMED, show_mode(tia, FA_BLANKED, value & FA_SWITCH_BIT ? FA_BLANKED : 0))     \
     X(NUSIZ0, TIMED, set_size(tia, FA_P0, value))                                            \

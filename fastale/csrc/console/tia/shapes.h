@@ -13,8 +13,9 @@ typedef struct {
 typedef struct {
     fa_mask from[FA_ROW_PIXELS];  /* that pixel and all to its right */
     fa_mask playfield[2][3][256]; /* by mirroring, register and value */
-    /* By copies and graphics: a player at 0, repeated without gaps. Copies lie a whole number of
-       widths apart, and so does the row's end, so this and a shape's mask give all its pixels. */
+    /* By NUSIZ's copies and the graphics: a player at position 0, repeated without gaps. Copies lie
+       a whole number of widths apart, even around the row's end. So this pattern, rotated to the
+       player's position and masked by its shape, gives all its pixels. */
     uint32_t patterns[8][256];
     uint8_t reflected[256];
     fa_mask shapes[FA_FORMS << 8];

@@ -1,4 +1,4 @@
-/* The TIA on the fast path: plays the log of writes into the spans of a frame. */
+/* The TIA on the fast path: plays the log of writes into the spans of a picture. */
 #include "../handlers.h"
 #include "registers.h"
 
@@ -21,8 +21,8 @@ FA_INLINE void cut(fa_tia *tia) {
 
 /* The ends of lines */
 
-/* Most lines' ends change nothing, so they are passed over unless this is called. One counts once
-   drawing has gone beyond it. */
+/* Makes the end of the current line run end_line, once drawing goes beyond it. Other lines' ends
+   change nothing, and are skipped. */
 FA_INLINE void expect_relatch(fa_tia *tia) {
     fa_beam *beam = &tia->beam;
     int32_t lines = (beam->drawn + FA_LINE_CLOCKS - 1) / FA_LINE_CLOCKS;
@@ -30,7 +30,7 @@ FA_INLINE void expect_relatch(fa_tia *tia) {
     beam->settled = false;
 }
 
-/* Gives `clock`, kept within the window. */
+/* Runs the pending ends of lines before `clock`. Returns `clock`, clamped to the window. */
 FA_NOINLINE int32_t end_lines(fa_tia *tia, int32_t clock) {
     fa_beam *beam = &tia->beam;
     clock = clock < beam->window_length ? clock : beam->window_length;
@@ -49,7 +49,7 @@ FA_INLINE void draw_until(fa_tia *tia, int32_t clock) {
     beam->drawn = clock > beam->drawn ? clock : beam->drawn;
 }
 
-/* Blackens the next row whose first pixels are still to be drawn. */
+/* HMOVE's blank falls on the next row whose first pixels are still to be drawn. */
 FA_INLINE void blank_edge(fa_tia *tia) {
     fa_beam *beam = &tia->beam;
     const uint32_t edge = FA_BLANK_CLOCKS + HMOVE_BLANK_PIXELS;
@@ -66,7 +66,7 @@ FA_INLINE void survey(fa_tia *tia) {
     beam->unchecked_span = beam->next_span;
 }
 
-/* Plays up to a write to END_OF_LOG. */
+/* Plays the log from `next` until END_OF_LOG. */
 FA_NOINLINE void play(fa_tia *tia, const fa_write *next) {
     enum { UNSEEN, TIMED, HELD };
     uint32_t cycle;
@@ -123,7 +123,7 @@ bool fa_tia_end_picture(fa_tia *tia) {
     tia->drawn = beam->window_start + beam->drawn;
     tia->left_in_line = FA_LINE_CLOCKS - 1 - (beam->drawn - 1) % FA_LINE_CLOCKS;
 
-    /* ALE draws a little ahead of the beam, which shows if the beam stops there. */
+    /* ALE's stray pixels (painter.c) would show if the frame ends here, so give it up. */
     bool inside = 0 < beam->drawn && beam->drawn < beam->window_length;
     bool strays = inside && (beam->drawn % FA_LINE_CLOCKS > FA_BLANK_CLOCKS || tia->blank_pending);
     return !strays && beam->next_span != beam->last_span;

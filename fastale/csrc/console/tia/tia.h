@@ -1,8 +1,9 @@
-/* The TIA, the TIA. video_timing.c says when frames start and end, and registers.h what each
-   write does.
+/* The TIA (Television Interface Adaptor): the picture, collisions, paddles and fire buttons. Sound
+   is not emulated. A line has 228 clocks, of which the first 68 are blank. A "port" is a register's
+   number. timing.c says when frames start and end, and registers.h what writes do.
 
-   On the fast path the CPU only logs its writes. The log is played into spans when a collision is
-   read, and at the frame's end (tia.c). On the general path each access paints (painter.c). */
+   On the fast path the CPU only logs its writes. spans.c plays the log when a collision is read,
+   and at the frame's end. On the general path painter.c paints at each access. */
 #pragma once
 
 #include "shapes.h"
@@ -18,6 +19,7 @@ enum {
     FA_RESMP0, FA_RESMP1, FA_HMOVE, FA_HMCLR, FA_CXCLR,
     FA_TIA_PORTS = 64,
 };
+/* FA_SWITCH_BIT turns on VSYNC, VBLANK, ENAM0, ENAM1, ENABL, RESMP0 and RESMP1. */
 enum { FA_SWITCH_BIT = 0x02, FA_DUMP_PADDLES = 0x80, FA_LAST_EARLY_HMOVE = 20 };
 
 typedef struct {
@@ -26,42 +28,43 @@ typedef struct {
 } fa_write;
 
 typedef struct {
-    /* BRK writes the most: three times in seven cycles. One more marks the end. */
+    /* BRK writes fastest: three times in seven cycles. One more entry marks the end. */
     fa_write writes[((FA_MOST_LINES + 1) * FA_LINE_CYCLES / 7 + 2) * 3 + 1];
 } fa_log;
 
-/* Where a frame goes. */
+/* What the fast path draws with, and into. */
 typedef struct {
     const fa_raster *raster;
     fa_log *log;
     fa_picture *picture;
-    const fa_picture *older; /* another, which this one will be drawn over */
+    const fa_picture *older; /* the picture that this one will be drawn over */
 } fa_output;
 
 /* A frame in progress. Its clocks count from the start of the window, and stay within it. */
 typedef struct {
-    fa_write *logged, *played; /* the ends of the log, and of its played part */
+    fa_write *logged, *played; /* the end of the log, and of the part already played */
     uint32_t overrun_cycle;    /* from here on, any write ends the frame */
-    uint32_t last_access;      /* its cycle, unless it is in the log or a later one is sure to come */
+    uint32_t last_access;      /* the cycle of the last read, or of fa_tia_keep_time */
     bool ended;
 
     int32_t window_start, window_length;
     int32_t drawn;
-    int32_t relatch_after; /* the end of a line at which something changes, or else of the window */
-    int32_t blank_until;   /* of the last HMOVE */
-    bool settled;          /* every shape is as its registers have it */
+    int32_t relatch_after; /* the next line's end that changes something, or the window's */
+    int32_t blank_until;   /* where the last HMOVE's blank ends */
+    bool settled;          /* every shape agrees with its registers */
     fa_span *next_span, *unchecked_span, *last_span;
     const fa_span *older_span;
     fa_output output;
     uint8_t *canvas; /* the frame buffer on the general path, and NULL on the fast one */
-    int16_t idle_values[FA_TIA_PORTS]; /* what each port can be given to no effect, or -1 */
+    int16_t idle_values[FA_TIA_PORTS]; /* per port, a value whose write changes nothing, or -1 */
 } fa_beam;
 
 typedef struct {
-    /* The ROM's own. Only the window, `height` lines from `first_line`, has pixels and collisions. */
+    /* Set for each ROM. ALE quirk: only the window, `height` lines from `first_line`, has pixels
+       and collisions. */
     uint32_t first_line, height, most_lines;
     bool loses_colour, allows_blanks;
-    bool open, grayed;   /* the last call did not end the frame; and has grayed the rows that it left */
+    bool open, grayed;   /* the last call left the frame open; fa_painter_gray has run */
 
     /* Power-on clears the rest. */
     uint32_t start_cycle; /* how far into its line the frame began */
@@ -77,9 +80,11 @@ typedef struct {
     bool enabled[FA_MOVABLES], delayed[FA_MOVABLES];  /* not every object has these */
     bool delayed_ball;
     uint8_t positions[FA_MOVABLES], motions[FA_MOVABLES];
-    /* Shapes and mirroring are latched apart from their registers. */
+    /* ALE quirk: shapes and mirroring are latched at certain events, and can lag their
+       registers. */
     fa_shape shapes[FA_MOVABLES];
-    /* What the beam shows now. Colours, playfield and FA_MIRRORED live here; the rest follows. */
+    /* The "look": all that decides the pixels now. The colours, the playfield and FA_MIRRORED are
+       stored only here, and the rest is derived from the registers. */
     fa_span look;
     uint16_t collisions;
     bool blank_pending, starfield;
@@ -88,12 +93,14 @@ typedef struct {
     fa_beam beam;
 } fa_tia;
 
-extern int8_t fa_motion_distances[FA_LINE_CYCLES][16]; /* by HMOVE's cycle in its line, and the motion */
+/* Pixels moved, by HMOVE's cycle within its line and the object's motion nibble. */
+extern int8_t fa_motion_distances[FA_LINE_CYCLES][16];
 
 void fa_tia_init(void);
 void fa_tia_power_on(fa_tia *);
 /* Makes `cycle` the new cycle 0. */
 void fa_tia_start_frame(fa_tia *, uint32_t cycle);
+/* The effects of a write that cannot wait in the log: ending the frame, and dumping the paddles. */
 void fa_tia_keep_time(fa_tia *, unsigned port, uint8_t value, uint32_t cycle);
 void fa_tia_end_call(fa_tia *, uint32_t cycle);
 /* Latches every shape, and the mirroring, from the registers. */
@@ -103,14 +110,15 @@ void fa_tia_latch_all(fa_tia *);
 void fa_painter_start(fa_tia *, const fa_raster *, uint8_t *pixels);
 void fa_painter_read(fa_tia *, uint32_t cycle);
 void fa_painter_write(fa_tia *, unsigned port, uint8_t value, uint32_t cycle);
-/* ALE grays the rows below the beam when it first leaves a frame open. */
+/* ALE quirk: when it first leaves a frame open, it grays the rows below the beam. Only a jammed CPU
+   stops early enough for that to show. */
 void fa_painter_gray(fa_tia *);
 
-/* The fast path. False from its end gives the frame up. */
+/* The fast path. fa_tia_end_picture returns false to give the frame up. */
 void fa_tia_start_picture(fa_tia *, const fa_output *);
 bool fa_tia_end_picture(fa_tia *);
-/* Plays the log, and brings the picture and the collisions up to `cycle`. It must come between two
-   writes in one cycle. */
+/* Plays the log, and brings the picture and the collisions up to `cycle`. Call it between any two
+   writes in the same cycle, because the log's shortcuts assume that writes are cycles apart. */
 void fa_tia_catch_up(fa_tia *, uint32_t cycle);
 
 FA_INLINE int32_t fa_window_start(const fa_tia *tia) {
@@ -123,7 +131,8 @@ FA_INLINE uint32_t fa_overrun_cycle(const fa_tia *tia) {
     return (tia->most_lines + 1) * FA_LINE_CYCLES - tia->start_cycle;
 }
 
-/* A PAL picture loses its colour after a frame with an odd number of lines. Bit 0 stands for that. */
+/* ALE quirk: a PAL picture loses its colour after a frame with an odd number of lines. Bit 0 of the
+   palette index marks that. */
 FA_INLINE uint8_t fa_shown_colour(const fa_tia *tia, uint8_t value) {
     return (value & 0xFE) | (tia->loses_colour & tia->last_frame_lines);
 }

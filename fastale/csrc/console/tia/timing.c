@@ -46,6 +46,7 @@ void fa_tia_start_frame(fa_tia *tia, uint32_t cycle) {
 
 void fa_tia_keep_time(fa_tia *tia, unsigned port, uint8_t value, uint32_t cycle) {
     tia->beam.last_access = cycle;
+    /* ALE quirk: any write beyond line 290 (PAL: 342) ends the frame, even without VSYNC. */
     tia->beam.ended |= cycle >= tia->beam.overrun_cycle;
     if (port == FA_VBLANK) {
         if (tia->vblank & ~value & FA_DUMP_PADDLES) tia->dump_ended = cycle;
