@@ -2,7 +2,6 @@
    so one description of the layout serves both. Fields are little-endian 32-bit words. */
 #pragma once
 
-#include "../platform.h"
 #include "generator_text.h"
 
 /* Some fields are checked against later ones, so reading takes two passes. */
@@ -24,9 +23,9 @@ static bool require(cursor *c, bool holds, const char *what) {
 }
 
 /* Each of these writes `value` and returns it, or returns what it reads. After a fault, each
-   returns `value`. Inlining `word` in its hundreds of uses would only slow the build. */
+   returns `value`. */
 
-FA_NOINLINE uint32_t word(cursor *c, uint32_t value) {
+static uint32_t word(cursor *c, uint32_t value) {
     if (!require(c, c->size - c->at >= 4, "length")) return value;
     uint32_t found = 0;
     for (int shift = 0; shift < 32; shift += 8, c->at++) {
