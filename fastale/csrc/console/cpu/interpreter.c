@@ -1,7 +1,7 @@
 /* The fast path's CPU. It runs the ROM's JIT code if there is any, and else a handler for each
    pre-decoded instruction. Whatever neither can run is fetched over the bus. */
-#include "decode.h"
 #include "../handlers.h"
+#include "decode.h"
 #include "instructions.h"
 
 /* ALE leaves a frame open after 25,000 instructions. Each takes two cycles or more, so below this

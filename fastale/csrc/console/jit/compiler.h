@@ -6,7 +6,6 @@
 #include "../bus.h"
 #include "../cpu/decode.h"
 #include "assembler.h"
-#include "../cpu/opcodes.h"
 
 #define CONSOLE FA_CONTEXT
 #define ADDRESS FA_TEMPORARY_1
