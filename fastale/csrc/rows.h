@@ -11,8 +11,7 @@
 enum { FA_ROW_BYTES = 160, FA_MOST_PACKED_BYTES = 256 * (1 + FA_ROW_BYTES) };
 enum { FA_NEW_ROW, FA_AS_ABOVE, FA_AS_OTHER };
 
-static inline uint8_t *fa_pack_rows(const uint8_t *rows, const uint8_t *other, int count,
-                                    uint8_t *out) {
+static inline uint8_t *fa_pack_rows(const uint8_t *rows, const uint8_t *other, int count, uint8_t *out) {
     for (int at = 0; at < count * FA_ROW_BYTES; at += FA_ROW_BYTES) {
         if (other && !memcmp(rows + at, other + at, FA_ROW_BYTES)) {
             *out++ = FA_AS_OTHER;
@@ -27,8 +26,7 @@ static inline uint8_t *fa_pack_rows(const uint8_t *rows, const uint8_t *other, i
     return out;
 }
 
-static inline const uint8_t *fa_unpack_rows(const uint8_t *in, const uint8_t *other, int count,
-                                            uint8_t *rows) {
+static inline const uint8_t *fa_unpack_rows(const uint8_t *in, const uint8_t *other, int count, uint8_t *rows) {
     const uint8_t *source = NULL;
     for (int at = 0; at < count * FA_ROW_BYTES; at += FA_ROW_BYTES) {
         uint8_t kind = *in++;

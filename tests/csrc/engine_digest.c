@@ -8,8 +8,7 @@ enum { ROMS = 72, FRAMES = 40 };
 static uint64_t digest;
 
 static void note(const void *bytes, size_t size) {
-    for (size_t i = 0; i < size; i++)
-        digest = (digest ^ ((const uint8_t *)bytes)[i]) * 1099511628211u;
+    for (size_t i = 0; i < size; i++) digest = (digest ^ ((const uint8_t *)bytes)[i]) * 1099511628211u;
 }
 
 static void note_all(const fa_console *console, const uint8_t *pixels) {
@@ -33,14 +32,12 @@ static void play(const fa_raster *raster) {
         fa_cartridge_kind kind = number % FA_CARTRIDGE_KINDS;
         uint8_t image[FA_LARGEST_ROM] = {0};
         write_program(image, fa_cartridge_specs[kind].size, number / FA_CARTRIDGE_KINDS % 4);
-        if (number == ROMS - FA_CARTRIDGE_KINDS + FA_4K) /* all BRK, for the longest log */
-            memset(image, 0, sizeof image), image[4095] = 0xF0;
+        if (number == ROMS - FA_CARTRIDGE_KINDS + FA_4K) memset(image, 0, sizeof image), image[4095] = 0xF0; /* BRK, for the longest log */
         fa_rom_init(rom, kind, image), fa_decode_rom(rom);
         for (int frame = 0; frame < FRAMES; frame++) {
             if (frame % 2 == 0) make_up(console, rom), fa_display_clear(display);
             size_t size = console->tia.height * FA_ROW_PIXELS;
-            fa_frame_buffer *next = console->tia.open ? display->shown : display->behind;
-            uint8_t *painted = memcpy(malloc(size), fa_display_draw(display, next), size);
+            uint8_t *painted = memcpy(malloc(size), fa_display_draw(display, console->tia.open ? display->shown : display->behind), size);
             *twin = *console;
             fa_run_general(twin, raster, painted);
             uint64_t before = digest;
@@ -51,12 +48,10 @@ static void play(const fa_raster *raster) {
             fa_display_run_frame(display, console);
             digest = before;
             note_all(console, fa_display_draw(display, display->shown));
-            if (digest != expected)
-                printf("the paths differ in frame %d of ROM %d\n", frame, number);
+            if (digest != expected) printf("the paths differ in frame %d of ROM %d\n", frame, number);
         }
     }
-    printf("%s %d %d %016llx\n", raster->name, (int)display->fast_frames,
-           (int)display->general_frames, (unsigned long long)digest);
+    printf("%s %d %d %016llx\n", raster->name, (int)display->fast_frames, (int)display->general_frames, (unsigned long long)digest);
     free(rom), free(console), free(twin), free(display);
 }
 

@@ -4,13 +4,9 @@
 
 enum { CELL = 32, FIRST_CELL = 0x107, CELLS = 117, FRAMES = 24 };
 
-static unsigned cell_address(void) {
-    return below(8) << 13 | FA_CARTRIDGE | (FIRST_CELL + CELL * below(CELLS));
-}
+static unsigned cell_address(void) { return below(8) << 13 | FA_CARTRIDGE | (FIRST_CELL + CELL * below(CELLS)); }
 
-static unsigned first_switch(const fa_cartridge_spec *spec) {
-    return spec->switches ? spec->first_switch : FA_BANK;
-}
+static unsigned first_switch(const fa_cartridge_spec *spec) { return spec->switches ? spec->first_switch : FA_BANK; }
 
 static unsigned any_address(const fa_cartridge_spec *spec) {
     unsigned mirror = below(8) << 13;
@@ -19,9 +15,7 @@ static unsigned any_address(const fa_cartridge_spec *spec) {
     case 1: return mirror | (2 + below(0x300));
     case 2: return mirror | (0x280 + below(32));
     case 3: return mirror | FA_CARTRIDGE | below(spec->art_bytes ? 0x80 : 0x180);
-    case 4:
-        return mirror | FA_CARTRIDGE |
-               (first_switch(spec) - below(2) * below(256) + below(spec->switches + 1)) % FA_BANK;
+    case 4: return mirror | FA_CARTRIDGE | (first_switch(spec) - below(2) * below(256) + below(spec->switches + 1)) % FA_BANK;
     case 5: return mirror | FA_CARTRIDGE | (FA_SLICE * below(4) - below(256)) % FA_BANK;
     case 6: return mirror | FA_CARTRIDGE | below(FA_BANK);
     default: return mirror | below(2) << 8 | (0x80 + below(128));
@@ -35,8 +29,7 @@ static uint8_t *put_instruction(uint8_t *at, uint8_t code, unsigned operand) {
 
 /* Up to eight bytes that end where they lead, unless they call a cell or branch to one. */
 static uint8_t *put_piece(uint8_t *at, const uint8_t *cell, const fa_cartridge_spec *spec) {
-    static const uint8_t LOOP_HEADS[] = {0xCA, 0x88, 0xAD, 0xAE, 0x2C};
-    static const uint8_t LOOP_ENDS[] = {0xD0, 0x10, 0xD0, 0xF0};
+    static const uint8_t LOOP_HEADS[] = {0xCA, 0x88, 0xAD, 0xAE, 0x2C}, LOOP_ENDS[] = {0xD0, 0x10, 0xD0, 0xF0};
     if (!below(60)) {
         uint8_t *end = put_instruction(at, LOOP_HEADS[below(sizeof LOOP_HEADS)], 0x284 + below(2));
         return put_instruction(end, LOOP_ENDS[below(sizeof LOOP_ENDS)], (unsigned)(at - end - 2));
@@ -47,39 +40,31 @@ static uint8_t *put_piece(uint8_t *at, const uint8_t *cell, const fa_cartridge_s
         return put_instruction(put_instruction(at, 0xA9, address >> 8), 0x85, pointer + 1);
     }
     if (!below(150)) { /* a return to anywhere */
-        unsigned address =
-            below(2) ? any_address(spec) : FA_CARTRIDGE + first_switch(spec) + below(2);
+        unsigned address = below(2) ? any_address(spec) : FA_CARTRIDGE + first_switch(spec) + below(2);
         at = put_instruction(put_instruction(at, 0xA9, address >> 8), 0x48, 0);
-        return put_instruction(put_instruction(put_instruction(at, 0xA9, address), 0x48, 0), 0x60,
-                               0);
+        return put_instruction(put_instruction(put_instruction(at, 0xA9, address), 0x48, 0), 0x60, 0);
     }
     if (!below(150)) return put_instruction(at, 0x6C, any_address(spec) | 0xFF * below(2));
     uint8_t code = (uint8_t)below(256);
     fa_opcode opcode = fa_opcodes[code];
     bool goes_anywhere = FA_JUMPS(opcode.operation) && code != 0x20 && code != 0x4C;
     if (opcode.operation == UNDOCUMENTED || (goes_anywhere && below(40))) return at;
-    if (opcode.mode == REL)
-        return put_instruction(at, code, (unsigned)(cell - at - 2) + CELL * (below(4) - !below(8)));
-    if (FA_JUMPS(opcode.operation) && !goes_anywhere)
-        return put_instruction(at, code, cell_address());
+    if (opcode.mode == REL) return put_instruction(at, code, (unsigned)(cell - at - 2) + CELL * (below(4) - !below(8)));
+    if (FA_JUMPS(opcode.operation) && !goes_anywhere) return put_instruction(at, code, cell_address());
     return put_instruction(at, code, opcode.mode >= ABS ? any_address(spec) : 2 + below(254));
 }
 
 /* Every slice has its instructions' starts at the cells, so most bank switches lead to sense. */
 static void write_cells(uint8_t *image, const fa_cartridge_spec *spec) {
     scramble(image, spec->size);
-    for (uint8_t *cell = image + FIRST_CELL % CELL; cell + CELL + 2 < image + spec->size;
-         cell += CELL) {
+    for (uint8_t *cell = image + FIRST_CELL % CELL; cell + CELL + 2 < image + spec->size; cell += CELL) {
         uint8_t *at = cell;
         while (at < cell + CELL - 11) at = put_piece(at, cell, spec);
         memset(at, 0xEA, cell + CELL - at);
-        unsigned ending = below(8);
-        unsigned switching = FA_CARTRIDGE + first_switch(spec) + below(spec->switches + 1);
+        unsigned ending = below(8), switching = FA_CARTRIDGE + first_switch(spec) + below(spec->switches + 1);
         if (ending == 0) put_instruction(cell + CELL - 3, 0x4C, cell_address());
         if (ending == 1) put_instruction(cell + CELL - 3, below(2) ? 0xAD : 0x8D, switching);
-        if (ending == 2)
-            memcpy(put_instruction(cell, 0x20, (unsigned)(cell - image + 6) | 0xF000),
-                   "\x18\x90\x01\x60", 4);
+        if (ending == 2) memcpy(put_instruction(cell, 0x20, (unsigned)(cell - image + 6) | 0xF000), "\x18\x90\x01\x60", 4);
     }
     for (unsigned end = FA_SLICE; end <= spec->size; end += FA_SLICE)
         if (end % FA_BANK == 0 || end == spec->size || spec->switches > 4) {
@@ -102,8 +87,7 @@ static fa_picture blank;
 static void run(struct side *side, const fa_console *start) {
     memcpy(&side->console, start, sizeof *start);
     side->console.cartridge.rom = &side->rom;
-    side->ran = fa_run_fast(&side->console, &(fa_output){fa_raster_named("portable"), &side->log,
-                                                         &side->picture, &blank});
+    side->ran = fa_run_fast(&side->console, &(fa_output){fa_raster_named("portable"), &side->log, &side->picture, &blank});
     side->console.cartridge.rom = NULL;
     side->writes = side->console.tia.beam.logged - side->log.writes;
 }
@@ -141,8 +125,7 @@ int main(int count, char **arguments) {
             run(&interpreted, &start), run(&compiled, &start);
             if (!agree()) return printf("ROM %d differs in frame %d\n", number, frame);
             ran += compiled.ran;
-            switched += compiled.ran &&
-                        memcmp(compiled.console.cartridge.chosen, start.cartridge.chosen, FA_SLOTS);
+            switched += compiled.ran && memcmp(compiled.console.cartridge.chosen, start.cartridge.chosen, FA_SLOTS);
         }
         fa_jit_free(&compiled.rom);
     }

@@ -93,8 +93,7 @@ static void fused(const fa_kernels *k) {
     for (int step = 0; step < 5; step++) {
         size_t at = (size_t)draw((int)size - 2000);
         memset(screen + at, draw(256), 2000);
-        k->update_rows(screen, NULL, screens.screens + step % recipe.pool_size * size, NULL,
-                       screens.changed, recipe.screen_height);
+        k->update_rows(screen, NULL, screens.screens + step % recipe.pool_size * size, NULL, screens.changed, recipe.screen_height);
         fa_fused_render(&recipe, &screens, step == 4 ? screen : NULL, frame);
         absorb(frame, n);
     }

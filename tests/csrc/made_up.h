@@ -27,8 +27,7 @@ static inline void write_program(uint8_t *image, size_t size, unsigned wildness)
         uint8_t code = (uint8_t)(below(2) ? 0x84 + below(3) : below(256));
         fa_opcode opcode = fa_opcodes[code];
         bool leaves = FA_JUMPS(opcode.operation) || opcode.mode == REL;
-        if (opcode.operation == UNDOCUMENTED || (leaves && below(20) >= wildness * wildness))
-            continue;
+        if (opcode.operation == UNDOCUMENTED || (leaves && below(20) >= wildness * wildness)) continue;
         image[at] = code;
         if (opcode.mode == ZP) image[at + 1] = (uint8_t)(1 + below(FA_CXCLR));
         if (opcode.mode >= ABS && !wildness) image[at + 2] &= 0x02;
@@ -55,8 +54,8 @@ static inline void make_up_tia(fa_tia *tia) {
         tia->positions[object] = (uint8_t)below(FA_ROW_PIXELS);
         tia->motions[object] = (uint8_t)below(16);
     }
-    bool *flags[] = {&tia->loses_colour, &tia->allows_blanks, &tia->delayed_ball,
-                     &tia->blank_pending, &tia->starfield};
+    bool *flags[] = {&tia->loses_colour, &tia->allows_blanks, &tia->delayed_ball, &tia->blank_pending,
+                     &tia->starfield};
     for (size_t i = 0; i < sizeof flags / sizeof *flags; i++) toss(flags[i], 1);
     toss(tia->reflected, 2), toss(tia->locked, 2);
     toss(tia->enabled, FA_MOVABLES), toss(tia->delayed, FA_MOVABLES);
@@ -76,6 +75,5 @@ static inline void make_up(fa_console *console, const fa_rom *rom) {
     uint8_t value = (uint8_t)below(256), interval = (uint8_t)below(4);
     fa_timer_start(&console->timer, value, interval, below(30000));
     for (int paddle = 0; paddle < 4; paddle++)
-        console->controls.paddle_resistances[paddle] =
-            (int32_t)below(below(100) ? 1000000 : UINT32_MAX);
+        console->controls.paddle_resistances[paddle] = (int32_t)below(below(100) ? 1000000 : UINT32_MAX);
 }

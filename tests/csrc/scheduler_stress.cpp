@@ -1,4 +1,4 @@
-// Drives the scheduler as the pool does, with jobs on unguarded memory, for ThreadSanitizer.
+// Drives the scheduler as the pool does, with jobs that touch unguarded memory, for ThreadSanitizer.
 #include <cstdio>
 #include <numeric>
 #include <random>
@@ -30,8 +30,7 @@ int main() {
         for (int job : idle) expected[job]++;
         scheduler.submit(idle, THREADS - joins_in);
         scheduler.cancel(round % 7 == 0);
-        for (int job; joins_in && (job = scheduler.try_take(THREADS - 1)) >= 0;)
-            work(job, THREADS - 1);
+        for (int job; joins_in && (job = scheduler.try_take(THREADS - 1)) >= 0;) work(job, THREADS - 1);
         size_t count = joins_in || round % 4 == 0 ? JOBS : 1 + random() % JOBS;
         while (!scheduler.wait(count, 50, joins_in)) {}
         idle.resize(count);

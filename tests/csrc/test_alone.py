@@ -133,10 +133,7 @@ def test_the_engine_on_other_processors(build_and_run, compiler, flags, runner, 
 
 
 def test_the_jit_against_the_interpreter_on_random_roms(build_and_run, thorough):
-    sources, roms = (
-        [TESTS / "csrc" / "jit_against_interpreter.c", *ENGINE_SOURCES],
-        10_000 if thorough else 800,
-    )
+    sources, roms = [TESTS / "csrc" / "jit_against_interpreter.c", *ENGINE_SOURCES], 10_000 if thorough else 800
     flags = ["-O1", "-DFA_QUICK_BUILD", *MEMORY_CHECKS]
     output = build_and_run("gcc", flags, sources, arguments=[str(roms)])
     frames, with_switches = map(int, re.findall(r"\d+", output))

@@ -14,8 +14,7 @@ FA_INLINE uint8_t read_tia(const fa_console *console, unsigned port, uint32_t cy
     const fa_controls *controls = &console->controls;
     if (port < FIRST_PADDLE) {
         /* Each collision register has two latches, except CXBLPF (6), which has one. */
-        unsigned latches =
-            console->tia.collisions >> (port < 7 ? 2 * port : 13) & (port == 6 ? 1 : 3);
+        unsigned latches = console->tia.collisions >> (port < 7 ? 2 * port : 13) & (port == 6 ? 1 : 3);
         return (uint8_t)((latches & 1) << 7 | (latches & 2) << 5);
     }
     if (port < FIRST_FIRE_BUTTON)
@@ -24,8 +23,7 @@ FA_INLINE uint8_t read_tia(const fa_console *console, unsigned port, uint32_t cy
 }
 
 /* Not inlined, so that the other reads, which call nothing, need not save registers. */
-FA_NOINLINE uint8_t draw_and_read_tia(fa_console *console, unsigned port, uint32_t cycle,
-                                      uint8_t open_bits) {
+FA_NOINLINE uint8_t draw_and_read_tia(fa_console *console, unsigned port, uint32_t cycle, uint8_t open_bits) {
     if (console->tia.beam.canvas) fa_painter_read(&console->tia, cycle);
     else fa_tia_catch_up(&console->tia, cycle);
     return read_tia(console, port, cycle) | open_bits;
@@ -35,14 +33,12 @@ uint8_t fa_read_chip(fa_console *console, unsigned address, uint32_t cycle, uint
     if (fa_is_tia(address)) {
         uint8_t port = address & 15, open_bits = last_on_bus & OPEN_BUS_BITS;
         console->tia.beam.last_access = cycle;
-        if (port < FIRST_PADDLE || console->tia.beam.canvas)
-            return draw_and_read_tia(console, port, cycle, open_bits);
+        if (port < FIRST_PADDLE || console->tia.beam.canvas) return draw_and_read_tia(console, port, cycle, open_bits);
         return read_tia(console, port, cycle) | open_bits;
     }
     if (fa_is_cartridge(address)) return fa_cartridge_read(&console->cartridge, address, cycle);
     if (address & 4)
-        return address & 1 ? fa_timer_read_flag(&console->timer, cycle)
-                           : fa_timer_read(&console->timer, cycle);
+        return address & 1 ? fa_timer_read_flag(&console->timer, cycle) : fa_timer_read(&console->timer, cycle);
     if (address & 1) return console->port_directions[address >> 1 & 1];
     return address & 2 ? console->controls.switches : console->controls.joysticks;
 }

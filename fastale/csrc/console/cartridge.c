@@ -23,14 +23,12 @@ void fa_rom_init(fa_rom *rom, fa_cartridge_kind kind, const uint8_t *image) {
     rom->pure_count = spec->pure_end - spec->first_pure;
     rom->jit_memory = NULL;
     rom->run_jit = NULL;
-    for (unsigned at = 0; at < FA_BANK; at += spec->size)
-        memcpy(rom->image + at, image, spec->size + spec->art_bytes);
+    for (unsigned at = 0; at < FA_BANK; at += spec->size) memcpy(rom->image + at, image, spec->size + spec->art_bytes);
 }
 
 static void show(fa_cartridge *cartridge, unsigned slot) {
     const fa_rom *rom = cartridge->rom;
-    unsigned slice =
-        rom->kind == FA_E0 ? cartridge->chosen[slot] : cartridge->chosen[0] * FA_SLOTS + slot;
+    unsigned slice = rom->kind == FA_E0 ? cartridge->chosen[slot] : cartridge->chosen[0] * FA_SLOTS + slot;
     unsigned offset = slice * FA_SLICE & (fa_cartridge_specs[rom->kind].size - 1);
     /* FE has no state: it maps its second bank wherever address bit 13 is clear. */
     cartridge->offsets[4 + slot] = (uint16_t)(rom->kind == FA_FE ? offset + FA_BANK : offset);
@@ -49,18 +47,14 @@ void fa_cartridge_insert(fa_cartridge *cartridge, const fa_rom *rom) {
 
 void fa_cartridge_power_on(fa_cartridge *cartridge, fa_twister *generator) {
     const fa_cartridge_spec *spec = &fa_cartridge_specs[cartridge->rom->kind];
-    for (unsigned slot = 0; slot < FA_SLOTS; slot++)
-        cartridge->chosen[slot] = (uint8_t)(spec->first_bank + slot);
+    for (unsigned slot = 0; slot < FA_SLOTS; slot++) cartridge->chosen[slot] = (uint8_t)(spec->first_bank + slot);
     fa_cartridge_show_chosen(cartridge);
-    for (int at = 0; spec->has_ram && at < FA_CARTRIDGE_RAM_BYTES; at++)
-        cartridge->ram[at] = (uint8_t)fa_twister_draw(generator);
-    if (cartridge->rom->kind == FA_DPC)
-        cartridge->dpc.music_cycle = 0, cartridge->dpc.music_fraction = 0;
+    for (int at = 0; spec->has_ram && at < FA_CARTRIDGE_RAM_BYTES; at++) cartridge->ram[at] = (uint8_t)fa_twister_draw(generator);
+    if (cartridge->rom->kind == FA_DPC) cartridge->dpc.music_cycle = 0, cartridge->dpc.music_fraction = 0;
 }
 
 int fa_static_offset(const fa_rom *rom, unsigned running, unsigned address) {
-    unsigned bank =
-        rom->kind == FA_FE ? !(address & 0x2000) : rom->kind == FA_E0 ? 1 : running / FA_BANK;
+    unsigned bank = rom->kind == FA_FE ? !(address & 0x2000) : rom->kind == FA_E0 ? 1 : running / FA_BANK;
     if (rom->kind == FA_E0 && address % FA_BANK / FA_SLICE < FA_SLOTS - 1) return -1;
     return (int)(bank * FA_BANK + address % FA_BANK);
 }
@@ -80,16 +74,14 @@ static void switch_at(fa_cartridge *cartridge, unsigned address) {
 
 /* Superchip RAM is written through the first 128 addresses, and read through the next 128. */
 bool fa_is_ram_port(const fa_rom *rom, unsigned address, bool reading) {
-    return fa_cartridge_specs[rom->kind].has_ram &&
-           address % FA_BANK / FA_CARTRIDGE_RAM_BYTES == reading;
+    return fa_cartridge_specs[rom->kind].has_ram && address % FA_BANK / FA_CARTRIDGE_RAM_BYTES == reading;
 }
 
 uint8_t fa_cartridge_read(fa_cartridge *cartridge, unsigned address, uint32_t cycle) {
     const fa_rom *rom = cartridge->rom;
     if (rom->kind == FA_DPC && !fa_is_pure_rom(rom, address)) fa_dpc_shift_noise(&cartridge->dpc);
     if (fa_is_dpc_register(rom, address))
-        return fa_dpc_read(&cartridge->dpc, rom->image + fa_cartridge_specs[FA_DPC].size,
-                           address % FA_BANK, cycle);
+        return fa_dpc_read(&cartridge->dpc, rom->image + fa_cartridge_specs[FA_DPC].size, address % FA_BANK, cycle);
     if (fa_is_ram_port(rom, address, true)) return cartridge->ram[address % FA_CARTRIDGE_RAM_BYTES];
     switch_at(cartridge, address);
     return rom->image[fa_rom_offset(cartridge, address)];
@@ -100,7 +92,6 @@ void fa_cartridge_write(fa_cartridge *cartridge, unsigned address, uint8_t value
         fa_dpc_shift_noise(&cartridge->dpc);
         fa_dpc_write(&cartridge->dpc, address % FA_BANK, value);
     }
-    if (fa_is_ram_port(cartridge->rom, address, false))
-        cartridge->ram[address % FA_CARTRIDGE_RAM_BYTES] = value;
+    if (fa_is_ram_port(cartridge->rom, address, false)) cartridge->ram[address % FA_CARTRIDGE_RAM_BYTES] = value;
     switch_at(cartridge, address);
 }

@@ -14,9 +14,7 @@
 enum { FA_CARTRIDGE = 0x1000, FA_SLICE = 1024, FA_SLOTS = 4, FA_BANK = FA_SLOTS * FA_SLICE };
 enum { FA_LARGEST_ROM = 16384, FA_CARTRIDGE_RAM_BYTES = 128 };
 
-typedef enum {
-    FA_2K, FA_4K, FA_F8, FA_F6, FA_F8SC, FA_F6SC, FA_E0, FA_FE, FA_DPC, FA_CARTRIDGE_KINDS
-} fa_cartridge_kind;
+typedef enum { FA_2K, FA_4K, FA_F8, FA_F6, FA_F8SC, FA_F6SC, FA_E0, FA_FE, FA_DPC, FA_CARTRIDGE_KINDS } fa_cartridge_kind;
 
 typedef struct {
     const char *name;

@@ -22,20 +22,16 @@ uint8_t *fa_buffer_overwrite(fa_frame_buffer *buffer) {
 }
 
 void fa_display_clear(fa_display *display) {
-    for (int i = 0; i < 2; i++)
-        memset(fa_buffer_overwrite(&display->buffers[i]), 0,
-               (size_t)display->height * FA_ROW_PIXELS);
+    for (int i = 0; i < 2; i++) memset(fa_buffer_overwrite(&display->buffers[i]), 0, (size_t)display->height * FA_ROW_PIXELS);
 }
 
 /* Runs a frame into the spare picture, comparing it with the buffer's. If `start` is given, the
    console is first set to it. */
-static bool run_fast(fa_display *display, const fa_frame_buffer *buffer, const fa_console *start,
-                     fa_console *console) {
+static bool run_fast(fa_display *display, const fa_frame_buffer *buffer, const fa_console *start, fa_console *console) {
     /* The log is too large for a small stack, and one for each console would miss the caches. */
     static _Thread_local fa_log log;
     if (start) memcpy(console, start, FA_CONSOLE_BYTES);
-    return fa_run_fast(console,
-                       &(fa_output){display->raster, &log, display->spare, buffer->picture});
+    return fa_run_fast(console, &(fa_output){display->raster, &log, display->spare, buffer->picture});
 }
 
 static void take_spare(fa_display *display, fa_frame_buffer *buffer) {
@@ -107,17 +103,14 @@ bool fa_buffer_take_changes(fa_frame_buffer *buffer, const void *reader, uint8_t
 static uint8_t *save_buffer(const fa_frame_buffer *buffer, int height, uint8_t *out) {
     *out++ = (uint8_t)buffer->rows;
     if (buffer->rows) memcpy(out, &buffer->start, FA_CONSOLE_BYTES), out += FA_CONSOLE_BYTES;
-    return fa_pack_rows(buffer->pixels + buffer->rows * FA_ROW_PIXELS, NULL, height - buffer->rows,
-                        out);
+    return fa_pack_rows(buffer->pixels + buffer->rows * FA_ROW_PIXELS, NULL, height - buffer->rows, out);
 }
 
 uint8_t *fa_display_save(const fa_display *display, uint8_t *out) {
-    return save_buffer(display->behind, display->height,
-                       save_buffer(display->shown, display->height, out));
+    return save_buffer(display->behind, display->height, save_buffer(display->shown, display->height, out));
 }
 
-static const uint8_t *load_buffer(fa_frame_buffer *buffer, int height, const fa_rom *rom,
-                                  const uint8_t *in) {
+static const uint8_t *load_buffer(fa_frame_buffer *buffer, int height, const fa_rom *rom, const uint8_t *in) {
     fa_buffer_overwrite(buffer);
     buffer->rows = *in++;
     if (buffer->rows) {
@@ -125,11 +118,9 @@ static const uint8_t *load_buffer(fa_frame_buffer *buffer, int height, const fa_
         buffer->start.cartridge.rom = rom; /* the saved ROM may differ in having JIT code */
         buffer->undrawn = true;
     }
-    return fa_unpack_rows(in, NULL, height - buffer->rows,
-                          buffer->pixels + buffer->rows * FA_ROW_PIXELS);
+    return fa_unpack_rows(in, NULL, height - buffer->rows, buffer->pixels + buffer->rows * FA_ROW_PIXELS);
 }
 
 void fa_display_load(fa_display *display, const fa_rom *rom, const uint8_t *in) {
-    load_buffer(display->behind, display->height, rom,
-                load_buffer(display->shown, display->height, rom, in));
+    load_buffer(display->behind, display->height, rom, load_buffer(display->shown, display->height, rom, in));
 }

@@ -1,8 +1,7 @@
 #include "dpc.h"
 
 /* A port's number is one of these functions times eight, plus a fetcher's number. */
-enum { NOISE_OR_MUSIC = 0, ART, MASKED_ART, MASK = 7 };                /* reads */
-enum { SET_TOP = 8, SET_BOTTOM, SET_LOW, SET_HIGH, RESET_NOISE = 14 }; /* writes */
+enum { NOISE_OR_MUSIC = 0, ART, MASKED_ART, MASK = 7, SET_TOP, SET_BOTTOM, SET_LOW, SET_HIGH, RESET_NOISE = 14 };
 
 static void set_low_byte(fa_dpc *dpc, unsigned fetcher, uint8_t value) {
     dpc->counts[fetcher] = (dpc->counts[fetcher] & 0x700) | value;
@@ -18,8 +17,7 @@ static void advance_voice(fa_dpc *dpc, unsigned voice, uint32_t ticks) {
 }
 
 static uint8_t read_music(fa_dpc *dpc, uint32_t cycle) {
-    double exact_ticks =
-        15750.0 * (int32_t)(cycle - dpc->music_cycle) / 1193191.66666667 + dpc->music_fraction;
+    double exact_ticks = 15750.0 * (int32_t)(cycle - dpc->music_cycle) / 1193191.66666667 + dpc->music_fraction;
     int32_t ticks = (int32_t)exact_ticks;
     dpc->music_cycle = cycle;
     dpc->music_fraction = exact_ticks - ticks;
@@ -53,9 +51,7 @@ void fa_dpc_write(fa_dpc *dpc, unsigned port, uint8_t value) {
     switch (port / FA_FETCHERS) {
     case SET_TOP: dpc->tops[fetcher] = value, dpc->masks[fetcher] = 0; break;
     case SET_BOTTOM: dpc->bottoms[fetcher] = value; break;
-    case SET_LOW:
-        set_low_byte(dpc, fetcher, dpc->is_voice[fetcher] ? dpc->tops[fetcher] : value);
-        break;
+    case SET_LOW: set_low_byte(dpc, fetcher, dpc->is_voice[fetcher] ? dpc->tops[fetcher] : value); break;
     case SET_HIGH:
         dpc->counts[fetcher] = (value & 7) << 8 | (dpc->counts[fetcher] & 255);
         dpc->is_voice[fetcher] = fetcher >= FA_FIRST_VOICE && value & 0x10;

@@ -27,8 +27,7 @@ void fa_timer_start(fa_timer *timer, uint8_t value, unsigned interval, uint32_t 
 uint8_t fa_timer_read(fa_timer *timer, uint32_t cycle) {
     int32_t count = slow_count(timer, cycle), late = lateness(timer, cycle);
     if (count >= 0) return (uint8_t)count;
-    if (timer->expiry_read)
-        return (uint8_t)((uint32_t)count - (uint32_t)lateness(timer, timer->expiry_read_at));
+    if (timer->expiry_read) return (uint8_t)((uint32_t)count - (uint32_t)lateness(timer, timer->expiry_read_at));
     if (late <= 0) return (uint8_t)~late;
     timer->expiry_read = true;
     timer->expiry_read_at = cycle;
@@ -41,6 +40,5 @@ uint8_t fa_timer_read_flag(const fa_timer *timer, uint32_t cycle) {
 
 uint32_t fa_timer_cycles_within(const fa_timer *timer, uint32_t cycle, int low, int high) {
     int32_t now = slow_count(timer, cycle);
-    return low <= now && now <= high ? ((timer->value - low) << timer->shift) - age(timer, cycle)
-                                     : 0;
+    return low <= now && now <= high ? ((timer->value - low) << timer->shift) - age(timer, cycle) : 0;
 }

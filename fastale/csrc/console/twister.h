@@ -22,11 +22,9 @@ static inline void fa_twister_seed(fa_twister *twister, uint32_t seed) {
 }
 
 static inline uint32_t fa_twister_draw(fa_twister *twister) {
-    uint32_t *words = twister->words, oldest = twister->oldest;
-    uint32_t following = (oldest + 1) % FA_TWISTER_WORDS;
+    uint32_t *words = twister->words, oldest = twister->oldest, following = (oldest + 1) % FA_TWISTER_WORDS;
     uint32_t mixed = (words[oldest] & FA_TWISTER_TOP) | (words[following] & ~FA_TWISTER_TOP);
-    uint32_t x = words[(oldest + FA_TWISTER_LAG) % FA_TWISTER_WORDS] ^ mixed >> 1 ^
-                 (mixed & 1 ? FA_TWISTER_MIX : 0);
+    uint32_t x = words[(oldest + FA_TWISTER_LAG) % FA_TWISTER_WORDS] ^ mixed >> 1 ^ (mixed & 1 ? FA_TWISTER_MIX : 0);
     words[oldest] = x;
     twister->oldest = following;
     x ^= x >> 11;
@@ -37,8 +35,7 @@ static inline uint32_t fa_twister_draw(fa_twister *twister) {
 
 /* Recovers the `mixed` from which fa_twister_draw made the word at `at`. */
 static inline uint32_t fa_twister_unmix(const fa_twister *twister, uint32_t at) {
-    uint32_t twisted = twister->words[at % FA_TWISTER_WORDS] ^
-                       twister->words[(at + FA_TWISTER_LAG) % FA_TWISTER_WORDS];
+    uint32_t twisted = twister->words[at % FA_TWISTER_WORDS] ^ twister->words[(at + FA_TWISTER_LAG) % FA_TWISTER_WORDS];
     return twisted >> 31 ? (twisted ^ FA_TWISTER_MIX) << 1 | 1 : twisted << 1;
 }
 

@@ -1,5 +1,5 @@
-/* The layout of ALE 0.12's serialised states. Reading checks every field against what play can
-   reach, or at least against what the console can safely run. */
+/* The layout of ALE 0.12's serialised states. Reading checks every field against what play can reach,
+   or at least against what the engine can take. */
 #include "cursor.h"
 #include "state.h"
 
@@ -31,18 +31,15 @@ static void tia_clocks(cursor *c, fa_tia *tia) {
     int32_t frame_start = within(c, -3 * (int32_t)tia->start_cycle, 1 - FA_LINE_CLOCKS, 0, "clock");
     tia->start_cycle = (uint32_t)(-frame_start / 3);
     int32_t window_end = fa_window_start(tia) + fa_window_length(tia);
-    constant(c, (uint32_t)fa_window_start(tia), "clock");
-    constant(c, (uint32_t)window_end, "clock");
+    constant(c, (uint32_t)fa_window_start(tia), "clock"), constant(c, (uint32_t)window_end, "clock");
     tia->drawn = within(c, tia->drawn, frame_start, window_end, "clock");
     UP_TO(tia->left_in_line, FA_LINE_CLOCKS, "clock");
-    int32_t line_end = tia->drawn - frame_start + tia->left_in_line;
-    require(c, frame_start % 3 == 0 && line_end % FA_LINE_CLOCKS == 0, "clock");
+    require(c, frame_start % 3 == 0 && (tia->drawn - frame_start + tia->left_in_line) % FA_LINE_CLOCKS == 0, "clock");
     WORD(tia->last_frame_lines), WORD(tia->current_line), WORD(tia->vsync_ends);
 }
 
 static void tia_block(cursor *c, fa_tia *tia) {
-    static const int COLOURS[FA_COLOURS] = {FA_P0_COLOUR, FA_P1_COLOUR, FA_PLAYFIELD_COLOUR,
-                                            FA_BACKGROUND_COLOUR};
+    static const int COLOURS[FA_COLOURS] = {FA_P0_COLOUR, FA_P1_COLOUR, FA_PLAYFIELD_COLOUR, FA_BACKGROUND_COLOUR};
     uint8_t *playfield = tia->look.playfield;
     text(c, "TIA", "", "layout");
     tia_clocks(c, tia);
@@ -50,28 +47,21 @@ static void tia_block(cursor *c, fa_tia *tia) {
     BYTE(tia->vsync), BYTE(tia->vblank), BYTE(tia->nusiz[0]), BYTE(tia->nusiz[1]);
     for (int i = 0; i < FA_COLOURS; i++) {
         uint32_t fourfold = word(c, tia->look.colours[COLOURS[i]] * 0x01010101u);
-        require(c, fourfold == (tia->look.colours[COLOURS[i]] = (uint8_t)fourfold) * 0x01010101u,
-                "colour");
+        require(c, fourfold == (tia->look.colours[COLOURS[i]] = (uint8_t)fourfold) * 0x01010101u, "colour");
     }
     BYTE(tia->ctrlpf);
     derived(c, (tia->ctrlpf & (FA_SCORE | FA_PRIORITY)) << 5, "priority");
     FLAG(tia->reflected[0]), FLAG(tia->reflected[1]);
-    int32_t cells = within(c, playfield[0] >> 4 | playfield[1] << 4 | playfield[2] << 12, 0,
-                           0xFFFFF, "playfield");
+    int32_t cells = within(c, playfield[0] >> 4 | playfield[1] << 4 | playfield[2] << 12, 0, 0xFFFFF, "playfield");
     for (int i = 0; i < 3; i++) playfield[i] = (uint8_t)(cells << 4 >> 8 * i);
-    BYTE(tia->graphics[0]), BYTE(tia->graphics[1]), BYTE(tia->delayed_graphics[0]);
-    BYTE(tia->delayed_graphics[1]);
-    FLAG(tia->enabled[FA_M0]), FLAG(tia->enabled[FA_M1]), FLAG(tia->enabled[FA_BALL]);
-    FLAG(tia->delayed_ball);
-    for (int object = 0; object < FA_MOVABLES; object++)
-        UP_TO(tia->motions[object], 15, "sprite motion");
+    BYTE(tia->graphics[0]), BYTE(tia->graphics[1]), BYTE(tia->delayed_graphics[0]), BYTE(tia->delayed_graphics[1]);
+    FLAG(tia->enabled[FA_M0]), FLAG(tia->enabled[FA_M1]), FLAG(tia->enabled[FA_BALL]), FLAG(tia->delayed_ball);
+    for (int object = 0; object < FA_MOVABLES; object++) UP_TO(tia->motions[object], 15, "sprite motion");
     FLAG(tia->delayed[FA_P0]), FLAG(tia->delayed[FA_P1]), FLAG(tia->delayed[FA_BALL]);
     FLAG(tia->locked[0]), FLAG(tia->locked[1]);
     UP_TO(tia->collisions, 0x7FFF, "list of collisions");
-    for (int object = 0; object < FA_MOVABLES; object++)
-        UP_TO(tia->positions[object], FA_ROW_PIXELS - 1, "sprite position");
-    derived(c, fa_shown_graphics(tia, FA_P0), "sprite");
-    derived(c, fa_shown_graphics(tia, FA_P1), "sprite");
+    for (int object = 0; object < FA_MOVABLES; object++) UP_TO(tia->positions[object], FA_ROW_PIXELS - 1, "sprite position");
+    derived(c, fa_shown_graphics(tia, FA_P0), "sprite"), derived(c, fa_shown_graphics(tia, FA_P1), "sprite");
     WORD(tia->last_hmove), FLAG(tia->blank_pending), FLAG(tia->starfield);
     UP_TO(tia->starfield_phase, 3, "starfield");
     derived(c, tia->vblank & FA_DUMP_PADDLES ? YES : NO, "flag");
@@ -82,8 +72,7 @@ static void tia_block(cursor *c, fa_tia *tia) {
 }
 
 static void dpc_fields(cursor *c, fa_dpc *dpc) {
-    bytes(c, dpc->tops, FA_FETCHERS, "cartridge size");
-    bytes(c, dpc->bottoms, FA_FETCHERS, "cartridge size");
+    bytes(c, dpc->tops, FA_FETCHERS, "cartridge size"), bytes(c, dpc->bottoms, FA_FETCHERS, "cartridge size");
     constant(c, FA_FETCHERS, "cartridge size");
     for (int i = 0; i < FA_FETCHERS; i++) UP_TO(dpc->counts[i], FA_ART_BYTES - 1, "fetcher");
     bytes(c, dpc->masks, FA_FETCHERS, "cartridge size");
@@ -92,11 +81,8 @@ static void dpc_fields(cursor *c, fa_dpc *dpc) {
     BYTE(dpc->noise), WORD(dpc->music_cycle);
     /* ALE quirk: pitfall2's fraction is saved rounded down. Restoring the middle of its range makes
        it save the same again. */
-    int32_t units = within(c, (int32_t)(dpc->music_fraction * FRACTION_UNITS), -FRACTION_UNITS,
-                           FRACTION_UNITS, "music");
-    dpc->music_fraction =
-        (units + (c->flags & FA_EXACT && units > 0 && units < FRACTION_UNITS ? 0.5 : 0)) /
-        FRACTION_UNITS;
+    int32_t units = within(c, (int32_t)(dpc->music_fraction * FRACTION_UNITS), -FRACTION_UNITS, FRACTION_UNITS, "music");
+    dpc->music_fraction = (units + (c->flags & FA_EXACT && units > 0 && units < FRACTION_UNITS ? 0.5 : 0)) / FRACTION_UNITS;
 }
 
 static void cartridge_block(cursor *c, fa_cartridge *cartridge) {
@@ -137,16 +123,13 @@ static void tally_fields(cursor *c, const fa_game *game, fa_tally *tally) {
 
 static void all_fields(cursor *c, const fa_program *program, fa_state *state) {
     fa_panel *panel = &state->panel;
-    WORD(state->paddles[0]), WORD(state->paddles[1]), WORD(panel->frame_number);
-    WORD(panel->episode_frame_number);
+    WORD(state->paddles[0]), WORD(state->paddles[1]), WORD(panel->frame_number), WORD(panel->episode_frame_number);
     WORD(panel->mode), WORD(panel->difficulty);
     size_t length_at = c->at;
     word(c, 0);
     text(c, program->md5, "", "ROM hash, or is from another game");
-    bool difficulty_exists =
-        !panel->difficulty || fa_offers_difficulty(&program->game, panel->difficulty);
-    require(c, fa_offers_mode(&program->game, panel->mode) && difficulty_exists,
-            "mode or difficulty");
+    bool difficulty_exists = !panel->difficulty || fa_offers_difficulty(&program->game, panel->difficulty);
+    require(c, fa_offers_mode(&program->game, panel->mode) && difficulty_exists, "mode or difficulty");
 
     text(c, "System", "", "layout");
     WORD(state->console.cycles);
@@ -163,8 +146,7 @@ static void all_fields(cursor *c, const fa_program *program, fa_state *state) {
 
 size_t fa_write_state(const fa_machine *m, int flags, fa_dialect dialect, uint8_t *out) {
     fa_state state = m->state;
-    cursor c = {WRITING, .out = out, .size = FA_MOST_STATE_BYTES, .flags = flags,
-                .dialect = dialect};
+    cursor c = {WRITING, .out = out, .size = FA_MOST_STATE_BYTES, .flags = flags, .dialect = dialect};
     all_fields(&c, m->program, &state);
     return c.at;
 }
@@ -173,19 +155,16 @@ size_t fa_write_state(const fa_machine *m, int flags, fa_dialect dialect, uint8_
 static void complete(const fa_game *game, fa_state *state) {
     fa_console *console = &state->console;
     fa_tia *tia = &console->tia;
-    int32_t clocks = tia->drawn - fa_window_start(tia);
-    int32_t in_row = clocks % FA_LINE_CLOCKS - FA_BLANK_CLOCKS;
+    int32_t clocks = tia->drawn - fa_window_start(tia), in_row = clocks % FA_LINE_CLOCKS - FA_BLANK_CLOCKS;
     tia->open = tia->grayed = console->cpu.status != FA_FINISHED;
-    int32_t pixel = clocks / FA_LINE_CLOCKS * FA_ROW_PIXELS + (in_row > 0 ? in_row : 0);
-    tia->next_pixel = clocks < 0 ? 0 : (uint32_t)pixel;
+    tia->next_pixel = clocks < 0 ? 0 : (uint32_t)(clocks / FA_LINE_CLOCKS * FA_ROW_PIXELS + (in_row > 0 ? in_row : 0));
     fa_tia_latch_all(tia); /* by a frame's end the shapes agree with their registers */
     state->tally.mode = state->panel.mode;
     state->tally.latch = true; /* if it is not saved, it only says that a game has begun */
     fa_judge(game, &state->tally, console->ram, console->cartridge.ram);
 }
 
-const char *fa_read_state(fa_machine *m, int flags, const uint8_t *bytes, size_t size,
-                          fa_dialect *found) {
+const char *fa_read_state(fa_machine *m, int flags, const uint8_t *bytes, size_t size, fa_dialect *found) {
     fa_state state = m->state;
     for (fa_pass pass = READING; pass <= REREADING; pass++) {
         cursor c = {pass, .in = bytes, .size = size, .flags = flags};
@@ -196,8 +175,7 @@ const char *fa_read_state(fa_machine *m, int flags, const uint8_t *bytes, size_t
     }
     /* ALE quirk: it restores an E0 cartridge's slice numbers, but does not map those slices. That
        affects jamesbond, montezuma_revenge and tutankham. */
-    if (flags & FA_EXACT || m->game->cartridge != FA_E0)
-        fa_cartridge_show_chosen(&state.console.cartridge);
+    if (flags & FA_EXACT || m->game->cartridge != FA_E0) fa_cartridge_show_chosen(&state.console.cartridge);
     state.console.last_on_bus = state.console.ram[FA_RAM_BYTES - 1];
     m->state = state;
     return NULL;

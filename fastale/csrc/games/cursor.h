@@ -53,9 +53,7 @@ static bool flag(cursor *c, bool value) {
 #define BYTE(field) UP_TO(field, 255, "byte")
 #define FLAG(field) ((field) = flag(c, field))
 
-static void constant(cursor *c, uint32_t value, const char *what) {
-    require(c, word(c, value) == value, what);
-}
+static void constant(cursor *c, uint32_t value, const char *what) { require(c, word(c, value) == value, what); }
 
 /* A field that follows from others. It is checked on the second pass. */
 static void derived(cursor *c, uint32_t value, const char *what) {
@@ -66,10 +64,8 @@ static void text(cursor *c, const char *start, const char *end, const char *what
     size_t first = strlen(start), second = strlen(end);
     constant(c, (uint32_t)(first + second), what);
     if (!require(c, c->size - c->at >= first + second, "length")) return;
-    if (c->pass == WRITING)
-        memcpy(c->out + c->at, start, first), memcpy(c->out + c->at + first, end, second);
-    else if (memcmp(c->in + c->at, start, first) || memcmp(c->in + c->at + first, end, second))
-        require(c, false, what);
+    if (c->pass == WRITING) memcpy(c->out + c->at, start, first), memcpy(c->out + c->at + first, end, second);
+    else require(c, !memcmp(c->in + c->at, start, first) && !memcmp(c->in + c->at + first, end, second), what);
     c->at += first + second;
 }
 
@@ -90,11 +86,9 @@ static void close_length(cursor *c, size_t length_at) {
 static void generator(cursor *c, fa_twister *twister) {
     size_t length_at = c->at, length = word(c, 0);
     if (!require(c, length <= c->size - c->at, "length field")) return;
-    if (c->pass == WRITING)
-        length = (size_t)(fa_print_generator(twister, c->dialect, c->out + c->at) - c->out) - c->at;
+    if (c->pass == WRITING) length = (size_t)(fa_print_generator(twister, c->dialect, c->out + c->at) - (c->out + c->at));
     if (c->pass == READING)
-        require(c, fa_scan_generator(twister, &c->dialect, c->in + c->at, c->in + c->at + length),
-                "random generator");
+        require(c, fa_scan_generator(twister, &c->dialect, c->in + c->at, c->in + c->at + length), "random generator");
     c->at += length;
     close_length(c, length_at);
 }

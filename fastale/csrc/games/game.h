@@ -7,16 +7,14 @@
 
 /* ALE's action codes. The other inputs are for resets. */
 typedef enum {
-    FA_NOOP, FA_FIRE, FA_UP, FA_RIGHT, FA_LEFT, FA_DOWN, FA_UPRIGHT, FA_UPLEFT, FA_DOWNRIGHT,
-    FA_DOWNLEFT, FA_UPFIRE, FA_RIGHTFIRE, FA_LEFTFIRE, FA_DOWNFIRE, FA_UPRIGHTFIRE, FA_UPLEFTFIRE,
-    FA_DOWNRIGHTFIRE, FA_DOWNLEFTFIRE, FA_ACTIONS,
+    FA_NOOP, FA_FIRE, FA_UP, FA_RIGHT, FA_LEFT, FA_DOWN, FA_UPRIGHT, FA_UPLEFT, FA_DOWNRIGHT, FA_DOWNLEFT,
+    FA_UPFIRE, FA_RIGHTFIRE, FA_LEFTFIRE, FA_DOWNFIRE, FA_UPRIGHTFIRE, FA_UPLEFTFIRE, FA_DOWNRIGHTFIRE,
+    FA_DOWNLEFTFIRE, FA_ACTIONS,
     FA_RESET = FA_ACTIONS, FA_SELECT, /* the console's switches */
     FA_IDLE_STEP,                     /* a whole step of FA_NOOP, as an agent would take it */
 } fa_input;
 
-typedef enum {
-    FA_LEFT_JOYSTICK, FA_RIGHT_JOYSTICK, FA_FIRST_PADDLE, FA_SECOND_PADDLE
-} fa_controller;
+typedef enum { FA_LEFT_JOYSTICK, FA_RIGHT_JOYSTICK, FA_FIRST_PADDLE, FA_SECOND_PADDLE } fa_controller;
 /* How a reset gets to the mode. Most games count through theirs with the SELECT switch. */
 typedef enum { FA_SELECTS, FA_RANDOM_SELECTS, FA_OPTION_LINES, FA_SELECT_THEN_CUBE } fa_menu;
 

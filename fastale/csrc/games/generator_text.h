@@ -18,16 +18,14 @@ static inline uint8_t *print_number(uint8_t *out, uint32_t number) {
 }
 
 /* Returns the end of the text. */
-static inline uint8_t *fa_print_generator(const fa_twister *generator, fa_dialect dialect,
-                                          uint8_t *out) {
+static inline uint8_t *fa_print_generator(const fa_twister *generator, fa_dialect dialect, uint8_t *out) {
     fa_twister ahead = *generator;
     while (dialect == FA_LIBSTDCXX && ahead.oldest) fa_twister_draw(&ahead);
     for (uint32_t i = 0; i < FA_TWISTER_WORDS; i++) {
         out = print_number(out, ahead.words[(ahead.oldest + i) % FA_TWISTER_WORDS]);
         *out++ = ' ';
     }
-    if (dialect == FA_LIBSTDCXX)
-        return print_number(out, generator->oldest ? generator->oldest : FA_TWISTER_WORDS);
+    if (dialect == FA_LIBSTDCXX) return print_number(out, generator->oldest ? generator->oldest : FA_TWISTER_WORDS);
     return dialect == FA_MSVC ? out : out - 1;
 }
 
@@ -35,15 +33,13 @@ static inline uint8_t *fa_print_generator(const fa_twister *generator, fa_dialec
 static inline const uint8_t *scan_number(const uint8_t *at, const uint8_t *end, uint32_t *number) {
     const uint8_t *first = at;
     uint64_t value = 0;
-    for (; at < end && at - first < 10 && '0' <= *at && *at <= '9'; at++)
-        value = 10 * value + (*at - '0');
+    for (; at < end && at - first < 10 && '0' <= *at && *at <= '9'; at++) value = 10 * value + (*at - '0');
     *number = (uint32_t)value;
     return at > first && value <= UINT32_MAX ? at : NULL;
 }
 
 /* False if the text is in none of the dialects. */
-static inline bool fa_scan_generator(fa_twister *generator, fa_dialect *dialect, const uint8_t *at,
-                                     const uint8_t *end) {
+static inline bool fa_scan_generator(fa_twister *generator, fa_dialect *dialect, const uint8_t *at, const uint8_t *end) {
     uint32_t used;
     generator->oldest = 0;
     for (uint32_t i = 0; i < FA_TWISTER_WORDS; i++) {

@@ -16,11 +16,9 @@ int fa_cartridge_named(const char *name) {
 
 const char *fa_cartridge_name(int kind) { return fa_cartridge_specs[kind].name; }
 
-fa_program *fa_program_new(const fa_game *game, const char *md5, const uint8_t *image, size_t size,
-                           bool use_jit) {
+fa_program *fa_program_new(const fa_game *game, const char *md5, const uint8_t *image, size_t size, bool use_jit) {
     const fa_cartridge_spec *spec = &fa_cartridge_specs[game->cartridge];
-    fa_program *program =
-        size < (size_t)spec->size + spec->art_bytes ? NULL : calloc(1, sizeof *program);
+    fa_program *program = size < (size_t)spec->size + spec->art_bytes ? NULL : calloc(1, sizeof *program);
     if (!program) return NULL;
     program->game = *game;
     program->row = fa_game_named(game->name);
@@ -55,8 +53,7 @@ fa_panel *fa_panel_of(fa_machine *m) { return &m->state.panel; }
 const uint8_t *fa_ram(const fa_machine *m) { return m->state.console.ram; }
 
 fa_frame_counts fa_frames_of(const fa_machine *m) {
-    return (fa_frame_counts){m->display.fast_frames, m->display.general_frames,
-                             m->display.drawn_frames};
+    return (fa_frame_counts){m->display.fast_frames, m->display.general_frames, m->display.drawn_frames};
 }
 
 bool fa_points(const fa_machine *m, int64_t *points) {
@@ -64,16 +61,10 @@ bool fa_points(const fa_machine *m, int64_t *points) {
     return strchr(m->game->saved, 'S');
 }
 
-static fa_frame_buffer *buffer_of(fa_machine *m, bool behind) {
-    return behind ? m->display.behind : m->display.shown;
-}
+static fa_frame_buffer *buffer_of(fa_machine *m, bool behind) { return behind ? m->display.behind : m->display.shown; }
 
-const uint8_t *fa_pixels(fa_machine *m, bool behind) {
-    return fa_display_draw(&m->display, buffer_of(m, behind));
-}
-uint8_t *fa_overwrite_pixels(fa_machine *m, bool behind) {
-    return fa_buffer_overwrite(buffer_of(m, behind));
-}
+const uint8_t *fa_pixels(fa_machine *m, bool behind) { return fa_display_draw(&m->display, buffer_of(m, behind)); }
+uint8_t *fa_overwrite_pixels(fa_machine *m, bool behind) { return fa_buffer_overwrite(buffer_of(m, behind)); }
 
 bool fa_take_changes(fa_machine *m, const void *reader, uint8_t *rows) {
     return fa_buffer_take_changes(m->display.shown, reader, rows);

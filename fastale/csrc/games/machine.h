@@ -64,8 +64,7 @@ void fa_machines_init(void);
 int fa_cartridge_named(const char *name);
 const char *fa_cartridge_name(int kind);
 /* NULL if memory runs out or the image is too short. `md5` has 32 digits. */
-fa_program *fa_program_new(const fa_game *, const char *md5, const uint8_t *image, size_t size,
-                           bool use_jit);
+fa_program *fa_program_new(const fa_game *, const char *md5, const uint8_t *image, size_t size, bool use_jit);
 bool fa_program_has_jit(const fa_program *);
 void fa_program_free(fa_program *);
 
@@ -114,8 +113,7 @@ void fa_machine_load(fa_machine *, const uint8_t *saved);
    bytes: it returns NULL, or else names the bad field and changes nothing. It does not touch the
    frame buffers. */
 size_t fa_write_state(const fa_machine *, int flags, fa_dialect, uint8_t *out);
-const char *fa_read_state(fa_machine *, int flags, const uint8_t *bytes, size_t size,
-                          fa_dialect *found);
+const char *fa_read_state(fa_machine *, int flags, const uint8_t *bytes, size_t size, fa_dialect *found);
 
 #ifdef __cplusplus
 }

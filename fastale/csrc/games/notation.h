@@ -4,7 +4,7 @@
    d(a, ...)      BCD bytes of two digits each, the most significant first
    n(a, ...)      one digit in each low nibble
    p(a, ...)      one digit in each byte, as the offset of its eight-line picture
-   k(a)           a boxer's points, where $C0 is a knockout and counts 100
+   k(a)           a boxer's points
    seen(test)     whether the test has held in this game, on this frame or before
    kept(value)    the value, which is also stored in t->kept[0]
    S, L           the score and the lives: the last frame's, until a row's column has set them */
@@ -23,14 +23,11 @@ static inline int32_t two_digits(int byte) { return 10 * (byte >> 4) + (byte & 1
 static inline int32_t digit(int nibble) { return nibble == 10 ? 0 : nibble; } /* 10 is a blank */
 static inline int32_t low_digit(int byte) { return digit(byte & 15); }
 static inline int32_t pictured_digit(int byte) { return byte == 0x80 ? 0 : byte / 8; }
-static inline int32_t boxing_points(int byte) { return byte == 0xC0 ? 100 : two_digits(byte); }
+static inline int32_t boxing_points(int byte) { return byte == 0xC0 ? 100 : two_digits(byte); } /* "KO" */
 static inline int32_t s8(int value) { return (value & 127) - (value & 128); }
-static inline int32_t ones(int three_bits) {
-    return (three_bits & 1) + (three_bits >> 1 & 1) + (three_bits >> 2);
-}
+static inline int32_t ones(int three_bits) { return (three_bits & 1) + (three_bits >> 1 & 1) + (three_bits >> 2); }
 
-static inline int32_t number(const uint8_t *ram, int32_t base, int32_t (*worth)(int),
-                             const uint8_t *addresses, size_t count) {
+static inline int32_t number(const uint8_t *ram, int32_t base, int32_t (*worth)(int), const uint8_t *addresses, size_t count) {
     int32_t total = 0;
     for (size_t i = 0; i < count; i++) total = total * base + worth(ram[addresses[i]]);
     return total;

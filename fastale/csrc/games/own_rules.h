@@ -5,8 +5,7 @@
 
 #include "notation.h"
 
-#define RULES_OF(name) \
-    static void judge_##name(fa_tally *t, const uint8_t *ram, const uint8_t *cartridge_ram)
+#define RULES_OF(name) static void judge_##name(fa_tally *t, const uint8_t *ram, const uint8_t *cartridge_ram)
 
 /* Stores a new value, and returns how much it has risen. */
 static int32_t rise(int32_t *noted, int32_t value) {
@@ -32,7 +31,7 @@ RULES_OF(adventure) {
 
 static int32_t adventure_lives(const fa_tally *t) { return L; } /* even after the end */
 
-/* Each point holds a signed count of pieces: the player's are negative, the computer's positive. */
+/* Each point holds a signed count: negative for the player's pieces, and positive for the computer's. */
 RULES_OF(backgammon) {
     int players_off = s8(-s8(ram[0])), computers_off = s8(ram[14]), players = 0, computers = 0;
     for (int point = 1; point < 28; point++) {
@@ -40,8 +39,7 @@ RULES_OF(backgammon) {
         if (pieces < 0) players -= pieces;
         else computers += pieces;
     }
-    /* The counts do not add up in the middle of a move. */
-    if (s8(players) + players_off != 15 || s8(computers) + computers_off != 15) return;
+    if (s8(players) + players_off != 15 || s8(computers) + computers_off != 15) return; /* in mid-move */
     if (players_off == 15) end_with(t, 1);
     else if (computers_off == 15) end_with(t, -1);
 }
@@ -82,8 +80,7 @@ RULES_OF(haunted_house) {
 
 RULES_OF(klax) {
     bool bin_is_full = ram[40] == 4;
-    for (int cell = 51; cell <= 75; cell++)
-        bin_is_full &= ram[cell] && (ram[cell] % 4 != 2 || ram[cell] > 14);
+    for (int cell = 51; cell <= 75; cell++) bin_is_full &= ram[cell] && (ram[cell] % 4 != 2 || ram[cell] > 14);
     bool out_of_drops = cartridge_ram[105] && cartridge_ram[110] == cartridge_ram[105];
     t->reward = rise(&S, number(cartridge_ram, 100, two_digits, ADDRESSES(54, 53, 52)));
     t->over = out_of_drops || cartridge_ram[29] == 0x99 || bin_is_full;
@@ -123,9 +120,7 @@ RULES_OF(qbert) {
     t->reward = t->over ? 0 : rise(&S, d(89, 90, 91));
 }
 
-static int32_t riverraid_digit(int picture) {
-    return picture % 8 || picture > 72 ? 0 : picture / 8;
-}
+static int32_t riverraid_digit(int picture) { return picture % 8 || picture > 72 ? 0 : picture / 8; }
 
 /* kept[0] is the picture that shows the lives: $58 for all four, $59 for the last, or a digit. */
 RULES_OF(riverraid) {
@@ -144,13 +139,10 @@ RULES_OF(superman) {
     t->reward = t->over ? 5999 - seconds : 0;
 }
 
-static bool wins_the_set(int games, int others) {
-    return games == 7 || (games >= 6 && games - others >= 2);
-}
+static bool wins_the_set(int games, int others) { return games == 7 || (games >= 6 && games - others >= 2); }
 
 RULES_OF(tennis) {
-    int32_t games = rise(&t->kept[0], ram[71] - ram[72]);
-    int32_t points = rise(&t->kept[1], ram[69] - ram[70]);
+    int32_t games = rise(&t->kept[0], ram[71] - ram[72]), points = rise(&t->kept[1], ram[69] - ram[70]);
     t->reward = games ? games : points;
     t->over = wins_the_set(ram[71], ram[72]) || wins_the_set(ram[72], ram[71]);
 }
@@ -187,8 +179,7 @@ RULES_OF(video_chess) {
 /* kept[0] is the cube's number, which a reset sets. */
 RULES_OF(video_cube) {
     int32_t whole_faces = 0;
-    for (const uint8_t *face = ram + 32; face < ram + 32 + 6 * 9; face += 9)
-        whole_faces += !memcmp(face, face + 1, 8);
+    for (const uint8_t *face = ram + 32; face < ram + 32 + 6 * 9; face += 9) whole_faces += !memcmp(face, face + 1, 8);
     int32_t gained = rise(&t->kept[1], whole_faces);
     bool out_of_time = runs_out(&t->kept[2], ram[91]);
     t->reward = out_of_time ? -1 : gained;

@@ -19,8 +19,7 @@ static void press(fa_machine *m, fa_input input, int frames) {
         else if (input == FA_SELECT) fa_run_input(m, input, 1);
         else fa_run_and_judge(m, input, 1);
     }
-    if (input == FA_RESET)
-        m->state.panel.sticky.action = FA_NOOP, m->state.panel.sticky.strength = 1;
+    if (input == FA_RESET) m->state.panel.sticky.action = FA_NOOP, m->state.panel.sticky.strength = 1;
     if (input == FA_SELECT) fa_run_and_judge(m, FA_NOOP, 1), fa_count_frame(m);
 }
 
@@ -38,8 +37,7 @@ static void set_option_lines(fa_machine *m, int *patience) {
         for (uint8_t line = ram[48]; ram[48] == line && can_spend(patience, 2);) tap(m, FA_DOWN);
         if (bit < 0) continue; /* the first line has no option */
         bool wanted = m->state.panel.mode >> bit & 1;
-        while (!(ram[0] & SHOWN_BY[bit]) == wanted && can_spend(patience, 2))
-            tap(m, wanted ? FA_RIGHT : FA_LEFT);
+        while (!(ram[0] & SHOWN_BY[bit]) == wanted && can_spend(patience, 2)) tap(m, wanted ? FA_RIGHT : FA_LEFT);
     }
     press(m, FA_RESET, RESET_FRAMES);
     tap(m, FA_UPFIRE);
@@ -47,8 +45,7 @@ static void set_option_lines(fa_machine *m, int *patience) {
 
 static void choose_cube(fa_machine *m, int *patience) {
     const uint8_t *ram = m->state.console.ram;
-    int32_t cube = m->state.tally.kept[0] =
-        m->state.panel.mode < 100 ? 1 : m->state.panel.mode / 100;
+    int32_t cube = m->state.tally.kept[0] = m->state.panel.mode < 100 ? 1 : m->state.panel.mode / 100;
     while (d(31) != cube && can_spend(patience, 1)) fa_step(m, FA_RIGHT, 1);
 }
 
@@ -57,10 +54,8 @@ static void select_mode(fa_machine *m, int *patience) {
     /* adventure lays out its world by how long SELECT is held. */
     bool randomly = m->game->menu == FA_RANDOM_SELECTS;
     press(m, m->game->before[0].input, m->game->before[0].frames);
-    while (!fa_is_in_mode(m->program->row, m->state.panel.mode, console->ram,
-                          console->cartridge.ram)) {
-        int hold = randomly ? 2 + (int)(fa_twister_draw(&m->state.panel.sticky.generator) % 256)
-                            : m->game->hold;
+    while (!fa_is_in_mode(m->program->row, m->state.panel.mode, console->ram, console->cartridge.ram)) {
+        int hold = randomly ? 2 + (int)(fa_twister_draw(&m->state.panel.sticky.generator) % 256) : m->game->hold;
         if (!can_spend(patience, hold + 1)) break;
         press(m, FA_SELECT, hold);
         if (randomly) fa_step(m, FA_NOOP, 1);
@@ -108,15 +103,13 @@ bool fa_load_rom(fa_machine *m, uint32_t seed) {
     power_on(m);
     state->panel.difficulty = game->loads_with_switches;
     fa_set_controls(m, FA_NOOP);
-    for (int frame = 0; frame < WARM_UP_FRAMES; frame++)
-        fa_display_run_frame(&m->display, &state->console);
+    for (int frame = 0; frame < WARM_UP_FRAMES; frame++) fa_display_run_frame(&m->display, &state->console);
     set_tv(&state->console.tia, game, game->pal);
     power_on(m);
 
     bool has_paddles = game->controller >= FA_FIRST_PADDLE;
     int32_t paddle_max = game->paddle_max ? game->paddle_max : options->paddle_max;
-    state->paddle_min =
-        has_paddles && options->paddle_min != -1 ? options->paddle_min : FA_PADDLE_MIN;
+    state->paddle_min = has_paddles && options->paddle_min != -1 ? options->paddle_min : FA_PADDLE_MIN;
     state->paddle_max = has_paddles && paddle_max != -1 ? paddle_max : FA_PADDLE_MAX;
     state->panel.difficulty = 0;
     state->panel.mode = game->modes[0].first;

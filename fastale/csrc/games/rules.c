@@ -2,8 +2,7 @@
 #include "../console/cartridge.h"
 #include "own_rules.h"
 
-#define BY_FORMULA(name, score, lives, is_over, ...) \
-    RULES_OF(name) { S = (score), L = (lives), t->over = (is_over); }
+#define BY_FORMULA(name, score, lives, is_over, ...) RULES_OF(name) { S = (score), L = (lives), t->over = (is_over); }
 #define BY_FUNCTION(...)
 #include "table.h"
 #undef BY_FORMULA
@@ -14,8 +13,7 @@ enum {
     ALL = (1 << FA_ACTIONS) - 1,
     FOUR_WAYS = ONE(NOOP) | ONE(UP) | ONE(RIGHT) | ONE(LEFT) | ONE(DOWN),
     EIGHT_WAYS = FOUR_WAYS | ONE(UPRIGHT) | ONE(UPLEFT) | ONE(DOWNRIGHT) | ONE(DOWNLEFT),
-    SIDEWAYS_AND_FIRE = ONE(NOOP) | ONE(FIRE) | ONE(RIGHT) | ONE(LEFT) | ONE(RIGHTFIRE) |
-        ONE(LEFTFIRE),
+    SIDEWAYS_AND_FIRE = ONE(NOOP) | ONE(FIRE) | ONE(RIGHT) | ONE(LEFT) | ONE(RIGHTFIRE) | ONE(LEFTFIRE),
     FOUR_WAYS_AND_FIRE = FOUR_WAYS | SIDEWAYS_AND_FIRE | ONE(UPFIRE) | ONE(DOWNFIRE),
 };
 
@@ -42,20 +40,16 @@ void fa_judge(const fa_game *game, fa_tally *t, const uint8_t *ram, const uint8_
     if (!game->has_formula) return;
     if (game->freezes && t->over) S = before;
     int32_t reward = t->change = minus(S, before);
-    if (reward < 0)
-        reward = game->never_negative ? 0 : reward + game->pays_across_rollover * fa_rollover(game);
+    if (reward < 0) reward = game->never_negative ? 0 : reward + game->pays_across_rollover * fa_rollover(game);
     if (reward > 1 && game->at_most_one) reward = 1;
     if (reward == game->ignores_reward) reward = 0;
     t->reward = game->negates ? minus(0, reward) : reward;
 }
 
-int32_t fa_rollover(const fa_game *game) {
-    return game->rolls_over_at ? game->rolls_over_at : 1000000;
-}
+int32_t fa_rollover(const fa_game *game) { return game->rolls_over_at ? game->rolls_over_at : 1000000; }
 
 int32_t fa_points_for(const fa_game *game, const fa_tally *t, int32_t reward) {
-    int32_t top = fa_rollover(game), before = minus(S, t->change);
-    int32_t fall = t->change < reward ? t->change : reward;
+    int32_t top = fa_rollover(game), before = minus(S, t->change), fall = t->change < reward ? t->change : reward;
     if (game->tops_out && S > top) return before < top ? minus(top, before) : 0;
     /* A fall of over half the counter's range is a wrap-around: no game takes that much at once. */
     return -top <= fall && fall < -top / 2 ? fall + top : reward;

@@ -11,16 +11,15 @@ enum { RESET_SWITCH = 1, SELECT_SWITCH = 2, SWITCHES_AT_REST = 0x3F, PADDLE_STEP
 
 static const uint8_t BUTTONS[FA_SELECT + 1] = {
     0, FIRE, UP, RIGHT, LEFT, DOWN, UP | RIGHT, UP | LEFT, DOWN | RIGHT, DOWN | LEFT,
-    FIRE | UP, FIRE | RIGHT, FIRE | LEFT, FIRE | DOWN,
-    FIRE | UP | RIGHT, FIRE | UP | LEFT, FIRE | DOWN | RIGHT, FIRE | DOWN | LEFT,
+    FIRE | UP, FIRE | RIGHT, FIRE | LEFT, FIRE | DOWN, FIRE | UP | RIGHT, FIRE | UP | LEFT, FIRE | DOWN | RIGHT,
+    FIRE | DOWN | LEFT,
 };
 
 static void move_paddles(fa_state *state, unsigned buttons, float strength) {
     /* ALE quirk: a move too large for an int becomes INT32_MIN, as the cast gives on x86-64. */
     double exact = PADDLE_STEP * fabs(strength);
     int32_t move = exact < 2147483648.0 ? (int32_t)exact : INT32_MIN;
-    int32_t change = buttons & LEFT ? move : buttons & RIGHT ? minus(0, move) : 0;
-    state->paddles[0] = plus(state->paddles[0], change);
+    state->paddles[0] = plus(state->paddles[0], buttons & LEFT ? move : buttons & RIGHT ? minus(0, move) : 0);
     for (int32_t *paddle = state->paddles; paddle < state->paddles + 2; paddle++) {
         if (*paddle < state->paddle_min) *paddle = state->paddle_min;
         if (*paddle > state->paddle_max) *paddle = state->paddle_max;
@@ -29,12 +28,10 @@ static void move_paddles(fa_state *state, unsigned buttons, float strength) {
 
 void fa_set_controls(fa_machine *m, fa_input input) {
     fa_controller controller = m->game->controller;
-    unsigned buttons = BUTTONS[input];
-    unsigned pressed = (input == FA_RESET) * RESET_SWITCH | (input == FA_SELECT) * SELECT_SWITCH;
+    unsigned buttons = BUTTONS[input], pressed = (input == FA_RESET) * RESET_SWITCH | (input == FA_SELECT) * SELECT_SWITCH;
     fa_controls *controls = &m->state.console.controls;
-    *controls = (fa_controls){
-        0xFF, (uint8_t)((SWITCHES_AT_REST ^ pressed) | m->state.panel.difficulty << 6),
-        {true, true}, {INT32_MAX, INT32_MAX, INT32_MAX, INT32_MAX}};
+    *controls = (fa_controls){0xFF, (uint8_t)((SWITCHES_AT_REST ^ pressed) | m->state.panel.difficulty << 6),
+                              {true, true}, {INT32_MAX, INT32_MAX, INT32_MAX, INT32_MAX}};
     if (controller < FA_FIRST_PADDLE) {
         controls->joysticks ^= (buttons & ~FIRE) << (controller == FA_LEFT_JOYSTICK ? 4 : 0);
         controls->fire_released[controller] = !(buttons & FIRE);
@@ -62,9 +59,7 @@ static void judge(fa_machine *m) {
     console->last_on_bus = console->ram[FA_RAM_BYTES - 1];
 }
 
-void fa_run_and_judge(fa_machine *m, fa_input input, float strength) {
-    fa_run_input(m, input, strength), judge(m);
-}
+void fa_run_and_judge(fa_machine *m, fa_input input, float strength) { fa_run_input(m, input, strength), judge(m); }
 
 void fa_follow(fa_machine *m, const uint8_t *ram, bool afresh) {
     if (afresh) fa_clear_tally(m->game, &m->state.tally, m->state.panel.mode);
@@ -84,14 +79,11 @@ void fa_count_frame(fa_machine *m) {
 
 bool fa_game_over(const fa_machine *m) { return m->state.tally.over; }
 int32_t fa_lives_left(const fa_machine *m) { return fa_lives(m->game, &m->state.tally); }
-int32_t fa_points_won(const fa_machine *m, int32_t reward) {
-    return fa_points_for(m->game, &m->state.tally, reward);
-}
+int32_t fa_points_won(const fa_machine *m, int32_t reward) { return fa_points_for(m->game, &m->state.tally, reward); }
 
 bool fa_truncated(const fa_machine *m) {
     const fa_options *options = &m->options;
-    return (options->frame_limit > 0 &&
-            m->state.panel.episode_frame_number >= options->frame_limit) ||
+    return (options->frame_limit > 0 && m->state.panel.episode_frame_number >= options->frame_limit) ||
            (options->truncates_on_lost_life && fa_lives_left(m) < m->game->first_lives);
 }
 

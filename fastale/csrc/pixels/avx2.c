@@ -71,24 +71,20 @@ KERNEL void lookup(const fa_table *table, const uint8_t *src, uint8_t *dst, size
 HELPER int is_zero(__m256i v) { return _mm256_testz_si256(v, v); }
 
 /* Rows mostly differ only where a sprite is, so this looks up only the 32-byte blocks that do. */
-HELPER int brightest_of(const fa_table *table, const uint8_t *const *screens, int count, int at,
-                        int held, uint8_t *dst) {
+HELPER int brightest_of(const fa_table *table, const uint8_t *const *screens, int count, int at, int held, uint8_t *dst) {
     int differs = 0;
 #pragma GCC unroll 5
     for (int x = 0; x < FA_SCREEN_WIDTH; x += 32) {
         if (held >= 0) {
             __m256i difference = _mm256_setzero_si256();
             for (int i = 0; i < count; i++)
-                difference =
-                    _mm256_or_si256(difference, _mm256_xor_si256(load(screens[i] + at + x),
-                                                                 load(screens[i] + held + x)));
+                difference = _mm256_or_si256(difference, _mm256_xor_si256(load(screens[i] + at + x), load(screens[i] + held + x)));
             if (is_zero(difference)) continue;
         }
         __m256i first = load(screens[0] + at + x), result = lookup_block(table, first);
         for (int i = 1; i < count; i++) {
             __m256i other = load(screens[i] + at + x);
-            if (!is_zero(_mm256_xor_si256(first, other)))
-                result = _mm256_max_epu8(result, lookup_block(table, other));
+            if (!is_zero(_mm256_xor_si256(first, other))) result = _mm256_max_epu8(result, lookup_block(table, other));
         }
         store(dst + x, result);
         differs = 1;
@@ -96,24 +92,20 @@ HELPER int brightest_of(const fa_table *table, const uint8_t *const *screens, in
     return differs;
 }
 
-KERNEL int brightest(const fa_table *table, const uint8_t *const *screens, int count, int at,
-                     int held, uint8_t *dst) {
+KERNEL int brightest(const fa_table *table, const uint8_t *const *screens, int count, int at, int held, uint8_t *dst) {
     if (count != 2) return brightest_of(table, screens, count, at, held, dst);
     return brightest_of(table, (const uint8_t *[]){screens[0], screens[1]}, 2, at, held, dst);
 }
 
 /* Eight pixels, read as bytes 0..15 and 8..23 so that nothing past them is touched. */
 HELPER __m256i gray_block(const uint8_t *rgb) {
-    const __m256i red_green = _mm256_setr_epi8(
-        0, -1, 1, -1, 3, -1, 4, -1, 6, -1, 7, -1, 9, -1, 10, -1,
+    const __m256i red_green = _mm256_setr_epi8(0, -1, 1, -1, 3, -1, 4, -1, 6, -1, 7, -1, 9, -1, 10, -1,
         4, -1, 5, -1, 7, -1, 8, -1, 10, -1, 11, -1, 13, -1, 14, -1);
-    const __m256i blue = _mm256_setr_epi8(
-        2, -1, -1, -1, 5, -1, -1, -1, 8, -1, -1, -1, 11, -1, -1, -1,
+    const __m256i blue = _mm256_setr_epi8(2, -1, -1, -1, 5, -1, -1, -1, 8, -1, -1, -1, 11, -1, -1, -1,
         6, -1, -1, -1, 9, -1, -1, -1, 12, -1, -1, -1, 15, -1, -1, -1);
     __m256i pixels = load_lanes(rgb, rgb + 8);
     __m256i sum = _mm256_add_epi32(
-        _mm256_madd_epi16(_mm256_shuffle_epi8(pixels, red_green),
-                          _mm256_set1_epi32(FA_GREEN << 16 | FA_RED)),
+        _mm256_madd_epi16(_mm256_shuffle_epi8(pixels, red_green), _mm256_set1_epi32(FA_GREEN << 16 | FA_RED)),
         _mm256_madd_epi16(_mm256_shuffle_epi8(pixels, blue), _mm256_set1_epi32(FA_BLUE)));
     sum = _mm256_add_epi32(sum, _mm256_set1_epi32(1 << (FA_GRAY_SHIFT - 1)));
     return _mm256_srli_epi32(sum, FA_GRAY_SHIFT);
@@ -123,8 +115,7 @@ KERNEL void gray(const uint8_t *rgb, uint8_t *dst, size_t n) {
     size_t i = 0;
     for (; i + 32 <= n; i += 32) {
         const uint8_t *p = rgb + 3 * i;
-        store(dst + i,
-              narrow(gray_block(p), gray_block(p + 24), gray_block(p + 48), gray_block(p + 72)));
+        store(dst + i, narrow(gray_block(p), gray_block(p + 24), gray_block(p + 48), gray_block(p + 72)));
     }
     loop_gray(rgb + 3 * i, dst + i, n - i);
 }
@@ -141,9 +132,8 @@ KERNEL int equal(const uint8_t *a, const uint8_t *b, size_t n) {
     return n < 32 ? loop_equal(a, b, n) : equal_vectors(a, b, n);
 }
 
-KERNEL __attribute__((flatten)) void update_rows(const uint8_t *screen, const uint8_t *suspects,
-                                                 uint8_t *kept, uint8_t *displaced,
-                                                 uint8_t *changed, int rows) {
+KERNEL __attribute__((flatten)) void update_rows(const uint8_t *screen, const uint8_t *suspects, uint8_t *kept,
+                                                 uint8_t *displaced, uint8_t *changed, int rows) {
     update_rows_by(equal, screen, suspects, kept, displaced, changed, rows);
 }
 
@@ -207,12 +197,10 @@ HELPER void blend(const fa_number *const *rows, const fa_number *weights, int ta
             for (int v = 0; v < 4; v++) {
                 const fa_number *values = rows[t] + i + 8 * v;
                 if (rounding) {
-                    __m256i product =
-                        _mm256_mullo_epi32(load(values), _mm256_set1_epi32(weights[t].i));
+                    __m256i product = _mm256_mullo_epi32(load(values), _mm256_set1_epi32(weights[t].i));
                     fixed[v] = _mm256_add_epi32(fixed[v], product);
                 } else {
-                    __m256 product =
-                        _mm256_mul_ps(load_floats(values), _mm256_set1_ps(weights[t].f));
+                    __m256 product = _mm256_mul_ps(load_floats(values), _mm256_set1_ps(weights[t].f));
                     sums[v] = t ? _mm256_add_ps(sums[v], product) : product;
                 }
             }
@@ -285,10 +273,8 @@ KERNEL void halve(const uint8_t *src, uint8_t *dst, int rows, int columns) {
         FOR_EACH_STRIDE(x, columns, 16) {
             __m256i sum = _mm256_add_epi16(_mm256_maddubs_epi16(load(upper + 2 * x), ones),
                                            _mm256_maddubs_epi16(load(lower + 2 * x), ones));
-            /* The rounding multiply gives (sum + 2) >> 2. */
-            __m256i mean = _mm256_mulhrs_epi16(sum, _mm256_set1_epi16(1 << 13));
-            __m128i bytes =
-                _mm_packus_epi16(_mm256_castsi256_si128(mean), _mm256_extracti128_si256(mean, 1));
+            __m256i mean = _mm256_mulhrs_epi16(sum, _mm256_set1_epi16(1 << 13)); /* (sum + 2) >> 2 */
+            __m128i bytes = _mm_packus_epi16(_mm256_castsi256_si128(mean), _mm256_extracti128_si256(mean, 1));
             _mm_storeu_si128((__m128i *)(dst + x), bytes);
         }
     }

@@ -11,14 +11,11 @@ static int colours_resized(const fa_recipe *r) {
 }
 
 int fa_recipe_plan(fa_recipe *r) {
-    fa_layout rows = {r->screen_height, WIDTH, 1,
-                      colours_resized(r) * (r->pool_last ? r->pool_size : 1)};
+    fa_layout rows = {r->screen_height, WIDTH, 1, colours_resized(r) * (r->pool_last ? r->pool_size : 1)};
     r->plan = r->height <= MAX_HEIGHT ? fa_plan_new(rows, r->height, r->width, r->filter) : NULL;
     if (!r->plan) return 0;
     for (int row = 0, first = 0, end = 0; row < r->screen_height; row++) {
-        while (first < r->height &&
-               fa_source_row(r->plan, first, r->plan->down.used[first] - 1) < row)
-            first++;
+        while (first < r->height && fa_source_row(r->plan, first, r->plan->down.used[first] - 1) < row) first++;
         while (end < r->height && fa_source_row(r->plan, end, 0) <= row) end++;
         r->first_shown[row] = (uint16_t)first;
         r->end_shown[row] = (uint16_t)end;
@@ -57,9 +54,7 @@ static void pool(const fa_recipe *r, uint8_t *runs, int count, size_t n) {
 static int colour_brightest(const pass *p, int y, int known) {
     const fa_recipe *r = p->recipe;
     for (int c = 0; c < colours_looked_up(r); c++)
-        if (!r->kernels->brightest(&r->tables[c], p->screens, p->count, y * WIDTH, known * WIDTH,
-                                   p->coloured + c * WIDTH))
-            return 0;
+        if (!r->kernels->brightest(&r->tables[c], p->screens, p->count, y * WIDTH, known * WIDTH, p->coloured + c * WIDTH)) return 0;
     return 1;
 }
 
@@ -67,13 +62,11 @@ static int colour_each(const pass *p, int y, int known) {
     const fa_recipe *r = p->recipe;
     int repeats = known >= 0, colours = colours_looked_up(r);
     for (int i = 0; repeats && i < p->count; i++)
-        repeats =
-            r->kernels->equal(p->screens[i] + y * WIDTH, p->screens[i] + known * WIDTH, WIDTH);
+        repeats = r->kernels->equal(p->screens[i] + y * WIDTH, p->screens[i] + known * WIDTH, WIDTH);
     if (repeats) return 0;
     for (int i = 0; i < p->count; i++)
         for (int c = 0; c < colours; c++)
-            r->kernels->lookup(&r->tables[c], p->screens[i] + y * WIDTH,
-                               p->coloured + (i * colours + c) * WIDTH, WIDTH);
+            r->kernels->lookup(&r->tables[c], p->screens[i] + y * WIDTH, p->coloured + (i * colours + c) * WIDTH, WIDTH);
     if (!r->pool_last) pool(r, p->coloured, p->count, (size_t)colours * WIDTH);
     return 1;
 }
@@ -81,8 +74,7 @@ static int colour_each(const pass *p, int y, int known) {
 static const uint8_t *read_row(void *context, int y, int known) {
     const pass *p = context;
     const fa_recipe *r = p->recipe;
-    if (!(r->pool_mean || r->pool_last ? colour_each(p, y, known) : colour_brightest(p, y, known)))
-        return NULL;
+    if (!(r->pool_mean || r->pool_last ? colour_each(p, y, known) : colour_brightest(p, y, known))) return NULL;
     if (r->gray_stage != FA_GRAY_BEFORE_RESIZE) return p->coloured;
     uint8_t *gray = p->coloured + coloured_bytes(r) - WIDTH;
     r->kernels->gray_planes(p->coloured, r->gray_weights, gray, WIDTH);
@@ -104,8 +96,7 @@ static void finish_row(void *context, int y) {
     }
 }
 
-void fa_fused_render(const fa_recipe *r, fa_screens *screens, const uint8_t *lingering,
-                     uint8_t *frame) {
+void fa_fused_render(const fa_recipe *r, fa_screens *screens, const uint8_t *lingering, uint8_t *frame) {
     const fa_plan *plan = r->plan;
     pass p;
     p.recipe = r;
@@ -128,7 +119,6 @@ void fa_fused_render(const fa_recipe *r, fa_screens *screens, const uint8_t *lin
     memset(screens->changed, 0, sizeof screens->changed);
 
     fa_rows rows = {read_row, finish_row, &p, wanted, p.resized, 0};
-    if (plan->source.planes == 1)
-        rows = (fa_rows){read_row, NULL, &p, wanted, frame, (size_t)r->width};
+    if (plan->source.planes == 1) rows = (fa_rows){read_row, NULL, &p, wanted, frame, (size_t)r->width};
     fa_resize_rows(r->kernels, plan, &rows, p.resized + plan->output_bytes);
 }

@@ -75,14 +75,13 @@ typedef struct {
     void (*scale)(const uint8_t *src, float *dst, size_t n);
     /* Copies the rows of `screen` that differ into `kept`, and sets their `changed` flags. If
        given, `suspects` flags the only rows that can differ, and `displaced` gets the old rows. */
-    void (*update_rows)(const uint8_t *screen, const uint8_t *suspects, uint8_t *kept,
-                        uint8_t *displaced, uint8_t *changed, int rows);
+    void (*update_rows)(const uint8_t *screen, const uint8_t *suspects, uint8_t *kept, uint8_t *displaced,
+                        uint8_t *changed, int rows);
     int (*equal)(const uint8_t *a, const uint8_t *b, size_t n);
     /* Max pool: looks up the row at byte offset `at` in each of `count` screens, and leaves the
        maxima in `dst`. If `held` is not negative, `dst` already has the result for the row at that
        offset, and the kernel may return 0 to say that `dst` has not changed. */
-    int (*brightest)(const fa_table *table, const uint8_t *const *screens, int count, int at,
-                     int held, uint8_t *dst);
+    int (*brightest)(const fa_table *table, const uint8_t *const *screens, int count, int at, int held, uint8_t *dst);
 
     /* Horizontal passes. They may write up to a whole block past the last output. */
     void (*reduce_float)(const fa_axis *, const fa_gather *, const uint8_t *src, fa_number *dst);

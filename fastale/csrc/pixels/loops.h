@@ -90,12 +90,10 @@ static inline int loop_equal(const uint8_t *a, const uint8_t *b, size_t n) {
     return memcmp(a, b, n) == 0;
 }
 
-FA_INLINE int brightest_by(void (*lookup)(const fa_table *, const uint8_t *, uint8_t *, size_t),
-                           const fa_table *table, const uint8_t *const *screens, int count, int at,
-                           int held, uint8_t *dst) {
+FA_INLINE int brightest_by(void (*lookup)(const fa_table *, const uint8_t *, uint8_t *, size_t), const fa_table *table,
+                           const uint8_t *const *screens, int count, int at, int held, uint8_t *dst) {
     int repeats = held >= 0;
-    for (int i = 0; repeats && i < count; i++)
-        repeats = loop_equal(screens[i] + at, screens[i] + held, FA_SCREEN_WIDTH);
+    for (int i = 0; repeats && i < count; i++) repeats = loop_equal(screens[i] + at, screens[i] + held, FA_SCREEN_WIDTH);
     if (repeats) return 0;
     lookup(table, screens[0] + at, dst, FA_SCREEN_WIDTH);
     for (int i = 1; i < count; i++) {
@@ -114,9 +112,8 @@ FA_INLINE void fetch_row(const uint8_t *row) {
     for (int x = 0; x < FA_SCREEN_WIDTH; x += FA_LINE) FA_PREFETCH(row + x);
 }
 
-FA_INLINE void update_rows_by(int (*equal)(const uint8_t *, const uint8_t *, size_t),
-                              const uint8_t *screen, const uint8_t *suspects, uint8_t *kept,
-                              uint8_t *displaced, uint8_t *changed, int rows) {
+FA_INLINE void update_rows_by(int (*equal)(const uint8_t *, const uint8_t *, size_t), const uint8_t *screen,
+                              const uint8_t *suspects, uint8_t *kept, uint8_t *displaced, uint8_t *changed, int rows) {
     for (int y = 0; y < rows; y++) {
         if (suspects && !suspects[y]) {
             const uint8_t *next = memchr(suspects + y, 1, rows - y);
@@ -132,8 +129,8 @@ FA_INLINE void update_rows_by(int (*equal)(const uint8_t *, const uint8_t *, siz
     }
 }
 
-FA_INLINE void loop_update_rows(const uint8_t *screen, const uint8_t *suspects, uint8_t *kept,
-                                uint8_t *displaced, uint8_t *changed, int rows) {
+FA_INLINE void loop_update_rows(const uint8_t *screen, const uint8_t *suspects, uint8_t *kept, uint8_t *displaced,
+                                uint8_t *changed, int rows) {
     update_rows_by(loop_equal, screen, suspects, kept, displaced, changed, rows);
 }
 
@@ -142,8 +139,7 @@ FA_INLINE float fa_weigh_float(const fa_axis *axis, int output, const uint8_t *s
     const fa_number *weights = axis->weights + (size_t)output * axis->taps;
     const uint8_t *pixels = src + axis->first[output];
     float sum = 0.0f;
-    for (int t = 0; t < axis->used[output]; t++)
-        sum += (float)pixels[t * axis->step] * weights[t].f;
+    for (int t = 0; t < axis->used[output]; t++) sum += (float)pixels[t * axis->step] * weights[t].f;
     return sum;
 }
 
@@ -201,7 +197,6 @@ FA_INLINE void loop_halve(const uint8_t *src, uint8_t *__restrict dst, int rows,
     for (int y = 0; y < rows; y++, dst += columns) {
         const uint8_t *upper = src + (size_t)4 * y * columns, *lower = upper + 2 * columns;
         for (int x = 0; x < columns; x++)
-            dst[x] = (uint8_t)(
-                (upper[2 * x] + upper[2 * x + 1] + lower[2 * x] + lower[2 * x + 1] + 2) >> 2);
+            dst[x] = (uint8_t)((upper[2 * x] + upper[2 * x + 1] + lower[2 * x] + lower[2 * x + 1] + 2) >> 2);
     }
 }

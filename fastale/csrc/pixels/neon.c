@@ -40,19 +40,14 @@ FA_INLINE void reduce(const fa_gather *gather, const fa_rounding *rounding, cons
             uint8x16_t bytes[2] = {vld1q_u8(src + window[0]), vld1q_u8(src + window[1])};
             for (int t = 0; t < gather->group_taps; t++) {
                 for (int lane = 0; lane < 2; lane++, shuffle += 16, weight += 4) {
-                    int32x4_t pixels =
-                        vreinterpretq_s32_u8(vqtbl1q_u8(bytes[lane], vld1q_u8(shuffle)));
-                    if (rounding)
-                        fixed[lane] = vmlaq_s32(fixed[lane], pixels, vld1q_s32(&weight->i));
-                    else
-                        sums[lane] = vaddq_f32(
-                            sums[lane], vmulq_f32(vcvtq_f32_s32(pixels), vld1q_f32(&weight->f)));
+                    int32x4_t pixels = vreinterpretq_s32_u8(vqtbl1q_u8(bytes[lane], vld1q_u8(shuffle)));
+                    if (rounding) fixed[lane] = vmlaq_s32(fixed[lane], pixels, vld1q_s32(&weight->i));
+                    else sums[lane] = vaddq_f32(sums[lane], vmulq_f32(vcvtq_f32_s32(pixels), vld1q_f32(&weight->f)));
                 }
             }
         }
         for (int lane = 0; lane < 2; lane++) {
-            if (rounding)
-                vst1q_s32(&dst[4 * lane].i, vshlq_s32(fixed[lane], vdupq_n_s32(-rounding->shift)));
+            if (rounding) vst1q_s32(&dst[4 * lane].i, vshlq_s32(fixed[lane], vdupq_n_s32(-rounding->shift)));
             else vst1q_f32(&dst[4 * lane].f, sums[lane]);
         }
     }
@@ -108,8 +103,7 @@ static void blend_fixed(const fa_number *const *rows, const fa_number *weights, 
     else blend(rows, weights, taps, &rounding, dst, n);
 }
 
-static int brightest(const fa_table *table, const uint8_t *const *screens, int count, int at,
-                     int held, uint8_t *dst) {
+static int brightest(const fa_table *table, const uint8_t *const *screens, int count, int at, int held, uint8_t *dst) {
     return brightest_by(lookup, table, screens, count, at, held, dst);
 }
 

@@ -35,8 +35,7 @@ static int area_taps(span s, int output, int *first, fa_number *weights) {
         weights[used++].f = (float)((whole - start) / length);
     }
     for (int x = whole; x < last; x++) weights[used++].f = (float)(1.0 / length);
-    if (end - last > sliver)
-        weights[used++].f = (float)(fmin(fmin(end - last, 1.0), length) / length);
+    if (end - last > sliver) weights[used++].f = (float)(fmin(fmin(end - last, 1.0), length) / length);
     return used;
 }
 
@@ -78,12 +77,10 @@ static double tent(int x, double centre, double radius) {
 static int pillow_taps(span s, int output, int *first, fa_number *weights) {
     double shrink = (double)s.source / s.target, radius = fmax(shrink, 1.0);
     double centre = (output + 0.5) * shrink, total = 0.0;
-    int start = (int)fmax(centre - radius + 0.5, 0);
-    int end = (int)fmin(centre + radius + 0.5, s.source);
+    int start = (int)fmax(centre - radius + 0.5, 0), end = (int)fmin(centre + radius + 0.5, s.source);
     for (int x = start; x < end; x++) total += tent(x, centre, radius);
     for (int x = start; x < end; x++)
-        weights[x - start].i =
-            (int32_t)(0.5 + tent(x, centre, radius) / total * (1 << PILLOW_BITS));
+        weights[x - start].i = (int32_t)(0.5 + tent(x, centre, radius) / total * (1 << PILLOW_BITS));
     while (end - start > 1 && !weights[end - start - 1].i) end--;
     *first = start;
     return end - start;
@@ -160,8 +157,7 @@ static int build_gather(fa_plan *plan) {
             size_t group = (size_t)(e / FA_BLOCK) * groups + g;
             int window = place_window(plan, e / 4, g * taps, taps);
             gather->windows[2 * group + e / 4 % 2] = window;
-            for (int t = 0, tap = g * taps; t < taps && e < axis->count && tap < axis->used[e];
-                 t++, tap++) {
+            for (int t = 0, tap = g * taps; t < taps && e < axis->count && tap < axis->used[e]; t++, tap++) {
                 size_t slot = (group * taps + t) * FA_BLOCK + e % FA_BLOCK;
                 gather->shuffles[4 * slot] = (uint8_t)(axis->first[e] + tap * axis->step - window);
                 gather->weights[slot] = axis->weights[(size_t)e * axis->taps + tap];
@@ -179,8 +175,7 @@ static tap_rule choose_method(fa_plan *plan, span across, span down, fa_filter f
     }
     if (filter == FA_PILLOW || filter == FA_PILLOW_12) {
         plan->method = FA_WIDE;
-        plan->across_rounding = plan->down_rounding =
-            (fa_rounding){1 << (PILLOW_BITS - 1), PILLOW_BITS};
+        plan->across_rounding = plan->down_rounding = (fa_rounding){1 << (PILLOW_BITS - 1), PILLOW_BITS};
         return pillow_taps;
     }
     if (across.source == 2 * across.target && down.source == 2 * down.target) {
@@ -206,11 +201,9 @@ fa_plan *fa_plan_new(fa_layout source, int height, int width, fa_filter filter) 
 
     /* Pillow rounds between its two passes. From version 13 it may take the vertical one first. */
     int rows_lost = source.height - height, columns_lost = source.width - width;
-    int down_first =
-        filter == FA_PILLOW && columns_lost && rows_lost > 0 && rows_lost > 2 * columns_lost;
+    int down_first = filter == FA_PILLOW && columns_lost && rows_lost > 0 && rows_lost > 2 * columns_lost;
     if (down_first) {
-        plan->then = fa_plan_new((fa_layout){1, source.width, source.channels, source.planes}, 1,
-                                 width, filter);
+        plan->then = fa_plan_new((fa_layout){1, source.width, source.channels, source.planes}, 1, width, filter);
         width = source.width;
     }
     span across = make_span(source.width, width, 1), down = make_span(source.height, height, 0);

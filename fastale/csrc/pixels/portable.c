@@ -1,8 +1,7 @@
 /* The back end for any processor. */
 #include "loops.h"
 
-static int brightest(const fa_table *table, const uint8_t *const *screens, int count, int at,
-                     int held, uint8_t *dst) {
+static int brightest(const fa_table *table, const uint8_t *const *screens, int count, int at, int held, uint8_t *dst) {
     return brightest_by(loop_lookup, table, screens, count, at, held, dst);
 }
 

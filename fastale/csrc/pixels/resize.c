@@ -14,8 +14,7 @@ static size_t own_scratch_bytes(const fa_plan *plan) {
 }
 
 size_t fa_scratch_bytes(const fa_plan *plan) {
-    return own_scratch_bytes(plan) +
-           (plan->then ? plan->row_bytes + fa_scratch_bytes(plan->then) : 0);
+    return own_scratch_bytes(plan) + (plan->then ? plan->row_bytes + fa_scratch_bytes(plan->then) : 0);
 }
 
 static const fa_number *down_weights(const fa_plan *plan, int y) {
@@ -48,11 +47,8 @@ FA_INLINE void filter_row(const fa_kernels *k, const fa_plan *plan, const fa_row
         if (pixels) {
             cache->newest += reduced_length(plan);
             if (cache->newest == cache->ring_end) cache->newest = cache->ring;
-            if (plan->method == FA_FLOAT)
-                k->reduce_float(&plan->across, &plan->gather, pixels, cache->newest);
-            else
-                k->reduce_fixed(&plan->across, &plan->gather, plan->across_rounding, pixels,
-                                cache->newest);
+            if (plan->method == FA_FLOAT) k->reduce_float(&plan->across, &plan->gather, pixels, cache->newest);
+            else k->reduce_fixed(&plan->across, &plan->gather, plan->across_rounding, pixels, cache->newest);
         }
         cache->by_row[first + t] = cache->newest;
         cache->next_row = first + t + 1;
@@ -108,8 +104,7 @@ FA_INLINE void estimate_row(const fa_kernels *k, const fa_plan *plan, const fa_r
         if (fabsf(value - (float)(int)value - 0.5f) <= margin) {
             value = 0.0f;
             for (int t = 0; t < taps; t++)
-                value +=
-                    fa_weigh_float(across, e, read(rows->context, first + t, -1)) * weights[t].f;
+                value += fa_weigh_float(across, e, read(rows->context, first + t, -1)) * weights[t].f;
         }
         dst[e] = fa_round(value);
     }
@@ -130,14 +125,12 @@ FA_INLINE void resize_rows(const fa_kernels *k, const fa_plan *plan, const fa_ro
         if (plan->method == FA_COPY) memcpy(dst, read(rows->context, y, -1), plan->row_bytes);
         else if (plan->method == FA_ESTIMATE) estimate_row(k, plan, rows, read, &ring->f, y, dst);
         else filter_row(k, plan, rows, read, &cache, y, dst);
-        if (plan->then)
-            fa_resize_image(k, plan->then, between, finished, between + plan->row_bytes);
+        if (plan->then) fa_resize_image(k, plan->then, between, finished, between + plan->row_bytes);
         if (rows->written) rows->written(rows->context, y);
     }
 }
 
-void fa_resize_rows(const fa_kernels *kernels, const fa_plan *plan, const fa_rows *rows,
-                    void *scratch) {
+void fa_resize_rows(const fa_kernels *kernels, const fa_plan *plan, const fa_rows *rows, void *scratch) {
     resize_rows(kernels, plan, rows, rows->read, scratch);
 }
 
@@ -150,8 +143,7 @@ typedef struct {
 static inline const uint8_t *read_image_row(void *context, int y, int known) {
     const image *source = context;
     const uint8_t *row = source->pixels + y * source->row_bytes;
-    int repeats = known >= 0 && source->kernels->equal(
-        row, source->pixels + known * source->row_bytes, source->row_bytes);
+    int repeats = known >= 0 && source->kernels->equal(row, source->pixels + known * source->row_bytes, source->row_bytes);
     return repeats ? NULL : row;
 }
 

@@ -62,8 +62,7 @@ typedef struct {
 } fa_rows;
 
 size_t fa_scratch_bytes(const fa_plan *plan);
-void fa_resize_rows(const fa_kernels *kernels, const fa_plan *plan, const fa_rows *rows,
-                    void *scratch);
+void fa_resize_rows(const fa_kernels *kernels, const fa_plan *plan, const fa_rows *rows, void *scratch);
 void fa_resize_image(const fa_kernels *kernels, const fa_plan *plan, const uint8_t *src,
                      uint8_t *dst, void *scratch);
 

@@ -30,17 +30,14 @@ static range looping_counts(const uint8_t *code) {
     bool loads = head.operation == LDA || head.operation == LDX || head.operation == LDY;
     bool reads_timer = head.mode == ABS && fa_is_riot_io(address) && address & 4;
     if (reads_timer && address & 1) /* TIMINT, which is 0 until the timer expires */
-        return (loads || head.operation == BIT) && (branch == BPL || branch == BEQ)
-                   ? (range){0, 255} : none;
+        return (loads || head.operation == BIT) && (branch == BPL || branch == BEQ) ? (range){0, 255} : none;
     if ((reads_timer && loads) || head.operation == DEX || head.operation == DEY)
         return branch == BNE ? (range){1, 255} : branch == BPL ? (range){0, 127} : none;
     return none;
 }
 
 /* The unit of bank switching: a piece of this size is always mapped as a whole. */
-static unsigned piece_bytes(const fa_rom *rom) {
-    return rom->kind == FA_E0 ? FA_SLICE : rom->kind == FA_2K ? FA_BANK / 2 : FA_BANK;
-}
+static unsigned piece_bytes(const fa_rom *rom) { return rom->kind == FA_E0 ? FA_SLICE : rom->kind == FA_2K ? FA_BANK / 2 : FA_BANK; }
 
 /* Whether `length` bytes from `offset` are pure ROM, and are followed by more of the same piece. */
 static bool is_straight(const fa_rom *rom, unsigned offset, unsigned length) {
@@ -57,8 +54,7 @@ static fa_decoded decode(const fa_rom *rom, unsigned offset) {
 
     fa_decoded decoded = {FA_GENERIC + code[0], (uint16_t)operand_at(code)};
     if (opcode.mode == REL) {
-        if ((next + (int8_t)code[1]) / piece_bytes(rom) != offset / piece_bytes(rom))
-            return fetched;
+        if ((next + (int8_t)code[1]) / piece_bytes(rom) != offset / piece_bytes(rom)) return fetched;
         decoded.operand |= fa_branch_penalty(next, (int8_t)code[1]) << 8;
     } else if (opcode.mode == ZP && fa_is_ram(code[1])) {
         decoded.handler = FA_IN_RAM + code[0];
@@ -82,7 +78,6 @@ uint32_t fa_idle_cycles(const fa_console *console, unsigned offset, uint32_t cyc
     range counts = looping_counts(rom->image + offset);
     unsigned read_cycles = fa_opcodes[rom->image[offset]].cycles;
     unsigned round = fa_round_cycles(read_cycles, rom->code + offset + FA_LENGTH(ABS));
-    uint32_t sure =
-        fa_timer_cycles_within(&console->timer, cycle + read_cycles, counts.low, counts.high);
+    uint32_t sure = fa_timer_cycles_within(&console->timer, cycle + read_cycles, counts.low, counts.high);
     return (sure + round - 1) / round * round;
 }

@@ -34,7 +34,5 @@ FA_INLINE unsigned fa_round_cycles(unsigned head_cycles, const fa_decoded *branc
 
 /* The counter at the start of a countdown's last round: 1 under BNE, and 0 under BPL. BPL also
    leaves the loop at once if the counter starts above FA_HIGHEST_BPL_COUNT. */
-FA_INLINE uint8_t fa_last_count(const fa_decoded *branch) {
-    return fa_opcodes[branch->handler % 256].operation == BNE;
-}
+FA_INLINE uint8_t fa_last_count(const fa_decoded *branch) { return fa_opcodes[branch->handler % 256].operation == BNE; }
 enum { FA_HIGHEST_BPL_COUNT = 128 };

@@ -38,18 +38,14 @@ static void execute_immediate(core *c, uint8_t code, uint8_t value) {
 FA_NOINLINE void execute_undocumented(core *c, uint8_t code) {
     enum { STORE = 4, LOAD = 5 };
     static const uint8_t MODES[8] = {IZX, ZP, IMM, ABS, IZY, ZPX, ABY, ABX};
-    static const uint8_t STORE_CYCLES[8] = {6, 3, 2, 4, 6, 4, 5, 5};
-    static const uint8_t LOAD_CYCLES[8] = {6, 4, 2, 4, 5, 4, 4, 4};
-    static const uint8_t MODIFY_CYCLES[8] = {8, 5, 2, 6, 8, 6, 7, 7};
-    static const uint8_t FIRST[8] = {ASL, ROL, LSR, ROR, 0, 0, DEC, INC};
-    static const uint8_t THEN[8] = {ORA, AND, EOR, ADC, 0, 0, CMP, SBC};
+    static const uint8_t STORE_CYCLES[8] = {6, 3, 2, 4, 6, 4, 5, 5}, LOAD_CYCLES[8] = {6, 4, 2, 4, 5, 4, 4, 4},
+                         MODIFY_CYCLES[8] = {8, 5, 2, 6, 8, 6, 7, 7};
+    static const uint8_t FIRST[8] = {ASL, ROL, LSR, ROR, 0, 0, DEC, INC}, THEN[8] = {ORA, AND, EOR, ADC, 0, 0, CMP, SBC};
     fa_cpu *cpu = &c->console->cpu;
     unsigned group = code >> 5, column = code >> 2 & 7;
     fa_mode mode = MODES[column];
-    if ((group == STORE || group == LOAD) && code != 0x9C)
-        mode = mode == ZPX ? ZPY : mode == ABX ? ABY : mode;
-    c->cycles +=
-        (group == STORE ? STORE_CYCLES : group == LOAD ? LOAD_CYCLES : MODIFY_CYCLES)[column];
+    if ((group == STORE || group == LOAD) && code != 0x9C) mode = mode == ZPX ? ZPY : mode == ABX ? ABY : mode;
+    c->cycles += (group == STORE ? STORE_CYCLES : group == LOAD ? LOAD_CYCLES : MODIFY_CYCLES)[column];
     uint16_t address = address_of(c, group == LOAD ? LDA : STA, mode, fetch_operand(c, mode));
 
     if (mode == IMM) {
@@ -77,10 +73,8 @@ fa_status fa_cpu_run_general(fa_console *console) {
     c.last_on_bus = console->last_on_bus;
     for (int count = 0; count < INSTRUCTIONS_IN_A_CALL && status == FA_OPEN; count++) {
         uint8_t code = cpu->last_opcode = read_byte(&c, c.pc++);
-#define CASE_OF(opcode, operation, mode, basic_cycles)                                   \
-    case opcode:                                                                         \
-        c.cycles += basic_cycles, execute(&c, operation, mode, fetch_operand(&c, mode)); \
-        break;
+#define CASE_OF(opcode, operation, mode, basic_cycles) \
+    case opcode: c.cycles += basic_cycles, execute(&c, operation, mode, fetch_operand(&c, mode)); break;
         switch (code) {
             FA_OPCODES(CASE_OF)
         default:

@@ -32,8 +32,7 @@ FA_INLINE unsigned result_with(bool negative, bool zero) { return negative << 8 
 
 FA_INLINE core core_of(fa_console *console, unsigned result) {
     const fa_cpu *cpu = &console->cpu;
-    return (core){console, console->cycles, cpu->a, cpu->x, cpu->y, cpu->carry, result, cpu->pc,
-                  0, false, false};
+    return (core){console, console->cycles, cpu->a, cpu->x, cpu->y, cpu->carry, result, cpu->pc, 0, false, false};
 }
 
 /* Writes the registers back; the caller stores N and Z. */
@@ -93,8 +92,7 @@ FA_INLINE void write_byte(core *c, unsigned address, uint8_t value) {
         unsigned port = address % FA_TIA_PORTS;
         write_tia(c, port, value);
         /* WSYNC halts the CPU only if the access before it was a read. */
-        if (port == FA_WSYNC && !c->just_wrote)
-            c->cycles = fa_tia_next_line(&console->tia, c->cycles);
+        if (port == FA_WSYNC && !c->just_wrote) c->cycles = fa_tia_next_line(&console->tia, c->cycles);
     }
     c->just_wrote = true;
     c->last_on_bus = value;
@@ -116,8 +114,8 @@ FA_INLINE void pull_pc(core *c) {
 
 FA_INLINE void push_flags(core *c) {
     const fa_cpu *cpu = &c->console->cpu;
-    push(c, is_negative(c) << 7 | cpu->overflow << 6 | 0x30 | cpu->decimal << 3 |
-                cpu->interrupts_off << 2 | is_zero(c) << 1 | c->carry);
+    push(c, is_negative(c) << 7 | cpu->overflow << 6 | 0x30 | cpu->decimal << 3 | cpu->interrupts_off << 2 |
+                is_zero(c) << 1 | c->carry);
 }
 
 FA_INLINE void pull_flags(core *c) {
@@ -170,8 +168,7 @@ FA_INLINE void add(core *c, uint8_t value, bool subtract) {
         c->carry = sum >> 8;
         cpu->overflow = (a ^ sum) & (addend ^ sum) & 0x80;
     } else {
-        int total = from_decimal(a) +
-                    (subtract ? -from_decimal(value) - !c->carry : from_decimal(value) + c->carry);
+        int total = from_decimal(a) + (subtract ? -from_decimal(value) - !c->carry : from_decimal(value) + c->carry);
         /* ALE quirk: below -100 its look-up lands in the table for the opposite conversion. */
         uint8_t wrapped = (uint8_t)(total < 0 ? total + 100 : total);
         c->a = total < -100 ? (uint8_t)from_decimal(wrapped) : to_decimal(wrapped);

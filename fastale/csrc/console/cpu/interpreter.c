@@ -88,8 +88,7 @@ bool fa_cpu_run_fast(fa_console *console) {
     const fa_decoded *at = rom->code;
     unsigned origin = 0;
     core c = core_of(console, result_with(cpu->negative, cpu->zero));
-    FA_HANDLER_TABLE(FA_HANDLERS, FA_OPCODES(ADDRESSES_OF)
-                     [FA_FETCHED] = &&fetch, [FA_TIMER_WAIT] = &&timer_wait,
+    FA_HANDLER_TABLE(FA_HANDLERS, FA_OPCODES(ADDRESSES_OF) [FA_FETCHED] = &&fetch, [FA_TIMER_WAIT] = &&timer_wait,
                      [FA_X_COUNTDOWN] = &&x_countdown, [FA_Y_COUNTDOWN] = &&y_countdown);
 
 between_instructions:

@@ -1,4 +1,4 @@
-/* The fast path's opcodes: the documented ones and the NOPs. general.c has the rest. */
+/* The fast path's opcodes: the documented ones, and the undocumented NOPs. general.c has the rest. */
 #pragma once
 
 #include <stdbool.h>
@@ -14,8 +14,7 @@ typedef enum {
     ASL, LSR, ROL, ROR, INC, DEC,
     BPL, BMI, BVC, BVS, BCC, BCS, BNE, BEQ,
     JMP, JSR, RTS, RTI, BRK,
-    PHA, PLA, PHP, PLP, TAX, TXA, TAY, TYA, TSX, TXS, INX, DEX, INY, DEY,
-    CLC, SEC, CLI, SEI, CLD, SED, CLV,
+    PHA, PLA, PHP, PLP, TAX, TXA, TAY, TYA, TSX, TXS, INX, DEX, INY, DEY, CLC, SEC, CLI, SEI, CLD, SED, CLV,
 } fa_operation;
 
 #define FA_READS(operation) (LDA <= (operation) && (operation) <= NOP)

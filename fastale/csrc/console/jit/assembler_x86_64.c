@@ -10,12 +10,10 @@
 enum { RAX, RCX, RDX, RBX, RSP, RBP, RSI, RDI, R8, R9, R10, R11, R12, R13, R14, R15 };
 enum { PUSH = 0x50, POP = 0x58, RETURN = 0xC3, DIRECT = 0xC0 };
 
-static const uint8_t NUMBERS[FA_REGISTERS] = {
-    0, RDI, RSI, RDX, RCX, RBX, RBP, R8, R9, R10, R11, R12, R13, R14, R15};
+static const uint8_t NUMBERS[FA_REGISTERS] = {0, RDI, RSI, RDX, RCX, RBX, RBP, R8, R9, R10, R11, R12, R13, R14, R15};
 /* Six pushes and a return address each, for the prologue and a thunk, keep the stack aligned to 16
    bytes at a call to C. RAX is there to make up the six. */
-static const uint8_t CALLEE_SAVED[] = {RBX, RBP, R12, R13, R14, R15};
-static const uint8_t CALLER_SAVED[] = {RDI, R8, R9, R10, R11, RAX};
+static const uint8_t CALLEE_SAVED[] = {RBX, RBP, R12, R13, R14, R15}, CALLER_SAVED[] = {RDI, R8, R9, R10, R11, RAX};
 
 static void put(fa_code *code, int bytes, int64_t value) {
     memcpy(code->next, &value, bytes);
@@ -67,8 +65,7 @@ static void copy(fa_code *code, int bytes, int to, fa_sum from) {
 }
 
 void fa_emit(fa_code *code, fa_arithmetic operation, fa_register target, fa_sum operand) {
-    static const uint8_t GROUP[] = {
-        [FA_ADD] = 0, [FA_OR] = 1, [FA_AND] = 4, [FA_SUBTRACT] = 5, [FA_XOR] = 6};
+    static const uint8_t GROUP[] = {[FA_ADD] = 0, [FA_OR] = 1, [FA_AND] = 4, [FA_SUBTRACT] = 5, [FA_XOR] = 6};
     int to = NUMBERS[target], from = NUMBERS[operand.base];
     switch (operation) {
     case FA_COPY: copy(code, 4, to, operand); break;
@@ -91,9 +88,7 @@ static void set_wide(fa_code *code, int to, uintptr_t value) {
     put(code, 8, (int64_t)value);
 }
 
-void fa_emit_pointer(fa_code *code, fa_register to, const void *pointer) {
-    set_wide(code, NUMBERS[to], (uintptr_t)pointer);
-}
+void fa_emit_pointer(fa_code *code, fa_register to, const void *pointer) { set_wide(code, NUMBERS[to], (uintptr_t)pointer); }
 
 void fa_emit_load(fa_code *code, int bytes, fa_register to, fa_sum address) {
     on_memory(code, bytes < 4 ? 4 : bytes, bytes < 4 ? 0x0FB5 + bytes : 0x8B, NUMBERS[to], address);
@@ -103,11 +98,9 @@ void fa_emit_store(fa_code *code, int bytes, fa_sum address, fa_register from) {
     on_memory(code, bytes, bytes == 1 ? 0x88 : 0x89, NUMBERS[from], address);
 }
 
-uint8_t *fa_emit_branch(fa_code *code, fa_condition condition, fa_register tested,
-                        int32_t constant) {
+uint8_t *fa_emit_branch(fa_code *code, fa_condition condition, fa_register tested, int32_t constant) {
     static const uint16_t JUMPS[] = {
-        [FA_ALWAYS] = 0xE9,      [FA_ANY_BITS] = 0x0F85, [FA_NO_BITS] = 0x0F84,
-        [FA_NOT_BELOW] = 0x0F83, [FA_AT_LEAST] = 0x0F8D,
+        [FA_ALWAYS] = 0xE9, [FA_ANY_BITS] = 0x0F85, [FA_NO_BITS] = 0x0F84, [FA_NOT_BELOW] = 0x0F83, [FA_AT_LEAST] = 0x0F8D,
     };
     if (condition == FA_ANY_BITS || condition == FA_NO_BITS) {
         int bytes = constant & ~0xFF ? 4 : 1;
@@ -121,13 +114,9 @@ uint8_t *fa_emit_branch(fa_code *code, fa_condition condition, fa_register teste
     return code->next;
 }
 
-void fa_patch_branch(uint8_t *branch, const uint8_t *target) {
-    put(&(fa_code){branch - 4}, 4, target - branch);
-}
+void fa_patch_branch(uint8_t *branch, const uint8_t *target) { put(&(fa_code){branch - 4}, 4, target - branch); }
 
-void fa_emit_jump_to(fa_code *code, fa_register target) {
-    on_register(code, 4, 0xFF, 4, NUMBERS[target]);
-}
+void fa_emit_jump_to(fa_code *code, fa_register target) { on_register(code, 4, 0xFF, 4, NUMBERS[target]); }
 
 static void push_all(fa_code *code, const uint8_t *six) {
     for (int i = 0; i < 6; i++) begin(code, 4, PUSH + six[i] % 8, 0, 0, six[i]);

@@ -15,8 +15,7 @@ typedef struct {
 } memory;
 
 static memory memory_in_console(size_t field, unsigned address) {
-    return (memory){PLUS(CONSOLE, field + address % FA_RAM_BYTES),
-                    FA_RAM_BYTES - address % FA_RAM_BYTES};
+    return (memory){PLUS(CONSOLE, field + address % FA_RAM_BYTES), FA_RAM_BYTES - address % FA_RAM_BYTES};
 }
 
 /* Clobbers VALUE. */
@@ -24,16 +23,13 @@ static memory memory_at(jit *j, unsigned address, int access) {
     const fa_rom *rom = j->rom;
     if (fa_is_ram(address)) return memory_in_console(offsetof(fa_console, ram), address);
     if (!fa_is_cartridge(address) || access == (READING | WRITING)) return (memory){.room = 0};
-    if (fa_is_ram_port(rom, address, access == READING))
-        return memory_in_console(offsetof(fa_console, cartridge.ram), address);
+    if (fa_is_ram_port(rom, address, access == READING)) return memory_in_console(offsetof(fa_console, cartridge.ram), address);
     if (access == WRITING || !fa_is_pure_rom(rom, address)) return (memory){.room = 0};
 
-    unsigned pure = rom->first_pure + rom->pure_count - address % FA_BANK;
-    unsigned in_slice = FA_SLICE - address % FA_SLICE;
+    unsigned pure = rom->first_pure + rom->pure_count - address % FA_BANK, in_slice = FA_SLICE - address % FA_SLICE;
     int offset = fa_static_offset(rom, j->offset, address);
     if (offset >= 0) return (memory){PLUS(IMAGE, offset), pure};
-    size_t slot = address / FA_SLICE % 16 * sizeof(uint16_t);
-    fa_emit_load(j->code, 2, VALUE, PLUS(CONSOLE, offsetof(fa_console, cartridge.offsets) + slot));
+    fa_emit_load(j->code, 2, VALUE, PLUS(CONSOLE, offsetof(fa_console, cartridge.offsets) + address / FA_SLICE % 16 * sizeof(uint16_t)));
     EMIT(COPY_POINTER, VALUE, OF(IMAGE, VALUE));
     return (memory){PLUS(VALUE, address % FA_SLICE), in_slice};
 }
@@ -53,8 +49,7 @@ typedef struct {
 } target;
 
 /* The byte of RAM at the zero-page address in ADDRESS, once RAM_BIT is known to be set. */
-static const fa_sum RAM_AT_ADDRESS = {CONSOLE, ADDRESS,
-                                      (int32_t)offsetof(fa_console, ram) - RAM_BIT};
+static const fa_sum RAM_AT_ADDRESS = {CONSOLE, ADDRESS, (int32_t)offsetof(fa_console, ram) - RAM_BIT};
 
 static target in_low_page(jit *j, fa_sum address) {
     EMIT(COPY, ADDRESS, address);
@@ -76,8 +71,7 @@ static target through_pointer(jit *j, unsigned at, fa_register before, fa_regist
 }
 
 static target target_of(jit *j, fa_mode mode, unsigned operand, int access) {
-    fa_register index =
-        mode == ZPX || mode == ABX ? X : mode == ZPY || mode == ABY ? Y : FA_NO_REGISTER;
+    fa_register index = mode == ZPX || mode == ABX ? X : mode == ZPY || mode == ABY ? Y : FA_NO_REGISTER;
     if (mode == IZX) return through_pointer(j, operand, X, FA_NO_REGISTER);
     if (mode == IZY) return through_pointer(j, operand, FA_NO_REGISTER, Y);
     if (mode == ZPX || mode == ZPY) return in_low_page(j, PLUS(index, operand));
@@ -85,11 +79,9 @@ static target target_of(jit *j, fa_mode mode, unsigned operand, int access) {
     memory found = memory_at(j, operand, access);
     if (found.room) {
         bool may_cross = index && operand % PAGE && operand % PAGE + found.room > PAGE;
-        return (target){MEMORY, indexed(j, found, index),
-                        PLUS(may_cross ? index : FA_NO_REGISTER, operand % PAGE)};
+        return (target){MEMORY, indexed(j, found, index), PLUS(may_cross ? index : FA_NO_REGISTER, operand % PAGE)};
     }
-    bool is_chip =
-        !fa_is_cartridge(operand) || (access == READING && fa_is_dpc_register(j->rom, operand));
+    bool is_chip = !fa_is_cartridge(operand) || (access == READING && fa_is_dpc_register(j->rom, operand));
     if (!index) return (target){.kind = is_chip ? CHIP : UNUSUAL, .sum = NUMBER(operand)};
     if (operand >= 2 * PAGE) return (target){.kind = UNUSUAL};
     exit_if(j, FA_NOT_BELOW, index, PAGE - operand % PAGE);
@@ -191,8 +183,7 @@ static void wait_for_line(jit *j) {
 
 /* Appends a TIA write to the log. `port` is a constant, or ADDRESS. */
 static void log_write(jit *j, fa_sum port, fa_register value) {
-    EMIT(COPY, SPARE,
-         OF(CYCLES, OVERRUN, j->owed + (port.constant << 8 * offsetof(fa_write, port))));
+    EMIT(COPY, SPARE, OF(CYCLES, OVERRUN, j->owed + (port.constant << 8 * offsetof(fa_write, port))));
     fa_emit_store(j->code, 4, OF(LOG), SPARE);
     if (port.base) STORE(PLUS(LOG, offsetof(fa_write, port)), port.base);
     STORE(PLUS(LOG, offsetof(fa_write, value)), value);
@@ -200,9 +191,7 @@ static void log_write(jit *j, fa_sum port, fa_register value) {
 }
 
 /* Any TIA register but VSYNC and VBLANK, whose writes must take effect at once. */
-static bool is_ordinary_port(unsigned address) {
-    return fa_is_tia(address) && address % FA_TIA_PORTS >= FA_WSYNC;
-}
+static bool is_ordinary_port(unsigned address) { return fa_is_tia(address) && address % FA_TIA_PORTS >= FA_WSYNC; }
 
 static bool write_chip(jit *j, unsigned address, fa_register value) {
     unsigned port = address % FA_TIA_PORTS;

@@ -39,9 +39,7 @@ static void add(jit *j, fa_sum value, bool subtract) {
     EMIT(LOW_BYTE, A, OF(CARRY));
 }
 
-static fa_sum last_byte(fa_mode mode, unsigned operand) {
-    return NUMBER(mode < ABS ? operand : operand >> 8);
-}
+static fa_sum last_byte(fa_mode mode, unsigned operand) { return NUMBER(mode < ABS ? operand : operand >> 8); }
 
 static bool compile_read(jit *j, fa_operation operation, fa_mode mode, unsigned operand) {
     fa_register own = register_of(operation), to = operation <= LDY ? own : VALUE;
@@ -50,8 +48,7 @@ static bool compile_read(jit *j, fa_operation operation, fa_mode mode, unsigned 
         LOAD(SPARE, FIELD(cpu.decimal));
         exit_if(j, FA_ANY_BITS, SPARE, 1);
     }
-    if (mode > IMM && !read(j, target_of(j, mode, operand, READING), last_byte(mode, operand), to))
-        return false;
+    if (mode > IMM && !read(j, target_of(j, mode, operand, READING), last_byte(mode, operand), to)) return false;
 
     switch (operation) {
     case ORA: EMIT(OR, A, value); break;
@@ -122,8 +119,7 @@ static void compile_branch(jit *j, fa_operation operation, unsigned operand) {
         fa_register flag;
         int bits;
     } TESTS[] = {{RESULT, NEGATIVE_BITS}, {SPARE, 1}, {CARRY, CARRY_BIT}, {RESULT, 0xFF}};
-    unsigned pair = (operation - BPL) / 2;
-    unsigned destination = j->offset + FA_LENGTH(REL) + (int8_t)operand;
+    unsigned pair = (operation - BPL) / 2, destination = j->offset + FA_LENGTH(REL) + (int8_t)operand;
     bool if_set = (operation - BPL) % 2 != (operation >= BNE);
     if (destination <= j->offset) exit_if_overrun(j);
     if (TESTS[pair].flag == SPARE) LOAD(SPARE, FIELD(cpu.overflow));
@@ -266,8 +262,7 @@ static void skip_timer_wait(jit *j) {
 static void skip_countdown(jit *j, fa_register counter) {
     const fa_decoded *branch = j->rom->code + j->offset + 1;
     int last = fa_last_count(branch);
-    uint8_t *negative =
-        last ? NULL : branch_off(j, FA_NOT_BELOW, counter, FA_HIGHEST_BPL_COUNT + 1);
+    uint8_t *negative = last ? NULL : branch_off(j, FA_NOT_BELOW, counter, FA_HIGHEST_BPL_COUNT + 1);
     EMIT(COPY, SPARE, PLUS(counter, -last));
     EMIT(LOW_BYTE, SPARE, OF(SPARE));
     EMIT(MULTIPLY, SPARE, NUMBER(fa_round_cycles(2, branch)));
@@ -282,15 +277,13 @@ bool fa_jit_instruction(jit *j) {
     fa_operation operation = opcode.operation;
     fa_mode mode = opcode.mode;
     if (decoded.handler == FA_TIMER_WAIT) skip_timer_wait(j);
-    if (decoded.handler == FA_X_COUNTDOWN || decoded.handler == FA_Y_COUNTDOWN)
-        skip_countdown(j, register_of(operation));
+    if (decoded.handler == FA_X_COUNTDOWN || decoded.handler == FA_Y_COUNTDOWN) skip_countdown(j, register_of(operation));
 
     bool compiled = true;
     j->owed += opcode.cycles;
     if (decoded.handler == FA_FETCHED) compiled = false;
     else if (FA_READS(operation)) compiled = compile_read(j, operation, mode, decoded.operand);
-    else if (FA_STORES(operation))
-        compiled = write(j, target_of(j, mode, decoded.operand, WRITING), register_of(operation));
+    else if (FA_STORES(operation)) compiled = write(j, target_of(j, mode, decoded.operand, WRITING), register_of(operation));
     else if (FA_MODIFIES(operation) && mode == IMP) modify_register(j, operation, A);
     else if (FA_MODIFIES(operation)) compiled = compile_modify(j, operation, mode, decoded.operand);
     else if (FA_JUMPS(operation)) compiled = compile_jump(j, operation, mode, decoded.operand);

@@ -63,14 +63,11 @@ bool fa_jit_instruction(jit *j);
 #define LOAD(target, address) fa_emit_load(j->code, 1, target, address)
 #define STORE(address, source) fa_emit_store(j->code, 1, address, source)
 
-static inline void branch_to(jit *j, const uint8_t *target, fa_condition condition,
-                             fa_register tested, int32_t constant) {
+static inline void branch_to(jit *j, const uint8_t *target, fa_condition condition, fa_register tested, int32_t constant) {
     fa_patch_branch(fa_emit_branch(j->code, condition, tested, constant), target);
 }
 
-static inline void jump_to(jit *j, const uint8_t *target) {
-    branch_to(j, target, FA_ALWAYS, FA_NO_REGISTER, 0);
-}
+static inline void jump_to(jit *j, const uint8_t *target) { branch_to(j, target, FA_ALWAYS, FA_NO_REGISTER, 0); }
 
 static inline void pay_down_to(jit *j, int32_t owed) {
     if (j->owed != owed) EMIT(ADD, CYCLES, NUMBER(j->owed - owed));
@@ -101,11 +98,9 @@ static inline void settle_with(jit *j, unsigned offset) {
     pay_down_to(j, j->entries[offset].owed);
 }
 
-static inline void go_to(jit *j, unsigned offset, fa_condition condition, fa_register tested,
-                         int32_t constant) {
+static inline void go_to(jit *j, unsigned offset, fa_condition condition, fa_register tested, int32_t constant) {
     settle_with(j, offset);
-    j->branches[j->branch_count++] =
-        (forward_branch){fa_emit_branch(j->code, condition, tested, constant), offset};
+    j->branches[j->branch_count++] = (forward_branch){fa_emit_branch(j->code, condition, tested, constant), offset};
 }
 
 /* Sets `target` to ADDRESS's offset in the image, as fa_rom_offset does. Clobbers SPARE. */
@@ -113,8 +108,7 @@ static inline void find_in_image(jit *j, fa_register target) {
     EMIT(COPY, SPARE, OF(ADDRESS));
     EMIT(SHIFT_RIGHT, SPARE, NUMBER(9));
     EMIT(AND, SPARE, NUMBER(15 * sizeof(uint16_t)));
-    fa_emit_load(j->code, 2, SPARE,
-                 (fa_sum){CONSOLE, SPARE, offsetof(fa_console, cartridge.offsets)});
+    fa_emit_load(j->code, 2, SPARE, (fa_sum){CONSOLE, SPARE, offsetof(fa_console, cartridge.offsets)});
     EMIT(COPY, target, OF(ADDRESS));
     EMIT(AND, target, NUMBER(FA_SLICE - 1));
     EMIT(ADD, target, OF(SPARE));

@@ -12,8 +12,7 @@
 enum { MOST_CODE_BYTES = 256 };
 
 static size_t mapped_bytes(const fa_rom *rom) {
-    return fa_cartridge_specs[rom->kind].size * (sizeof(entry) + 2 * MOST_CODE_BYTES) +
-           4 * MOST_CODE_BYTES;
+    return fa_cartridge_specs[rom->kind].size * (sizeof(entry) + 2 * MOST_CODE_BYTES) + 4 * MOST_CODE_BYTES;
 }
 
 static void emit_exit(jit *j) {
@@ -63,8 +62,7 @@ static void emit_dispatch(jit *j) {
    offset after the last. */
 static unsigned compile_run(jit *j, unsigned offset) {
     j->owed = j->entries[offset].owed;
-    for (bool follows = true; follows;
-         offset += FA_LENGTH(fa_opcodes[j->rom->image[offset]].mode)) {
+    for (bool follows = true; follows; offset += FA_LENGTH(fa_opcodes[j->rom->image[offset]].mode)) {
         if (j->entries[offset].start) {
             go_to(j, offset, FA_ALWAYS, FA_NO_REGISTER, 0);
             break;
@@ -101,8 +99,7 @@ static uint8_t *compile_rom(jit *j) {
 }
 
 void fa_jit_compile(fa_rom *rom) {
-    void *memory =
-        mmap(NULL, mapped_bytes(rom), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANON, -1, 0);
+    void *memory = mmap(NULL, mapped_bytes(rom), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANON, -1, 0);
     if (memory == MAP_FAILED) return;
     rom->jit_memory = memory;
     jit *j = calloc(1, sizeof *j);
@@ -112,8 +109,7 @@ void fa_jit_compile(fa_rom *rom) {
         rom->run_jit = (fa_jit_entry)compile_rom(j);
         free(j);
     }
-    if (!rom->run_jit || mprotect(memory, mapped_bytes(rom), PROT_READ | PROT_EXEC))
-        fa_jit_free(rom);
+    if (!rom->run_jit || mprotect(memory, mapped_bytes(rom), PROT_READ | PROT_EXEC)) fa_jit_free(rom);
 }
 
 void fa_jit_free(fa_rom *rom) {

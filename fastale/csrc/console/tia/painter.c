@@ -33,12 +33,10 @@ static void paint_stretch(fa_tia *tia, int32_t from, int32_t to) {
     const int32_t edge = sizeof BLACK;
     from = from < FA_BLANK_CLOCKS ? at_most(to, FA_BLANK_CLOCKS) : from;
     if (from < to) {
-        unsigned left = from - FA_BLANK_CLOCKS, right = to - FA_BLANK_CLOCKS;
-        unsigned last_four = right / 4 * 4;
+        unsigned left = from - FA_BLANK_CLOCKS, right = to - FA_BLANK_CLOCKS, last_four = right / 4 * 4;
         uint8_t row[FA_ROW_PIXELS];
         tia->collisions |= tia->beam.output.raster->paint_row(&tia->look, left, right, row);
-        if (left <= last_four && last_four < right && paints_in_fours(tia, last_four))
-            right = last_four + 4;
+        if (left <= last_four && last_four < right && paints_in_fours(tia, last_four)) right = last_four + 4;
         put(tia, row + left, right - left);
     }
     if (tia->blank_pending && from < edge) {
@@ -54,8 +52,7 @@ FA_NOINLINE void paint_until(fa_tia *tia, int32_t clock) {
     clock = at_most(clock, start + fa_window_length(tia));
     while (tia->drawn < clock) {
         if (!tia->left_in_line) end_line(tia), tia->left_in_line = FA_LINE_CLOCKS;
-        int32_t from = FA_LINE_CLOCKS - tia->left_in_line;
-        int32_t length = at_most(tia->left_in_line, clock - tia->drawn);
+        int32_t from = FA_LINE_CLOCKS - tia->left_in_line, length = at_most(tia->left_in_line, clock - tia->drawn);
         paint_stretch(tia, from, from + length);
         tia->drawn += length;
         tia->left_in_line -= length;
@@ -70,8 +67,7 @@ FA_INLINE void expect_relatch(fa_tia *tia) { tia->beam.settled = false; }
 FA_INLINE void blank_edge(fa_tia *tia) { tia->blank_pending = true; }
 
 void fa_painter_start(fa_tia *tia, const fa_raster *raster, uint8_t *pixels) {
-    tia->beam = (fa_beam){
-        .overrun_cycle = fa_overrun_cycle(tia), .output.raster = raster, .canvas = pixels};
+    tia->beam = (fa_beam){.overrun_cycle = fa_overrun_cycle(tia), .output.raster = raster, .canvas = pixels};
     show_registers(tia);
 }
 
@@ -90,7 +86,6 @@ void fa_painter_write(fa_tia *tia, unsigned port, uint8_t value, uint32_t cycle)
 void fa_painter_gray(fa_tia *tia) {
     uint32_t row = tia->current_line > tia->first_line ? tia->current_line - tia->first_line : 0;
     for (; row < tia->height; row++)
-        for (uint8_t *pixel = tia->beam.canvas + row * FA_ROW_PIXELS, *end = pixel + FA_ROW_PIXELS;
-             pixel < end; pixel++)
+        for (uint8_t *pixel = tia->beam.canvas + row * FA_ROW_PIXELS, *end = pixel + FA_ROW_PIXELS; pixel < end; pixel++)
             *pixel = (*pixel & 15) >> 1;
 }

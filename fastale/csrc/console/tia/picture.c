@@ -12,8 +12,7 @@ void fa_picture_clear(fa_picture *picture) {
     picture->spans[1] = LIKE_NO_OTHER;
 }
 
-void fa_picture_end(fa_picture *__restrict picture, ptrdiff_t spans, int rows,
-                    const fa_picture *__restrict older) {
+void fa_picture_end(fa_picture *__restrict picture, ptrdiff_t spans, int rows, const fa_picture *__restrict older) {
     picture->rows = rows;
     picture->spans[spans] = LIKE_NO_OTHER;
     for (int y = 0; y <= FA_MOST_ROWS; y++)

@@ -25,9 +25,7 @@ enum {
     FA_FORMS,
 };
 
-FA_INLINE fa_shape fa_shape_of(unsigned form, unsigned position) {
-    return (fa_shape)(form << 8 | position);
-}
+FA_INLINE fa_shape fa_shape_of(unsigned form, unsigned position) { return (fa_shape)(form << 8 | position); }
 
 typedef struct {
     uint8_t colours[FA_COLOURS];

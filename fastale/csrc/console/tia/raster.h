@@ -13,8 +13,7 @@
 HELPER row player(const fa_span *span, int which) {
     fa_shape shape = span->shapes[which];
     uint32_t pattern = fa_shapes.patterns[shape >> 8 & 7][span->graphics[which]];
-    return both(load(&fa_shapes.shapes[shape]),
-                repeated(pattern << (shape & 31) | pattern >> (-shape & 31)));
+    return both(load(&fa_shapes.shapes[shape]), repeated(pattern << (shape & 31) | pattern >> (-shape & 31)));
 }
 
 HELPER void lay_out(const fa_span *span, row *objects) {
@@ -24,9 +23,9 @@ HELPER void lay_out(const fa_span *span, row *objects) {
     objects[FA_M0] = load(&fa_shapes.shapes[span->shapes[FA_M0]]);
     objects[FA_M1] = load(&fa_shapes.shapes[span->shapes[FA_M1]]);
     objects[FA_BALL] = load(&fa_shapes.shapes[span->shapes[FA_BALL]]);
-    objects[FA_PLAYFIELD] = either(
-        either(load(&playfield[0][span->playfield[0]]), load(&playfield[1][span->playfield[1]])),
-        load(&playfield[2][span->playfield[2]]));
+    objects[FA_PLAYFIELD] =
+        either(either(load(&playfield[0][span->playfield[0]]), load(&playfield[1][span->playfield[1]])),
+               load(&playfield[2][span->playfield[2]]));
 }
 
 /* The columns that a span passes through. */
@@ -50,22 +49,17 @@ HELPER unsigned collide(const fa_span *span) {
     row objects[FA_OBJECTS];
     lay_out(span, objects);
     row covered = objects[0], shared = repeated(0);
-#define COVER(object) \
-    shared = either(shared, both(covered, objects[object])), \
-    covered = either(covered, objects[object])
+#define COVER(object) shared = either(shared, both(covered, objects[object])), covered = either(covered, objects[object])
     COVER(1), COVER(2), COVER(3), COVER(4), COVER(5);
     if (is_empty(shared)) return 0;
     shared = both(shared, columns(span));
     unsigned latches = 0;
-#define TEST(latch, a, b) \
-    latches |= !is_empty(both(both(shared, objects[FA_##a]), objects[FA_##b])) << latch;
+#define TEST(latch, a, b) latches |= !is_empty(both(both(shared, objects[FA_##a]), objects[FA_##b])) << latch;
     LATCHES(TEST)
     return latches;
 }
 
-HELPER bool look_alike(const fa_span *a, const fa_span *b) {
-    return !memcmp(a, b, offsetof(fa_span, end));
-}
+HELPER bool look_alike(const fa_span *a, const fa_span *b) { return !memcmp(a, b, offsetof(fa_span, end)); }
 
 /* Flags the rows in which `span` differs from the older spans under it. Returns the first of those
    that ends after it. */
@@ -95,14 +89,12 @@ HELPER bool repeats(const fa_span *span, const fa_span *older) {
     return !differences;
 }
 
-KERNEL unsigned survey(fa_span *span, const fa_span *last, const fa_span **in_step,
-                       uint8_t *stale) {
+KERNEL unsigned survey(fa_span *span, const fa_span *last, const fa_span **in_step, uint8_t *stale) {
     const fa_span *older = *in_step;
     unsigned latches = 0;
     for (; span < last; span++) {
         if (span[-1].end == older[-1].end)
-            for (; span < last && repeats(span, older); span++, older++)
-                latches |= span->latches = older->latches;
+            for (; span < last && repeats(span, older); span++, older++) latches |= span->latches = older->latches;
         if (span == last) break;
         latches |= span->latches = (uint16_t)collide(span);
         older = flag_differences(span, older, stale);
@@ -124,13 +116,11 @@ HELPER bool has_only_playfield(const fa_span *span) {
 HELPER planes layered(const fa_span *span) {
     row objects[FA_OBJECTS];
     lay_out(span, objects);
-    row first = either(objects[FA_P0], objects[FA_M0]);
-    row second = either(objects[FA_P1], objects[FA_M1]);
+    row first = either(objects[FA_P0], objects[FA_M0]), second = either(objects[FA_P1], objects[FA_M1]);
     row field = either(objects[FA_PLAYFIELD], objects[FA_BALL]);
     /* ALE quirk: priority overrules score mode, unless the playfield is the only object enabled. */
     if (span->mode & FA_PRIORITY && !(span->mode & FA_SCORE && has_only_playfield(span)))
-        return (planes){either(field, without(second, first)),
-                        without(either(first, second), field)};
+        return (planes){either(field, without(second, first)), without(either(first, second), field)};
     if (span->mode & FA_SCORE) {
         row right = load(&fa_shapes.from[FA_ROW_PIXELS / 2]);
         first = either(first, without(objects[FA_PLAYFIELD], right));
@@ -145,8 +135,7 @@ HELPER uint32_t colours_of(const fa_span *span) {
     return colours;
 }
 
-HELPER void paint_part(uint8_t *pixels, planes shown, uint32_t colours, unsigned start,
-                       unsigned end) {
+HELPER void paint_part(uint8_t *pixels, planes shown, uint32_t colours, unsigned start, unsigned end) {
     uint8_t whole[FA_ROW_PIXELS];
     paint(whole, shown.low, shown.high, colours);
     memcpy(pixels + start, whole + start, end - start);
@@ -154,8 +143,7 @@ HELPER void paint_part(uint8_t *pixels, planes shown, uint32_t colours, unsigned
 
 /* Draws from row y up to the first row that is not stale, and returns that row. A row's spans are
    merged as bit planes, and painted when the row ends or the colours change. */
-HELPER unsigned draw_run(const fa_picture *picture, const fa_span *span, unsigned y,
-                         uint8_t *pixels) {
+HELPER unsigned draw_run(const fa_picture *picture, const fa_span *span, unsigned y, uint8_t *pixels) {
     planes merged = {repeated(0), repeated(0)};
     uint32_t colours = 0;
     for (unsigned x = 0, painted = 0;; x = span++->end & 255) {

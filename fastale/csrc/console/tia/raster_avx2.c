@@ -19,10 +19,8 @@ HELPER bool is_empty(row a) { return _mm256_testz_si256(a, a); }
 /* A byte of 0 or 1 for each bit of one of the four words that both lanes hold. */
 HELPER row spread(row words, int word) {
     const long long EACH = 0x0101010101010101, first = 4 * word * EACH;
-    row bytes = _mm256_shuffle_epi8(
-        words, _mm256_setr_epi64x(first, first + EACH, first + 2 * EACH, first + 3 * EACH));
-    return _mm256_min_epu8(both(bytes, _mm256_set1_epi64x((long long)0x8040201008040201)),
-                           _mm256_set1_epi8(1));
+    row bytes = _mm256_shuffle_epi8(words, _mm256_setr_epi64x(first, first + EACH, first + 2 * EACH, first + 3 * EACH));
+    return _mm256_min_epu8(both(bytes, _mm256_set1_epi64x((long long)0x8040201008040201)), _mm256_set1_epi8(1));
 }
 
 HELPER void paint_word(uint8_t *pixels, row low, row high, int word, row colours) {
@@ -32,13 +30,11 @@ HELPER void paint_word(uint8_t *pixels, row low, row high, int word, row colours
 }
 
 HELPER void paint(uint8_t *pixels, row low, row high, uint32_t colours) {
-    row left_low = _mm256_permute2x128_si256(low, low, 0);
-    row left_high = _mm256_permute2x128_si256(high, high, 0);
+    row left_low = _mm256_permute2x128_si256(low, low, 0), left_high = _mm256_permute2x128_si256(high, high, 0);
 #pragma GCC unroll 4
-    for (int word = 0; word < 4; word++)
-        paint_word(pixels + 32 * word, left_low, left_high, word, repeated(colours));
-    paint_word(pixels + 128, _mm256_permute2x128_si256(low, low, 0x11),
-               _mm256_permute2x128_si256(high, high, 0x11), 0, repeated(colours));
+    for (int word = 0; word < 4; word++) paint_word(pixels + 32 * word, left_low, left_high, word, repeated(colours));
+    paint_word(pixels + 128, _mm256_permute2x128_si256(low, low, 0x11), _mm256_permute2x128_si256(high, high, 0x11), 0,
+               repeated(colours));
 }
 
 #include "raster.h"

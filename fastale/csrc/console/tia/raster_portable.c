@@ -21,15 +21,9 @@ HELPER row repeated(uint32_t word) {
     return (row){twice, twice, twice};
 }
 
-HELPER row both(row a, row b) {
-    return (row){a.left & b.left, a.middle & b.middle, a.right & b.right};
-}
-HELPER row either(row a, row b) {
-    return (row){a.left | b.left, a.middle | b.middle, a.right | b.right};
-}
-HELPER row without(row a, row b) {
-    return (row){a.left & ~b.left, a.middle & ~b.middle, a.right & ~b.right};
-}
+HELPER row both(row a, row b) { return (row){a.left & b.left, a.middle & b.middle, a.right & b.right}; }
+HELPER row either(row a, row b) { return (row){a.left | b.left, a.middle | b.middle, a.right | b.right}; }
+HELPER row without(row a, row b) { return (row){a.left & ~b.left, a.middle & ~b.middle, a.right & ~b.right}; }
 HELPER bool is_empty(row a) { return !(a.left | a.middle | a.right); }
 
 #define EACH_BYTE UINT64_C(0x0101010101010101)
@@ -40,16 +34,12 @@ HELPER uint64_t spread(uint64_t bits) {
     return ((apart + 0x7F * EACH_BYTE) >> 7 & EACH_BYTE) * 255;
 }
 
-HELPER uint64_t choose(uint64_t mask, uint64_t set, uint64_t clear) {
-    return clear ^ (mask & (set ^ clear));
-}
+HELPER uint64_t choose(uint64_t mask, uint64_t set, uint64_t clear) { return clear ^ (mask & (set ^ clear)); }
 
-HELPER void paint_bits(uint8_t *pixels, uint64_t low, uint64_t high, int count,
-                       const uint64_t *colours) {
+HELPER void paint_bits(uint8_t *pixels, uint64_t low, uint64_t high, int count, const uint64_t *colours) {
     for (int x = 0; x < count; x += 8) {
         uint64_t odd = spread(low >> x);
-        uint64_t eight = choose(spread(high >> x), choose(odd, colours[3], colours[2]),
-                                choose(odd, colours[1], colours[0]));
+        uint64_t eight = choose(spread(high >> x), choose(odd, colours[3], colours[2]), choose(odd, colours[1], colours[0]));
         memcpy(pixels + x, &eight, sizeof eight);
     }
 }

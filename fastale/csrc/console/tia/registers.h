@@ -64,8 +64,7 @@ FA_INLINE void latch(fa_tia *tia, int object) { latch_as(tia, object, fa_form_of
 FA_INLINE void move(fa_tia *tia, int object, int distance) {
     int position = tia->positions[object] + distance;
     position += position < 0 ? FA_ROW_PIXELS : 0;
-    tia->positions[object] =
-        (uint8_t)(position < FA_ROW_PIXELS ? position : position - FA_ROW_PIXELS);
+    tia->positions[object] = (uint8_t)(position < FA_ROW_PIXELS ? position : position - FA_ROW_PIXELS);
 }
 
 /* ALE quirk: the starfield effect is a cycle of four lines that moves, widens and hides missile
@@ -90,8 +89,7 @@ FA_INLINE unsigned cycle_in_line(const fa_tia *tia, uint32_t cycle) {
 /* The position that RESP0 to RESBL give an object that takes `lag` pixels to start. */
 FA_INLINE uint8_t beam_position(const fa_tia *tia, uint32_t cycle, unsigned lag) {
     unsigned clock = 3 * cycle_in_line(tia, cycle);
-    return (uint8_t)(clock < FA_BLANK_CLOCKS ? lag - 2
-                                             : (clock - FA_BLANK_CLOCKS + lag) % FA_ROW_PIXELS);
+    return (uint8_t)(clock < FA_BLANK_CLOCKS ? lag - 2 : (clock - FA_BLANK_CLOCKS + lag) % FA_ROW_PIXELS);
 }
 
 /* ALE quirk: RESP hides the first copy until the next latch, unless the new position is in the
@@ -101,10 +99,8 @@ FA_NOINLINE void reset_player(fa_tia *tia, int player, uint32_t cycle) {
     unsigned position = beam_position(tia, cycle, 5), copies = tia->nusiz[player] & 7;
     unsigned moved = (position + FA_ROW_PIXELS - tia->positions[player]) % FA_ROW_PIXELS;
     unsigned into_copy = fa_player_width(copies) > 8 ? moved : moved % 16;
-    bool near_copy = fa_has_copy_at(copies, moved - into_copy);
-    bool hides_first = !near_copy || into_copy >= 4;
-    if (near_copy && into_copy - 4 < fa_player_width(copies))
-        draw_until(tia, (int32_t)(3 * cycle + 11));
+    bool near_copy = fa_has_copy_at(copies, moved - into_copy), hides_first = !near_copy || into_copy >= 4;
+    if (near_copy && into_copy - 4 < fa_player_width(copies)) draw_until(tia, (int32_t)(3 * cycle + 11));
     tia->positions[player] = (uint8_t)position;
     latch_as(tia, player, fa_form_of(tia, player) + 8 * hides_first);
     if (hides_first) expect_relatch(tia);
@@ -120,8 +116,7 @@ FA_NOINLINE void reset_missile_or_ball(fa_tia *tia, int object, uint32_t cycle) 
     };
     tia->positions[object] = beam_position(tia, cycle, 4);
     for (size_t i = 0; i < sizeof EXCEPTIONS / sizeof *EXCEPTIONS; i++)
-        if (EXCEPTIONS[i].object == object &&
-            3u * EXCEPTIONS[i].cycles_since_hmove == 3 * cycle - tia->last_hmove &&
+        if (EXCEPTIONS[i].object == object && 3u * EXCEPTIONS[i].cycles_since_hmove == 3 * cycle - tia->last_hmove &&
             EXCEPTIONS[i].clock == 3 * cycle_in_line(tia, cycle))
             tia->positions[object] = EXCEPTIONS[i].position;
     latch(tia, object);
@@ -148,14 +143,12 @@ FA_INLINE void apply_motion(fa_tia *tia, int object, int cycle) {
 /* Many games strobe HMOVE on every line, only for its black edge. */
 FA_INLINE bool moves_nothing(const fa_tia *tia, int cycle) {
     static const uint8_t NO_MOTIONS[FA_MOVABLES] = {0};
-    return tia->beam.settled && !fa_motion_distances[cycle][0] &&
-           !memcmp(tia->motions, NO_MOTIONS, FA_MOVABLES);
+    return tia->beam.settled && !fa_motion_distances[cycle][0] && !memcmp(tia->motions, NO_MOTIONS, FA_MOVABLES);
 }
 
 FA_INLINE void hmove(fa_tia *tia, uint32_t cycle) {
     int in_line = cycle_in_line(tia, cycle);
-    if (tia->allows_blanks && (in_line <= FA_LAST_EARLY_HMOVE || in_line == FA_LINE_CYCLES - 1))
-        blank_edge(tia);
+    if (tia->allows_blanks && (in_line <= FA_LAST_EARLY_HMOVE || in_line == FA_LINE_CYCLES - 1)) blank_edge(tia);
     tia->last_hmove = 3 * cycle;
     tia->starfield = false;
     if (moves_nothing(tia, in_line)) return;
@@ -220,8 +213,7 @@ FA_INLINE void set_graphics(fa_tia *tia, int player, uint8_t value) {
 
 /* ALE quirk: changing HMM0 from 7 to 6, exactly 21 cycles after HMOVE, starts the starfield. */
 FA_INLINE void set_first_missiles_motion(fa_tia *tia, uint8_t motion, uint32_t cycle) {
-    if (FA_RARELY(3 * cycle - tia->last_hmove == 3 * 21) && tia->motions[FA_M0] == 7 &&
-        motion == 6) {
+    if (FA_RARELY(3 * cycle - tia->last_hmove == 3 * 21) && tia->motions[FA_M0] == 7 && motion == 6) {
         reach(tia, FA_HMM0, cycle);
         tia->starfield = true;
         tia->starfield_phase = 0;

@@ -3,8 +3,7 @@
 fa_tables fa_shapes;
 
 static void fill(fa_mask *mask, unsigned start, unsigned width) {
-    for (unsigned x = start; x < start + width; x++)
-        mask->words[x % FA_ROW_PIXELS / 32] |= 1u << x % 32;
+    for (unsigned x = start; x < start + width; x++) mask->words[x % FA_ROW_PIXELS / 32] |= 1u << x % 32;
 }
 
 /* A stretched player starts one pixel late. */
@@ -19,21 +18,19 @@ static void fill_shape(unsigned form, unsigned position) {
             fill(&fa_shapes.shapes[fa_shape_of(form, position)], start + distance, width);
 }
 
-/* Half the playfield is 20 cells of four pixels: PF0's bits 4 to 7, PF1's 7 to 0, PF2's 0 to 7. */
+/* A half of the playfield is 20 cells of four pixels: PF0's bits 4 to 7, PF1's 7 to 0, PF2's 0 to 7. */
 static void fill_playfield(unsigned value) {
     for (unsigned cell = 0; cell < 20; cell++) {
         unsigned part = (cell + 4) / 8, bit = part == 1 ? 11 - cell : (cell + 4) % 8;
         for (int mirrored = 0; mirrored < 2 && value >> bit & 1; mirrored++) {
             fill(&fa_shapes.playfield[mirrored][part][value], 4 * cell, 4);
-            fill(&fa_shapes.playfield[mirrored][part][value],
-                 4 * (mirrored ? 39 - cell : 20 + cell), 4);
+            fill(&fa_shapes.playfield[mirrored][part][value], 4 * (mirrored ? 39 - cell : 20 + cell), 4);
         }
     }
 }
 
 static void fill_graphics(unsigned value) {
-    for (unsigned bit = 0; bit < 8; bit++)
-        fa_shapes.reflected[value] |= (value >> bit & 1) << (7 - bit);
+    for (unsigned bit = 0; bit < 8; bit++) fa_shapes.reflected[value] |= (value >> bit & 1) << (7 - bit);
     for (unsigned copies = 0; copies < 8; copies++)
         for (unsigned x = 0; x < 32; x++) {
             unsigned lit = value >> (7 - x / (fa_player_width(copies) / 8) % 8) & 1;

@@ -3,7 +3,9 @@
 
 #include "picture.h"
 
-/* Pixel x is bit x % 32 of word x / 32. A row takes five words, and the other three are 0. */
+enum { FA_MASK_WORDS = FA_ROW_PIXELS / 32 };
+
+/* Pixel x is bit x % 32 of word x / 32. The three words after those are 0. */
 typedef struct {
     _Alignas(32) uint32_t words[8];
 } fa_mask;
@@ -29,6 +31,4 @@ FA_INLINE bool fa_has_copy_at(unsigned copies, unsigned distance) {
     return distance % 16 == 0 && SIXTEENS[copies] >> distance / 16 & 1;
 }
 
-FA_INLINE unsigned fa_player_width(unsigned copies) {
-    return copies == 5 ? 16 : copies == 7 ? 32 : 8;
-}
+FA_INLINE unsigned fa_player_width(unsigned copies) { return copies == 5 ? 16 : copies == 7 ? 32 : 8; }

@@ -62,8 +62,7 @@ FA_INLINE void blank_edge(fa_tia *tia) {
 FA_INLINE void survey(fa_tia *tia) {
     fa_beam *beam = &tia->beam;
     cut(tia);
-    tia->collisions |= beam->output.raster->survey(beam->unchecked_span, beam->next_span,
-                                                   &beam->older_span, beam->output.picture->stale);
+    tia->collisions |= beam->output.raster->survey(beam->unchecked_span, beam->next_span, &beam->older_span, beam->output.picture->stale);
     beam->unchecked_span = beam->next_span;
 }
 
@@ -73,9 +72,8 @@ FA_NOINLINE void play(fa_tia *tia, const fa_write *next) {
     uint32_t cycle;
     uint8_t value;
 #define ADDRESS_OF(port, kind, action) [FA_##port] = &&play_##port,
-    FA_HANDLER_TABLE(FA_TIA_PORTS, PORTS(ADDRESS_OF) [END_OF_LOG] = &&end, [FA_VSYNC] = &&ignore,
-                     [FA_RSYNC] = &&ignore, [FA_AUDC0 ... FA_AUDV1] = &&ignore,
-                     [FA_CXCLR + 1 ... FA_TIA_PORTS - 1] = &&ignore);
+    FA_HANDLER_TABLE(FA_TIA_PORTS, PORTS(ADDRESS_OF) [END_OF_LOG] = &&end, [FA_VSYNC] = &&ignore, [FA_RSYNC] = &&ignore,
+                     [FA_AUDC0 ... FA_AUDV1] = &&ignore, [FA_CXCLR + 1 ... FA_TIA_PORTS - 1] = &&ignore);
 #define PLAY_NEXT()                                                         \
     do {                                                                    \
         while (tia->beam.idle_values[next->port] == next->value) next++;  \
@@ -120,8 +118,7 @@ void fa_tia_start_picture(fa_tia *tia, const fa_output *output) {
 bool fa_tia_end_picture(fa_tia *tia) {
     const fa_beam *beam = &tia->beam;
     fa_tia_catch_up(tia, beam->last_access);
-    fa_picture_end(beam->output.picture, beam->next_span - beam->output.picture->spans,
-                   beam->drawn / FA_LINE_CLOCKS, beam->output.older);
+    fa_picture_end(beam->output.picture, beam->next_span - beam->output.picture->spans, beam->drawn / FA_LINE_CLOCKS, beam->output.older);
     tia->blank_pending = beam->drawn < beam->blank_until;
     tia->drawn = beam->window_start + beam->drawn;
     tia->left_in_line = FA_LINE_CLOCKS - 1 - (beam->drawn - 1) % FA_LINE_CLOCKS;

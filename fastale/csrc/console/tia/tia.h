@@ -70,7 +70,7 @@ typedef struct {
     uint32_t start_cycle; /* how far into its line the frame began */
     uint32_t last_frame_lines, current_line;
     int32_t drawn, left_in_line;     /* clocks, as of the last call's end */
-    uint32_t next_pixel;             /* where an open frame continues in the buffer */
+    uint32_t next_pixel;             /* where drawing goes on in the frame buffer, while it is open */
     uint32_t vsync_ends, last_hmove; /* clocks */
     uint32_t dump_ended;             /* a cycle */
 
@@ -125,9 +125,7 @@ FA_INLINE int32_t fa_window_start(const fa_tia *tia) {
     return (int32_t)(tia->first_line * FA_LINE_CLOCKS - 3 * tia->start_cycle);
 }
 
-FA_INLINE int32_t fa_window_length(const fa_tia *tia) {
-    return (int32_t)(tia->height * FA_LINE_CLOCKS);
-}
+FA_INLINE int32_t fa_window_length(const fa_tia *tia) { return (int32_t)(tia->height * FA_LINE_CLOCKS); }
 
 FA_INLINE uint32_t fa_overrun_cycle(const fa_tia *tia) {
     return (tia->most_lines + 1) * FA_LINE_CYCLES - tia->start_cycle;
@@ -142,8 +140,7 @@ FA_INLINE uint8_t fa_shown_colour(const fa_tia *tia, uint8_t value) {
 FA_INLINE unsigned fa_form_of(const fa_tia *tia, int object) {
     if (object == FA_BALL) return FA_MISSILE_FORMS + (tia->ctrlpf >> 4 & 3) * 8;
     uint8_t nusiz = tia->nusiz[object & 1];
-    return (object < FA_M0 ? FA_PLAYER_FORMS : FA_MISSILE_FORMS + (nusiz >> 4 & 3) * 8) +
-           (nusiz & 7);
+    return (object < FA_M0 ? FA_PLAYER_FORMS : FA_MISSILE_FORMS + (nusiz >> 4 & 3) * 8) + (nusiz & 7);
 }
 
 FA_INLINE uint8_t fa_shown_graphics(const fa_tia *tia, int player) {
@@ -175,6 +172,5 @@ FA_INLINE bool fa_tia_write(fa_tia *tia, unsigned port, uint8_t value, uint32_t 
 
 /* The first cycle from `cycle` on at which a line starts. */
 FA_INLINE uint32_t fa_tia_next_line(const fa_tia *tia, uint32_t cycle) {
-    return (cycle + tia->start_cycle + FA_LINE_CYCLES - 1) / FA_LINE_CYCLES * FA_LINE_CYCLES -
-           tia->start_cycle;
+    return (cycle + tia->start_cycle + FA_LINE_CYCLES - 1) / FA_LINE_CYCLES * FA_LINE_CYCLES - tia->start_cycle;
 }

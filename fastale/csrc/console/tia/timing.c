@@ -14,8 +14,7 @@ int8_t fa_motion_distances[FA_LINE_CYCLES][16];
 
 void fa_tia_init(void) {
     for (int cycle = 0; cycle < FA_LINE_CYCLES; cycle++)
-        for (int motion = 0; motion < 16; motion++)
-            fa_motion_distances[cycle][motion] = (int8_t)motion_distance(motion, cycle);
+        for (int motion = 0; motion < 16; motion++) fa_motion_distances[cycle][motion] = (int8_t)motion_distance(motion, cycle);
 }
 
 void fa_tia_latch_all(fa_tia *tia) {
