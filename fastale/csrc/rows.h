@@ -1,9 +1,9 @@
-/* Screens packed by whole rows. That is quick rather than small, and only for memory: nothing is checked.
+/* Packs screens by whole rows, for copies in memory. It is quick rather than small, and unpacking
+   checks nothing.
 
-   Each row is a byte that says where it comes from, and for a new row its pixels. `other` is a screen
-   that both sides have, or NULL. Both functions give the end of the packed bytes. */
-#ifndef FASTALE_ROWS_H
-#define FASTALE_ROWS_H
+   Each row is a byte that says where it comes from, followed by its pixels if it is new. `other` is
+   a screen that packer and unpacker both have, or NULL. Both return the end of the packed bytes. */
+#pragma once
 
 #include <stdint.h>
 #include <string.h>
@@ -36,5 +36,3 @@ static inline const uint8_t *fa_unpack_rows(const uint8_t *in, const uint8_t *ot
     }
     return in;
 }
-
-#endif

@@ -2,8 +2,7 @@
 
    libc++ prints the last 624 words that were used, and MSVC adds a space. libstdc++ makes 624 words
    at once, and prints those and how many of them it has used. */
-#ifndef FASTALE_GENERATOR_TEXT_H
-#define FASTALE_GENERATOR_TEXT_H
+#pragma once
 
 #include <string.h>
 
@@ -18,7 +17,7 @@ static inline uint8_t *print_number(uint8_t *out, uint32_t number) {
     return out + count;
 }
 
-/* Gives the end of the text. */
+/* Returns the end of the text. */
 static inline uint8_t *fa_print_generator(const fa_twister *generator, fa_dialect dialect, uint8_t *out) {
     fa_twister ahead = *generator;
     while (dialect == FA_LIBSTDCXX && ahead.oldest) fa_twister_draw(&ahead);
@@ -30,7 +29,7 @@ static inline uint8_t *fa_print_generator(const fa_twister *generator, fa_dialec
     return dialect == FA_MSVC ? out : out - 1;
 }
 
-/* Gives the end of the number, or NULL if there is none. */
+/* Returns the end of the number, or NULL if there is none. */
 static inline const uint8_t *scan_number(const uint8_t *at, const uint8_t *end, uint32_t *number) {
     const uint8_t *first = at;
     uint64_t value = 0;
@@ -54,5 +53,3 @@ static inline bool fa_scan_generator(fa_twister *generator, fa_dialect *dialect,
     for (; used < FA_TWISTER_WORDS; used++) fa_twister_undraw(generator);
     return true;
 }
-
-#endif

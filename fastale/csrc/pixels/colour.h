@@ -1,6 +1,5 @@
 /* From a screen of palette indices to RGB. */
-#ifndef FASTALE_COLOUR_H
-#define FASTALE_COLOUR_H
+#pragma once
 
 #include "fused.h"
 
@@ -10,7 +9,7 @@ extern "C" {
 
 typedef struct {
     uint32_t single[256];   /* each colour's three bytes, and a spare one */
-    uint8_t runs[256][24];  /* and eight pixels of it */
+    uint8_t runs[256][24];  /* eight pixels of each colour */
 } fa_colours;
 
 /* `rgb` has three bytes for each of 256 indices. */
@@ -19,5 +18,4 @@ void fa_colour_screen(const fa_colours *, const uint8_t *indices, int rows, uint
 
 #ifdef __cplusplus
 }
-#endif
 #endif

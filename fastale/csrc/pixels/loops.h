@@ -1,7 +1,6 @@
-/* Each kernel's arithmetic in plain C. This is the portable back end as it stands. The vector
-   back ends use it for tails, and compile it for their instruction set where that is enough. */
-#ifndef FASTALE_LOOPS_H
-#define FASTALE_LOOPS_H
+/* Each kernel as a scalar loop. These are the portable back end. The SIMD back ends use them for
+   tails, and wherever the compiler vectorises them well enough. */
+#pragma once
 
 #include <string.h>
 
@@ -36,7 +35,7 @@ FA_INLINE void loop_max(const uint8_t *a, const uint8_t *b, uint8_t *dst, size_t
 
 FA_INLINE void loop_mean(const uint8_t *const *frames, int count, uint8_t *dst, size_t n) {
     enum { CHUNK = 512 };
-    /* The half keeps whole quotients clear of the reciprocal's rounding error. */
+    /* Adding 0.5 keeps the reciprocal's error from rounding an exact quotient down. */
     const float reciprocal = 1.0f / (float)count;
     for (size_t start = 0; start < n; start += CHUNK) {
         size_t length = n - start < CHUNK ? n - start : CHUNK;
@@ -51,7 +50,7 @@ FA_INLINE void loop_mean(const uint8_t *const *frames, int count, uint8_t *dst, 
 }
 
 FA_INLINE void loop_lookup(const fa_table *table, const uint8_t *src, uint8_t *dst, size_t n) {
-    for (size_t i = 0; i < n; i++) dst[i] = table->plain[src[i]];
+    for (size_t i = 0; i < n; i++) dst[i] = table->entries[src[i]];
 }
 
 FA_INLINE void loop_gray(const uint8_t *rgb, uint8_t *dst, size_t n) {
@@ -106,7 +105,7 @@ FA_INLINE int brightest_by(void (*lookup)(const fa_table *, const uint8_t *, uin
     return 1;
 }
 
-/* An emulator's frame has pushed much of a screen out of the nearer caches. */
+/* Emulating a frame evicts much of a screen from the nearer caches, so rows are prefetched. */
 enum { ROWS_AHEAD = 10 };
 
 FA_INLINE void fetch_row(const uint8_t *row) {
@@ -201,5 +200,3 @@ FA_INLINE void loop_halve(const uint8_t *src, uint8_t *__restrict dst, int rows,
             dst[x] = (uint8_t)((upper[2 * x] + upper[2 * x + 1] + lower[2 * x] + lower[2 * x + 1] + 2) >> 2);
     }
 }
-
-#endif
