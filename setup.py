@@ -16,7 +16,7 @@ CORES = min(os.cpu_count() or 1, 8)
 # Cython's runtime, compiled once for all the modules.
 SHARED = "fastale._base.cython_runtime"
 # The folders of csrc/ that are linked into each module.
-C_FOLDERS = {"fastale._core": ["pixels"], "fastale._emulator.emulator": ["engine", "games"]}
+C_FOLDERS = {"fastale._core": ["pixels"], "fastale._emulator.emulator": ["console", "games"]}
 
 if sys.platform == "win32":
     C_FLAGS, SHARED_FLAGS, CPP_FLAGS = ["/fp:precise", "/std:c11"], [], ["/std:c++17"]

@@ -12,9 +12,8 @@ from fastale._envs.curriculum.backward import BackwardCurriculum
 from fastale._envs.curriculum.env import ReplayResetEnv
 from fastale._envs.demos.demo import Demo
 from fastale._envs.demos.protocol import DemoProtocol
-from fastale._envs.env import Env, Rollout
+from fastale._envs.env import Env, Rollout, register_envs
 from fastale._envs.recorder import DemoRecorder
-from fastale._envs.registration import register_envs
 from fastale._envs.vector.env import VectorEnv
 from fastale._envs.vector.planning import Expansion
 from fastale._episode.observe.observers import FrameBuffer, Pipeline, gray_palette

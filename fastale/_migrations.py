@@ -4,8 +4,6 @@ Their pickles and Gymnasium specs name private modules. Today's name public path
 list is complete.
 """
 
-from __future__ import annotations
-
 import sys
 import types
 from collections.abc import Mapping

@@ -16,7 +16,7 @@ from fastale._emulator.emulator import Emulator, rom_of
 
 from support import TESTS
 
-TABLE = (TESTS.parent / "fastale/csrc/engine/opcodes.h").read_text()
+TABLE = (TESTS.parent / "fastale/csrc/console/cpu/opcodes.h").read_text()
 OPCODES = {
     int(code, 16): (operation, mode)
     for code, operation, mode in re.findall(r"X\(0x(\w\w), (\w+), (\w+), \d\)", TABLE)

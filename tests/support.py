@@ -19,7 +19,7 @@ from fastale._emulator.emulator import has_jit
 from fastale._envs.env import BaseEnv
 from fastale._envs.vector.gymnasium_base import AutoresetMode
 from fastale._episode import games
-from fastale._episode.episode import Episode
+from fastale._episode.episode import Episode, GuardedEpisode
 from fastale._options.presets import configure
 
 TESTS = Path(__file__).parent
@@ -172,7 +172,8 @@ def started(game, seed=0, steps=0, **options):
 def env_on(emulator, preset="gymnasium", **options):
     """An Env on an emulator that exists already. Only the one to reset or restore last can play."""
     env = fastale.Env.__new__(fastale.Env)
-    BaseEnv.__init__(env, Episode(emulator.rom.game, configure(preset, options), emulator), None)
+    episode = Episode(emulator.rom.game, configure(preset, options), emulator)
+    BaseEnv.__init__(env, GuardedEpisode(episode), None)
     return env
 
 

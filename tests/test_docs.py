@@ -91,7 +91,7 @@ def test_every_public_name_is_documented():
 
 def test_internals_names_only_files_that_exist():
     paths = re.findall(
-        r"`(\w*/[\w/.]*|\w+\.(?:py|pyx|pxd|c|h|hpp))`", text(ROOT / "docs" / "internals.md")
+        r"`(\w*/[\w/.]*|\w+\.(?:py|pyx|pxd|pxi|c|h|hpp))`", text(ROOT / "docs" / "internals.md")
     )
     files = [p.as_posix() + "/" for top in ("fastale", "tests") for p in (ROOT / top).rglob("*")]
     files += [p.as_posix() + "/" for p in ROOT.iterdir()]

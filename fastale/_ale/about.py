@@ -1,7 +1,5 @@
 """What this installation runs on."""
 
-from __future__ import annotations
-
 import importlib.metadata
 import platform
 from typing import Any

@@ -1,7 +1,5 @@
 """Puts our emulator under ALE's Gymnasium and Gym envs, for people who keep their code as it is."""
 
-from __future__ import annotations
-
 import functools
 import gc
 import sys

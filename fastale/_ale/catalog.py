@@ -1,7 +1,5 @@
 """The ROMs that ale-py knows, found by name or by content. None that it gives crashes ALE."""
 
-from __future__ import annotations
-
 import hashlib
 import itertools
 import os

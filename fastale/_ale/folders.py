@@ -1,7 +1,5 @@
 """Where ROMs are kept. Nothing is imported to find them."""
 
-from __future__ import annotations
-
 import functools
 import importlib.metadata
 import importlib.util

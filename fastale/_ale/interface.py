@@ -1,7 +1,5 @@
 """A stand-in for ale-py's ALEInterface."""
 
-from __future__ import annotations
-
 import functools
 import os
 from collections.abc import Callable
@@ -67,7 +65,10 @@ class ALEInterface(Interface):
                 checker = settings.loaded_emulator(game, chosen)
             player = settings.original_ale(**chosen)
             player.loadROM(path)
-            checker = checker if checker and _can_read(checker, player.cloneState()) else None
+            try:
+                _check(checker, player.cloneState())
+            except ValueError:  # some settings, such as `cpu`, give ALE's states another layout
+                checker = None
             chosen = settings.settings_of(player)
         settings.apply(
             {"rom_file": path, "paddle_max": chosen["paddle_max"]}, self._settings_keeper
@@ -90,30 +91,22 @@ class ALEInterface(Interface):
             self._successor.emulator.restore(state, exactly=True)
             self._game_player, self._successor = self._successor, None
         if self._checker and self._checker.rom.resets_draw:  # only those resets can go on for ever
-            self._check(self._game_player.cloneState(include_rng=True))
+            _check(self._checker, self._game_player.cloneState(include_rng=True))
             self._checker.reset_game()
         self._game_player.reset_game()
 
-    def _check(self, state: ale_py.ALEState) -> None:
-        if self._checker:
-            self._checker.restore(versions.serialized(state), exactly=True)
-
     def restoreState(self, state: ale_py.ALEState, /) -> None:
-        self._check(state)
+        _check(self._checker, state)
         self._game_player.restoreState(state)
 
     def restoreSystemState(self, state: ale_py.ALEState, /) -> None:
-        self._check(state)
+        _check(self._checker, state)
         self._game_player.restoreSystemState(state)
 
 
-def _can_read(emulator: Emulator, state: ale_py.ALEState) -> bool:
-    """Some settings, such as `cpu`, give ALE's states another layout."""
-    try:
-        emulator.restore(versions.serialized(state), exactly=True)
-    except ValueError:
-        return False
-    return True
+def _check(checker: Emulator | None, state: ale_py.ALEState) -> None:
+    if checker:
+        checker.restore(versions.serialized(state), exactly=True)
 
 
 def _passing_on(name: str, to: str) -> Callable[..., Any]:

@@ -1,7 +1,5 @@
 """Plays the engine and ALE in lockstep, and finds the first difference."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 

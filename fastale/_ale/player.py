@@ -1,7 +1,5 @@
 """ALE's methods for a loaded game, on our emulator."""
 
-from __future__ import annotations
-
 import operator
 import os
 import struct

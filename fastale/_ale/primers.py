@@ -4,8 +4,6 @@ A primer is a state whose RAM holds a few 6502 instructions. Restoring one and p
 reaches what ALE's states leave out. docs/internals.md has the table.
 """
 
-from __future__ import annotations
-
 import struct
 
 import ale_py

@@ -1,7 +1,5 @@
 """ALE's settings, all of which it reads when it loads a ROM."""
 
-from __future__ import annotations
-
 import functools
 import os
 import time

@@ -1,7 +1,5 @@
 """The versions of ale-py: how they differ, and whether the installed one plays as we do."""
 
-from __future__ import annotations
-
 import platform
 import sys
 

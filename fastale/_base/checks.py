@@ -1,7 +1,5 @@
 """Checks on arguments. Each gives a built-in value, or raises an error that names the argument."""
 
-from __future__ import annotations
-
 import difflib
 import math
 import numbers

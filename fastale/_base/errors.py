@@ -1,7 +1,5 @@
 """Errors that several modules raise."""
 
-from __future__ import annotations
-
 import importlib
 from typing import Any
 

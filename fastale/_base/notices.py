@@ -4,8 +4,6 @@ The processes share a folder that holds an empty file for each line said. This m
 while Python starts, so it imports nothing else of fastale's.
 """
 
-from __future__ import annotations
-
 import atexit
 import contextlib
 import os

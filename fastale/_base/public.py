@@ -1,7 +1,5 @@
 """Gives a public class or function its public path, so that pickles name no private module."""
 
-from __future__ import annotations
-
 from typing import Any
 
 _IMMUTABLE_TYPE = 1 << 8  # Py_TPFLAGS_IMMUTABLETYPE

@@ -1,7 +1,5 @@
 """The cores and the memory that this process may use, in a container too."""
 
-from __future__ import annotations
-
 import contextlib
 import math
 import os

@@ -1,7 +1,5 @@
 """Values as people type them on a command line. Every flag and `--set` reads them alike."""
 
-from __future__ import annotations
-
 import ast
 import contextlib
 import dataclasses

@@ -98,7 +98,7 @@ cdef Program program_of(rom):
 def has_jit():
     """Whether the JIT supports this processor, and this system lets its code run."""
     cdef Program blank = Program(b"pong", bytes(32), bytes(2048), b"2K", False, True)
-    return c.fa_program_is_translated(blank.program)
+    return c.fa_program_has_jit(blank.program)
 
 
 def engine_name():
@@ -400,7 +400,7 @@ cdef class Emulator(Source):
 
     @property
     def engine(self):
-        compiled = c.fa_program_is_translated((<Program>self._program).program)
+        compiled = c.fa_program_has_jit((<Program>self._program).program)
         return JIT if compiled else "interpreter"
 
     @property

@@ -1,7 +1,5 @@
 """Which engine the user has asked for."""
 
-from __future__ import annotations
-
 import os
 
 from fastale._base.checks import choice

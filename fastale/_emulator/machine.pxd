@@ -65,7 +65,7 @@ cdef extern from "csrc/games/machine.h" nogil:
     int fa_cartridge_named(const char *name)
     const char *fa_cartridge_name(int kind)
     fa_program *fa_program_new(const fa_game *, const char *md5, const uint8_t *, size_t, bint)
-    bint fa_program_is_translated(const fa_program *)
+    bint fa_program_has_jit(const fa_program *)
     void fa_program_free(fa_program *)
     fa_machine *fa_machine_new(const fa_program *, const char *raster)
     const char *fa_raster_name(const fa_machine *)

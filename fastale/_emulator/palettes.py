@@ -1,7 +1,5 @@
 """The colours of palette indices, as measured on ALE's screens."""
 
-from __future__ import annotations
-
 import functools
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """A game's ROM, and what is known of it. All envs of that game share one."""
 
-from __future__ import annotations
-
 import dataclasses
 import hashlib
 from pathlib import Path

@@ -1,7 +1,5 @@
 """A porting aid: finds the first place where two envs disagree."""
 
-from __future__ import annotations
-
 import copy
 import dataclasses
 import itertools

@@ -1,13 +1,12 @@
 """Gymnasium's interface over the compiled episode."""
 
-from __future__ import annotations
-
 from typing import Any, NamedTuple
 
 import gymnasium
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from fastale._ale import catalog
 from fastale._ale.interface import ALEInterface
 from fastale._ale.lent import LentInterface, Visit
 from fastale._base import checks
@@ -226,3 +225,15 @@ class Env(BaseEnv):
             self.restore_state(state["checkpoint"])
         if "randomness" in state:  # earlier releases had it in the checkpoint alone
             self._guarded.episode.load_randomness(state["randomness"])
+
+
+def register_envs() -> None:
+    """Gymnasium ids: fastale/Pong-v5 and so on."""
+    for name in catalog.names():
+        env_id = games.registered_id(name)
+        gymnasium.register(
+            env_id,
+            entry_point="fastale:Env",
+            vector_entry_point="fastale:VectorEnv",
+            kwargs={"game": env_id},
+        )

@@ -1,7 +1,5 @@
 """Pictures and videos. They need the `media` extra."""
 
-from __future__ import annotations
-
 import weakref
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
@@ -13,6 +11,7 @@ from numpy.typing import NDArray
 from fastale._base.errors import import_extra
 from fastale._base.storage import files
 from fastale._envs.demos.demo import Demo
+from fastale._envs.demos.protocol import begin, frame_codes
 from fastale._envs.env import BaseEnv, guarded_episode, render_fps
 from fastale._episode.episode import Episode, play_blind, play_from, screens_ahead
 
@@ -140,9 +139,9 @@ def write_video(path: files.PathName, pictures: Iterable[Picture], fps: float) -
 
 def write_demo_video(path: files.PathName, demo: Demo) -> None:
     check_output(path, ".gif")
-    episode = demo.protocol.begin()
+    episode = begin(demo.protocol)
     every = max(steps_per_frame(len(demo)), (_FRAMES_AHEAD + 1) // demo.frame_skip)
-    stride, script = every * demo.frame_skip, demo.protocol.frame_codes(demo.actions)
+    stride, script = every * demo.frame_skip, frame_codes(demo.protocol, demo.actions)
 
     def pictures() -> Iterator[Picture]:
         play_blind(episode, np.array(demo.protocol.opening, np.uint8))

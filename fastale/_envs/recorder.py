@@ -1,7 +1,5 @@
 """Records demos from live play."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import gymnasium

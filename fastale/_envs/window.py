@@ -1,7 +1,5 @@
 """The window of render_mode="human"."""
 
-from __future__ import annotations
-
 import numpy as np
 from numpy.typing import NDArray
 

@@ -1,7 +1,5 @@
 """ALE's continuous actions: a radius, an angle and fire."""
 
-from __future__ import annotations
-
 from typing import Any, NamedTuple
 
 import gymnasium

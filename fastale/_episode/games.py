@@ -1,7 +1,5 @@
 """Finds the ROM that a name, an id or a path means, and the options that an id implies."""
 
-from __future__ import annotations
-
 import os
 import re
 from pathlib import Path
@@ -34,10 +32,6 @@ def name_in(text: str) -> str:
     """The game's name in a name or an id, whatever else the id implies."""
     parts = _ID.fullmatch(text.lower())
     return spelt(parts["name"] if parts else text.rpartition("/")[2])
-
-
-def in_id(text: str) -> Game:
-    return named(name_in(text))
 
 
 def _by_id(text: str, parts: re.Match[str]) -> tuple[Game, dict[str, Any]]:

@@ -1,7 +1,5 @@
 """What other tools call our options, and what to pass in their place."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Collection, Mapping
 from typing import Any
 

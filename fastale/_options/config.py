@@ -123,8 +123,8 @@ class Config:
     full_action_space: bool | str = _option(
         False,
         _action_set,
-        'The game\'s legal actions (True or "legal") instead of its minimal set; or "all" 18, of '
-        "which ALE plays the illegal ones as NOOP.",
+        'False is the game\'s minimal set, True or "legal" its legal actions, and "all" all 18. '
+        "ALE plays illegal ones as NOOP.",
     )
     continuous: bool = _option(False, checks.flag, "Actions are (radius, angle, fire), as in ALE.")
     continuous_action_threshold: float = _option(
@@ -146,17 +146,17 @@ class Config:
     fire_reset: bool | str = _option(
         False,
         checked_presses,
-        'Where the game has FIRE, a reset plays actions 1 and 2 for a step each ("steps" or True), '
-        'or FIRE and UP for a frame each ("frames"); or presses of your own, as in "FIRE, noops".',
+        'What a reset presses: "steps" (or True), "frames", or your own list, such as "FIRE, '
+        'noops".',
     )
     presses_replace_noops: bool = _option(
-        False, checks.flag, "Whether each of those presses takes the place of one drawn no-op."
+        False, checks.flag, "Whether each `fire_reset` press replaces one of the no-ops."
     )
     life_loss: str = _option(
         "ignore",
         _one_of("ignore", "restart", "continue", "flag"),
-        'What a lost life does: "ignore", or set `terminated` and then have the next reset '
-        '"restart" the game, "continue" it, or change nothing ("flag").',
+        'What a lost life does. All but "ignore" set `terminated`. The next reset then does a '
+        '"restart", a "continue", or nothing ("flag").',
     )
     count_last_life: bool = _option(
         True, checks.flag, 'Whether "restart" and "flag" also react when the lives drop to 0.'
@@ -164,14 +164,14 @@ class Config:
     cut_steps: bool = _option(
         True,
         checks.flag,
-        "False plays every step out: a lost life does not stop it, and sticky actions are drawn "
-        "for the frames after a game's end.",
+        "Whether a step stops early at a lost life. If False, sticky actions are also drawn for"
+        " the frames after game over, as in ALE.",
     )
     resume: str = _option(
         "step",
         _one_of("step", "frame", "start"),
-        'How "continue" goes on: a no-op "step" and a new stack; or, keeping the stack, a no-op '
-        '"frame", or the no-ops of a "start".',
+        'What the reset plays under `life_loss="continue"`: a no-op "step", a no-op "frame", or'
+        ' the no-ops of a "start". Only "step" begins a new stack.',
     )
     max_num_frames_per_episode: int | None = _option(
         108_000,
@@ -195,8 +195,9 @@ class Config:
     gray_method: str = _pixel_option(
         "auto",
         _one_of("auto", "ale", "opencv", *GRAY_WEIGHTS),
-        'Whose gray: "ale", "opencv", "dreamer", or "gymnasium" for its GrayscaleObservation. '
-        "\"auto\" is ALE's when gray comes first in the order, and otherwise OpenCV's.",
+        'The formula for gray: "ale", "opencv", "dreamer" or "gymnasium" (its '
+        'GrayscaleObservation). "auto" is "ale" if gray is the first stage, and otherwise '
+        '"opencv".',
     )
     size: tuple[int, int] | None = _pixel_option(
         (84, 84), _optional(_size), "A frame's size; None keeps the screen's."
@@ -204,14 +205,14 @@ class Config:
     interpolation: str = _pixel_option(
         "area",
         _one_of(*FILTERS),
-        'OpenCV\'s "area" or "linear", or the bilinear filter of "pillow" 13 or of "pillow12" and '
-        "earlier.",
+        'The resize filter: OpenCV\'s "area" or "linear", "pillow" (Pillow 13\'s bilinear) or '
+        '"pillow12" (that of earlier Pillows).',
     )
     pool_size: int = _pixel_option(
         None,
         _optional(_between(1, MAX_POOL)),
-        "How many of the latest frames are pooled; 1 turns pooling off. None means 2, or 1 with "
-        "`frame_skip=1`.",
+        "How many of the latest frames are pooled; 1 turns pooling off. None means 2, or 1 with"
+        " `frame_skip=1`.",
     )
     pool: str = _pixel_option("max", _one_of("max", "mean"), '"max", or "mean" rounded down.')
     order: tuple[str, ...] = _pixel_option(
@@ -225,15 +226,15 @@ class Config:
     padding: str = _pixel_option(
         "reset",
         _one_of("reset", "zero"),
-        'A new stack holds the "reset" frame, or "zero" before it.',
+        'What fills a new stack: copies of the "reset" frame, or "zero" frames.',
     )
     channels_last: bool = _pixel_option(False, checks.flag, "Stacks along the last axis.")
     scale: bool = _pixel_option(False, checks.flag, "Gives float32, divided by 255.")
     final_frame: str = _option(
         "gymnasium",
         _one_of("gymnasium", "envpool", "dopamine", "last"),
-        'A step that is cut short shows older frames, as "gymnasium", "envpool" or "dopamine" '
-        'does, or its "last" screen.',
+        'What a step that is cut short shows: the "last" screen, or older frames as in '
+        '"gymnasium", "envpool" or "dopamine".',
     )
     cell_size: tuple[int, int] | None = _option(
         None, _optional(_size), 'With a size, `info["cell"]` is a Go-Explore cell as bytes.'
@@ -329,7 +330,7 @@ PIXEL_OPTIONS = tuple(f.name for f in dataclasses.fields(Config) if "pixels" in 
 
 
 def _gives_pool(config: Config) -> bool:
-    return vars(config)["pool_size"] is not None
+    return vars(config).get("pool_size") is not None
 
 
 def stored_config(options: Mapping[str, Any]) -> Config:

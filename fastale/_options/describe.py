@@ -1,7 +1,5 @@
 """A Config in words, fit for a paper's appendix."""
 
-from __future__ import annotations
-
 from fastale._emulator.actions import NAMES
 from fastale._options.config import Config
 from fastale._options.presses import spelt_presses

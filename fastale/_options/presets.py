@@ -1,7 +1,5 @@
 """The presets: the options of each published wrapper."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from types import MappingProxyType
 from typing import Any

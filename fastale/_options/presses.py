@@ -1,7 +1,5 @@
 """`fire_reset`: the buttons that a reset presses."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple

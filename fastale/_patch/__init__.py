@@ -1,7 +1,5 @@
 """Puts fastale under a program's Atari envs: `fastale.patch()` and `fastale run`."""
 
-from __future__ import annotations
-
 import os
 import re
 import subprocess

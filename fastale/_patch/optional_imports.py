@@ -3,8 +3,6 @@
 It is loaded while Python starts, so it imports nothing else of fastale's.
 """
 
-from __future__ import annotations
-
 import ast
 import linecache
 import sys

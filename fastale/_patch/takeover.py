@@ -1,7 +1,5 @@
 """Puts our classes in the place of ale-py's and EnvPool's, where they give the same results."""
 
-from __future__ import annotations
-
 import functools
 import importlib
 import platform

@@ -3,8 +3,6 @@
 The keywords, the spaces and the form of the results stay those of that version's own Python.
 """
 
-from __future__ import annotations
-
 import abc
 import threading
 from collections.abc import Callable

@@ -3,8 +3,6 @@
 It is loaded while Python starts, so it imports the rest of fastale only when that is needed.
 """
 
-from __future__ import annotations
-
 import contextlib
 import importlib
 import sys

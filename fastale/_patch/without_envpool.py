@@ -1,7 +1,5 @@
 """What `import envpool` gives where EnvPool is not installed."""
 
-from __future__ import annotations
-
 import functools
 import importlib
 import importlib.util

@@ -1,7 +1,5 @@
 """Plays a fixed number of whole games of each title."""
 
-from __future__ import annotations
-
 import contextlib
 import os
 import secrets

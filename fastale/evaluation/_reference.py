@@ -4,8 +4,6 @@ The scores are from Wang et al. (2016), as DeepMind's DQN Zoo (Quan and Ostrovsk
 them: a random agent's and a professional tester's, after 1 to 30 no-ops and within 108,000 frames.
 """
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from types import MappingProxyType
 from typing import Any, NamedTuple

@@ -1,7 +1,5 @@
 """An evaluation's scores, and their summaries."""
 
-from __future__ import annotations
-
 import dataclasses
 
 import numpy as np

@@ -1,7 +1,5 @@
 """What an archive is made of."""
 
-from __future__ import annotations
-
 import dataclasses
 from typing import Any, NamedTuple
 

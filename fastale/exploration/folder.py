@@ -1,7 +1,5 @@
 """A run's folder: the archive as it grows, and at the end the demo, the plot and the video."""
 
-from __future__ import annotations
-
 import time
 import warnings
 from pathlib import Path

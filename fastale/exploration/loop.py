@@ -1,7 +1,5 @@
 """Select cells, explore from them, merge what was found, and again."""
 
-from __future__ import annotations
-
 import contextlib
 import dataclasses
 import warnings
@@ -22,7 +20,7 @@ from fastale.exploration.entry import Entry
 from fastale.exploration.folder import RunFolder
 from fastale.exploration.settings import OPTIONS, Settings
 from fastale.exploration.tasks import Record
-from fastale.exploration.workers import LocalWorkers, RayWorkers, Worker
+from fastale.exploration.workers import RayWorkers, Worker
 
 
 def random_plans(settings: Settings, action_count: int, rng: np.random.Generator) -> list[bytes]:
@@ -36,7 +34,7 @@ def random_plans(settings: Settings, action_count: int, rng: np.random.Generator
 
 def _grow(
     archive: Archive,
-    workers: LocalWorkers | RayWorkers,
+    workers: Worker | RayWorkers,
     action_count: int,
     max_steps: int,
     folder: RunFolder | None,
@@ -122,7 +120,7 @@ def explore(
             folder.claim()
             if not overwrite:
                 folder.refuse_existing_run()
-        workers = LocalWorkers(local) if ray is None else RayWorkers(chosen, threads, ray, root)
+        workers = local if ray is None else RayWorkers(chosen, threads, ray, root)
         stack.callback(workers.close)
         if not resume:
             cell, state = local.rollouts.root

@@ -1,7 +1,5 @@
 """What decides an exploration's result. Threads and clusters do not."""
 
-from __future__ import annotations
-
 import dataclasses
 from collections.abc import Mapping
 from typing import Any

@@ -1,7 +1,5 @@
 """An archive as bytes. See docs/formats.md."""
 
-from __future__ import annotations
-
 import dataclasses
 import io
 from collections.abc import Iterator

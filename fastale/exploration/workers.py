@@ -1,7 +1,5 @@
 """Where rollouts run: on this machine's threads, or on Ray actors that each have their own."""
 
-from __future__ import annotations
-
 import weakref
 from collections.abc import Sequence
 from typing import Any
@@ -28,7 +26,11 @@ class Worker:
         self._stop_threads.detach()  # once Python is exiting, calling it would do nothing
         self.rollouts.close()
 
-    def play(
+    def play(self, tasks: Sequence[Task], archive: Archive, changed: list[Record]) -> list[Result]:
+        records = changed if self._knows_archive else archive._records()
+        return self.learn_and_play(tasks, records, True)[0]
+
+    def learn_and_play(
         self, tasks: Sequence[Task], records: list[Record], complete: bool
     ) -> tuple[list[Result], bool]:
         """Learns the records, which are all of the archive's if `complete`, and plays the tasks.
@@ -39,19 +41,6 @@ class Worker:
         self.rollouts.learn(records)
         self._knows_archive |= complete
         return self.rollouts.play(tasks), self._knows_archive
-
-
-class LocalWorkers:
-    def __init__(self, worker: Worker) -> None:
-        self._worker, self._informed = worker, False
-
-    def play(self, tasks: Sequence[Task], archive: Archive, changed: list[Record]) -> list[Result]:
-        records = changed if self._informed else archive._records()
-        results, self._informed = self._worker.play(tasks, records, True)
-        return results
-
-    def close(self) -> None:
-        self._worker.close()
 
 
 class RayWorkers:
@@ -81,7 +70,7 @@ class RayWorkers:
 
     def _drop_actors_that_do_not_start(self) -> None:
         """Others may hold some CPUs. Ray's count of the free ones lags, and is not by node."""
-        waiting = {actor.play.remote([], [], False): actor for actor in self._actors}
+        waiting = {actor.learn_and_play.remote([], [], False): actor for actor in self._actors}
         timeout = None
         while waiting and (started := self._ray.wait(list(waiting), timeout=timeout)[0]):
             del waiting[started[0]]
@@ -94,14 +83,11 @@ class RayWorkers:
         count = len(self._actors)
         news = self._ray.put(changed)
         everything = None if all(self._informed) else self._ray.put(archive._records())
-        replies = self._ray.get(
-            [
-                actor.play.remote(tasks[i::count], news if informed else everything, not informed)
-                for i, (actor, informed) in enumerate(
-                    zip(self._actors, self._informed, strict=True)
-                )
-            ]
-        )
+        calls = [
+            actor.learn_and_play.remote(tasks[i::count], news if knows else everything, not knows)
+            for i, (actor, knows) in enumerate(zip(self._actors, self._informed, strict=True))
+        ]
+        replies = self._ray.get(calls)
         self._informed = [informed for _, informed in replies]
         return [replies[i % count][0][i // count] for i in range(len(tasks))]
 

@@ -1,7 +1,5 @@
 """What Stable-Baselines3's Monitor keeps of an env's games, for its VecEnv."""
 
-from __future__ import annotations
-
 import itertools
 import time
 from collections.abc import Callable

@@ -1,7 +1,5 @@
 """DreamerV3's dict interface."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from typing import Any
 

@@ -12,7 +12,8 @@ import subprocess
 
 import pytest
 
-from fastale import _core, games
+from fastale import _core
+from fastale._ale import catalog
 
 from support import TESTS, lacks, require_tools
 
@@ -133,7 +134,10 @@ def test_the_engine_on_other_processors(build_and_run, compiler, flags, runner, 
 
 
 def test_the_jit_against_the_interpreter_on_random_roms(build_and_run, thorough):
-    sources, roms = [TESTS / "csrc" / "jit_against_interpreter.c", *ENGINE_SOURCES], 10_000 if thorough else 800
+    sources, roms = (
+        [TESTS / "csrc" / "jit_against_interpreter.c", *ENGINE_SOURCES],
+        10_000 if thorough else 800,
+    )
     flags = ["-O1", "-DFA_QUICK_BUILD", *MEMORY_CHECKS]
     output = build_and_run("gcc", flags, sources, arguments=[str(roms)])
     frames, with_switches = map(int, re.findall(r"\d+", output))
@@ -156,7 +160,7 @@ def test_the_reader_of_screens_stays_in_bounds(build_and_run):
 def test_no_forged_state_can_do_harm(build_and_run, thorough):
     """A game for each cartridge and controller, and the rules that count with saved numbers."""
     names = "montezuma_revenge pitfall2 klax robotank pong qbert miniature_golf othello ms_pacman"
-    roms, rounds = list(map(games.named, names.split())), 40_000 if thorough else 2500
+    roms, rounds = list(map(catalog.named, names.split())), 40_000 if thorough else 2500
     arguments = [str(rounds), *(part for rom in roms for part in (rom.name, rom.path, rom.md5))]
     sources = [TESTS / "csrc" / "states_fuzz.c", *ENGINE_SOURCES, *PACKAGE.glob("csrc/games/*.c")]
     flags = ["-O1", "-DFA_QUICK_BUILD", *MEMORY_CHECKS, "-fsanitize=float-cast-overflow"]

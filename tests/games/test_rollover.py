@@ -9,7 +9,8 @@ import pytest
 
 import fastale
 from fastale._ale.versions import serialized
-from fastale._envs.demos.protocol import DemoProtocol
+from fastale._envs.demos import protocol as protocols
+from fastale._envs.demos import seeking
 
 from made_up_ram import hints, idling, rules_of
 from support import PLAIN, bare_ale, random_actions, started
@@ -138,7 +139,7 @@ def test_evaluate(monkeypatch):
 
 def test_a_demo_and_the_episodes_that_start_from_it(monkeypatch):
     """No test can play that far, so here each replay begins near the top."""
-    begin = DemoProtocol.begin
+    begin = protocols.begin
 
     def near_the_top(protocol):
         episode = begin(protocol)
@@ -147,8 +148,9 @@ def test_a_demo_and_the_episodes_that_start_from_it(monkeypatch):
         return episode
 
     protocol = fastale.Demo.record("asterix", []).protocol
-    monkeypatch.setattr(DemoProtocol, "begin", near_the_top)
-    rewards, _, hashes = protocol.play(ACTIONS)
+    for module in (protocols, seeking):
+        monkeypatch.setattr(module, "begin", near_the_top)
+    rewards, _, hashes = protocols.play(protocol, ACTIONS)
     actions = ACTIONS[: len(rewards)]
     demo = fastale.Demo.from_bytes(fastale.Demo(protocol, actions, rewards, hashes).to_bytes())
     assert demo.score == rewards.sum() + 1_000_000 and (np.diff(demo.returns) >= 0).all()

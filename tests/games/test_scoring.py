@@ -60,7 +60,7 @@ def test_every_game_through_every_branch_of_the_rules(tmp_path, thorough):
     }
 
     require_tools("gcc", "gcov")
-    sources = [*PACKAGE.glob("csrc/[eg]*/*.c"), TESTS / "csrc" / "rules_replay.c"]
+    sources = [*PACKAGE.glob("csrc/[cg]*/**/*.c"), TESTS / "csrc" / "rules_replay.c"]
     flags = ["-O0", "-DFA_QUICK_BUILD", "-I", PACKAGE]
     subprocess.run(["gcc", *flags, "-c", *sources], cwd=tmp_path, check=True)
     assert agrees(tmp_path, played, made_up_ram.SOURCES / "rules.c", "--coverage")

@@ -11,7 +11,6 @@ import pytest
 import fastale
 from fastale import Archive, Checkpoint, Demo
 from fastale._base.storage import container, files
-from fastale._emulator import stored as snapshots
 from fastale._envs import checkpoint
 from fastale.exploration import Settings, storage
 
@@ -158,7 +157,7 @@ def test_no_changed_byte_goes_unnoticed(kind):
 
 @pytest.mark.parametrize("kind", ["checkpoint", "archive"])
 def test_states_in_another_layout(kind, monkeypatch):
-    monkeypatch.setattr(snapshots, "LAYOUT", "ale-9")
+    monkeypatch.setattr("fastale._emulator.stored.LAYOUT", "ale-9")
     with pytest.raises(ValueError, match=r"layout 'ale-0\.12'"):
         KINDS[kind].from_bytes(stored(kind))
 

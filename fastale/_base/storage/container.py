@@ -1,7 +1,5 @@
 """The container that checkpoints, demos and archives are stored in. See docs/formats.md."""
 
-from __future__ import annotations
-
 import contextlib
 import dataclasses
 import hashlib

@@ -1,7 +1,5 @@
 """Atomic writes, and reads that cannot hang."""
 
-from __future__ import annotations
-
 import contextlib
 import os
 import shutil

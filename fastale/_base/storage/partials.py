@@ -4,8 +4,6 @@ A writer locks its file, and the system unlocks it however the writer ends. Wind
 lock, but there a file that is open cannot be deleted.
 """
 
-from __future__ import annotations
-
 import contextlib
 import os
 import re

@@ -1,7 +1,5 @@
 """Bytes as a list of pieces, so that a large file's content is never in memory twice."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 Pieces = list[bytes]

@@ -1,7 +1,5 @@
 """Builds many envs at once."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import TypeVar
 

@@ -3,8 +3,6 @@
 A fork copies a lock that another thread holds, and the child then waits for it for ever.
 """
 
-from __future__ import annotations
-
 import contextlib
 import functools
 import os

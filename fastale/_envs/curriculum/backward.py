@@ -1,7 +1,5 @@
 """Moves the starting points back along a demo as the learner succeeds."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Mapping
 from typing import Any

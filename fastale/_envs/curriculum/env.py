@@ -1,7 +1,5 @@
 """ReplayResetEnv, and what a VectorEnv needs to run such envs under a curriculum."""
 
-from __future__ import annotations
-
 import dataclasses
 from typing import Any
 

@@ -16,7 +16,7 @@ from fastale._base.storage.container import Format
 from fastale._base.threads.fork_safe import cached_property
 from fastale._emulator.emulator import rollover_of
 from fastale._envs.demos import importing
-from fastale._envs.demos.protocol import DemoProtocol
+from fastale._envs.demos.protocol import DemoProtocol, frame_codes, play
 from fastale._envs.demos.seek_cache import SeekCache
 from fastale._episode import games
 from fastale._episode.episode import Episode, GuardedEpisode, is_game_over, ram_hash
@@ -99,7 +99,7 @@ class Demo:
 
     @cached_property
     def _codes(self) -> NDArray[np.uint8]:
-        return self.protocol.frame_codes(self.actions)
+        return frame_codes(self.protocol, self.actions)
 
     @property
     def env_options(self) -> dict[str, Any]:
@@ -143,7 +143,7 @@ class Demo:
 
     def _replay(self) -> tuple[int, NDArray[Any], NDArray[Any]]:
         """How many steps replay as they were recorded, and the replay's rewards and points."""
-        rewards, points, hashes = self.protocol.play(self.actions)
+        rewards, points, hashes = play(self.protocol, self.actions)
         steps = _matching_steps(self.rewards, rewards), _matching_steps(self.ram_hashes, hashes)
         return min(steps), rewards, points
 
@@ -311,7 +311,7 @@ class Recording:
             opening=tuple(log[: self._opening].tolist()),
         )
         actions = np.searchsorted(protocol.action_codes, steps).astype(np.int64)
-        rewards, _, hashes = protocol.play(actions)
+        rewards, _, hashes = play(protocol, actions)
         if len(hashes) != len(actions) or (len(hashes) and hashes[-1] != last_hash):
             raise RuntimeError("the recording does not replay; was env.ale used directly?")
         return Demo(protocol, actions, rewards, hashes)

@@ -1,7 +1,5 @@
 """Reads the pickled demos of rlcode and of atari-reset. Their stored states are ignored."""
 
-from __future__ import annotations
-
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -54,7 +52,7 @@ def read(path: Path) -> Pickled:
 
 def game_of(path: Path, named: str | None, given: games.GameName | None) -> str:
     if named is not None:
-        found = games.in_id(named)
+        found = catalog.named(games.name_in(named))
         if given is not None and games.find(given) != found:
             raise ValueError(f"{path} is a demo of {found.name}, not of {given}")
         return found.name

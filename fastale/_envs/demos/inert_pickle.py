@@ -4,14 +4,13 @@ pickle.Unpickler with a `find_class` would still let a file exhaust the memory o
 and would hand it NumPy's own constructors. This one only builds lists, dicts and records.
 """
 
-from __future__ import annotations
-
 import dataclasses
 import pickletools
 import re
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 _KNOWN_NAMES = re.compile(
     r"numpy (ndarray|dtype)|numpy\._?core\.(multiarray (_reconstruct|scalar)|numeric _frombuffer)"
@@ -94,7 +93,7 @@ def loads(data: bytes) -> Any:
     return stack.pop()
 
 
-def _from_buffer(data: Any, dtype: Call) -> np.typing.NDArray[Any]:
+def _from_buffer(data: Any, dtype: Call) -> NDArray[Any]:
     if isinstance(data, Call):  # protocol 2 spells bytes as encoded text
         data = data.arguments[0].encode("latin-1") if data.arguments else b""
     code, order = dtype.arguments[0], dtype.state[1]
@@ -103,7 +102,7 @@ def _from_buffer(data: Any, dtype: Call) -> np.typing.NDArray[Any]:
     return np.frombuffer(data, order + code)
 
 
-def _flat(data: Any, dtype: Call, shape: Any) -> np.typing.NDArray[Any]:
+def _flat(data: Any, dtype: Call, shape: Any) -> NDArray[Any]:
     if len(shape) != 1:
         raise TypeError(f"expected an array with one axis, not {len(shape)}")
     return _from_buffer(data, dtype)
@@ -117,7 +116,7 @@ def number(value: Any) -> int | float:
     return value
 
 
-def numbers(value: Any) -> np.typing.NDArray[Any]:
+def numbers(value: Any) -> NDArray[Any]:
     """A flat array from a pickled list or array."""
     if isinstance(value, Call) and value.name == "_reconstruct":
         return _flat(value.state[4], value.state[2], value.state[1])

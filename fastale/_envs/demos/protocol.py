@@ -1,7 +1,5 @@
 """How a demo is played: enough to rebuild every moment of it from its actions."""
 
-from __future__ import annotations
-
 import dataclasses
 
 import numpy as np
@@ -30,7 +28,7 @@ class DemoProtocol:
     opening: tuple[int, ...]  # ALE's codes for the no-ops and fire presses
 
     def __post_init__(self) -> None:
-        self.config()
+        _config(self)
         checks.integer("seed", self.seed, 0)
         for name in ("action_codes", "opening"):
             codes = checks.indices(name, getattr(self, name), ACTION_CODES)
@@ -40,35 +38,39 @@ class DemoProtocol:
         if not (isinstance(self.game, str) and isinstance(self.rom_md5, str)):
             raise TypeError("game and rom_md5 must be strings")
 
-    def config(self) -> Config:
-        return Config(
-            mode=self.mode,
-            difficulty=self.difficulty,
-            frame_skip=self.frame_skip,
-            full_action_space=self.full_action_space,
-            repeat_action_probability=self.reset_stickiness,
-            noop_max=0,
-            max_num_frames_per_episode=None,
-        )
 
-    def begin(self) -> Episode:
-        """A new episode at the demo's reset, before its opening."""
-        game = catalog.named(self.game)
-        if game.md5 != self.rom_md5:
-            raise ValueError(f"the demo is of ROM {self.rom_md5}, and {game.name} is {game.md5}")
-        episode = Episode(game, self.config())
-        if self.action_codes != episode.rom.actions(self.full_action_space):
-            raise ValueError(f"the demo's action set is not that of {game.name}")
-        GuardedEpisode(episode).reset(self.seed, None)
-        return episode
+def _config(protocol: DemoProtocol) -> Config:
+    return Config(
+        mode=protocol.mode,
+        difficulty=protocol.difficulty,
+        frame_skip=protocol.frame_skip,
+        full_action_space=protocol.full_action_space,
+        repeat_action_probability=protocol.reset_stickiness,
+        noop_max=0,
+        max_num_frames_per_episode=None,
+    )
 
-    def frame_codes(self, actions: NDArray[np.int64]) -> NDArray[np.uint8]:
-        return np.repeat(np.array(self.action_codes, np.uint8)[actions], self.frame_skip)
 
-    def play(
-        self, actions: NDArray[np.int64]
-    ) -> tuple[NDArray[np.float64], NDArray[np.float64], NDArray[np.uint32]]:
-        """Each step's reward, points and RAM hash, up to the game's end."""
-        episode = self.begin()
-        play_blind(episode, np.array(self.opening, np.uint8))
-        return trace_steps(episode, self.frame_codes(actions), self.frame_skip)
+def begin(protocol: DemoProtocol) -> Episode:
+    """A new episode at the demo's reset, before its opening."""
+    game = catalog.named(protocol.game)
+    if game.md5 != protocol.rom_md5:
+        raise ValueError(f"the demo is of ROM {protocol.rom_md5}, and {game.name} is {game.md5}")
+    episode = Episode(game, _config(protocol))
+    if protocol.action_codes != episode.rom.actions(protocol.full_action_space):
+        raise ValueError(f"the demo's action set is not that of {game.name}")
+    GuardedEpisode(episode).reset(protocol.seed, None)
+    return episode
+
+
+def frame_codes(protocol: DemoProtocol, actions: NDArray[np.int64]) -> NDArray[np.uint8]:
+    return np.repeat(np.array(protocol.action_codes, np.uint8)[actions], protocol.frame_skip)
+
+
+def play(
+    protocol: DemoProtocol, actions: NDArray[np.int64]
+) -> tuple[NDArray[np.float64], NDArray[np.float64], NDArray[np.uint32]]:
+    """Each step's reward, points and RAM hash, up to the game's end."""
+    episode = begin(protocol)
+    play_blind(episode, np.array(protocol.opening, np.uint8))
+    return trace_steps(episode, frame_codes(protocol, actions), protocol.frame_skip)

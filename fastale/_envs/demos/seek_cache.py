@@ -1,7 +1,5 @@
 """The checkpoints that a demo keeps in memory. All of them can be rebuilt from its actions."""
 
-from __future__ import annotations
-
 import os
 import threading
 from collections import OrderedDict

@@ -1,7 +1,5 @@
 """Takes an episode to any step of a demo."""
 
-from __future__ import annotations
-
 import contextlib
 
 import numpy as np
@@ -10,6 +8,7 @@ from numpy.typing import NDArray
 from fastale._base.checks import integer
 from fastale._envs.checkpoint import check_same_game
 from fastale._envs.demos.demo import Demo, as_demo
+from fastale._envs.demos.protocol import begin
 from fastale._envs.demos.seek_cache import MOST_WAYPOINTS, Origin
 from fastale._episode.episode import (
     Episode,
@@ -80,7 +79,7 @@ def _codes(demo: Demo, start: int, stop: int) -> NDArray[np.uint8]:
 def _origin(demo: Demo) -> Origin:
     with contextlib.nullcontext() if demo._cache.origin else demo._cache.replaying:
         if demo._cache.origin is None:
-            episode = demo.protocol.begin()
+            episode = begin(demo.protocol)
             demo._cache.origin = Origin(episode.emulator.save_state(), episode.episode_frame_number)
     return demo._cache.origin
 

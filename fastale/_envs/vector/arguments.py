@@ -1,7 +1,5 @@
 """Reads those of VectorEnv's arguments that come in several forms."""
 
-from __future__ import annotations
-
 import functools
 from collections.abc import Callable, Iterator, Sequence, Sized
 from typing import Any

@@ -45,8 +45,8 @@ cdef class Restoring(Chore):
 
     def __init__(self, episodes, checkpoints):
         self.episodes, self.checkpoints = each_a(Episode, episodes), tuple(checkpoints)
-        self.states = tuple(map(state_for, self.episodes, self.checkpoints))
-        self.jobs = len(self.states)
+        self.jobs = len(episodes)
+        self.states = tuple([state_for(episodes[i], self.checkpoints[i]) for i in range(self.jobs)])
 
     cdef int work(self, int job, int rank) except -1 nogil:
         return (<Episode>item(<PyObject *>self.episodes, job)).go_to(

@@ -1,7 +1,5 @@
 """Gymnasium's vector base class and autoreset modes, the same on every version from 0.29."""
 
-from __future__ import annotations
-
 import enum
 from typing import TYPE_CHECKING, Any
 

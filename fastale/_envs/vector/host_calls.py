@@ -1,7 +1,5 @@
 """Lets compiled JAX code call an env, which lives on the host."""
 
-from __future__ import annotations
-
 import contextlib
 import functools
 import importlib.util

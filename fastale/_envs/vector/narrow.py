@@ -3,8 +3,6 @@
 They are written straight from the outcome records, without Gymnasium's infos in between.
 """
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from typing import Any
 

@@ -1,7 +1,5 @@
 """`VectorEnv.expand`: each of some actions from each of some checkpoints."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 

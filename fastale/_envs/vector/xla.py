@@ -1,7 +1,5 @@
 """VectorEnv.xla(): `handle, reset, step`, in the form of ALE's vector env."""
 
-from __future__ import annotations
-
 import functools
 import numbers
 from collections.abc import Callable

@@ -1,7 +1,5 @@
 """ALE's vector env: `from fastale.integrations.ale import AtariVectorEnv`."""
 
-from __future__ import annotations
-
 import numbers
 from collections.abc import Callable
 from typing import Any

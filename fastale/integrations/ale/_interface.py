@@ -1,7 +1,5 @@
 """What ALE's compiled ALEVectorInterface does, on a VectorEnv's core."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

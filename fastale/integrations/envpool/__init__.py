@@ -1,7 +1,5 @@
 """EnvPool's interface to the Atari games: `from fastale.integrations import envpool`."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from fastale._ale import catalog

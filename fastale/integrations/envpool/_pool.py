@@ -1,7 +1,5 @@
 """What EnvPool's interfaces share: its calls and its results, from a VectorEnv."""
 
-from __future__ import annotations
-
 import abc
 import warnings
 from collections.abc import Callable

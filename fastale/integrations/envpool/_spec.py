@@ -1,7 +1,5 @@
 """EnvPool's keywords, what they mean here, and the spaces that follow from them."""
 
-from __future__ import annotations
-
 import re
 from pathlib import Path
 from typing import Any, NamedTuple
