@@ -16,7 +16,7 @@ from fastale._envs.env import Env, Rollout, register_envs
 from fastale._envs.recorder import DemoRecorder
 from fastale._envs.vector.env import VectorEnv
 from fastale._envs.vector.planning import Expansion
-from fastale._episode.observe.observers import FrameBuffer, Pipeline, gray_palette
+from fastale._episode.episode import FrameBuffer, Pipeline, gray_palette
 from fastale._migrations import serve_old_pickles
 from fastale._options.config import Config
 from fastale._options.presets import PRESETS

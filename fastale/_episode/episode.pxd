@@ -4,15 +4,18 @@ Callers check actions and keep other threads out. A member with an underscore is
 and not for subclasses either.
 """
 
+cimport numpy as cnp
 from libc.stdint cimport int64_t, uint8_t, uint32_t
 from libcpp.string cimport string
 from libcpp.vector cimport vector
 from numpy.random cimport bitgen_t
 
-from fastale._emulator.emulator cimport RAISED, RAM_BYTES, Emulator
+from fastale._core cimport FA_LARGEST_SCREEN
+from fastale._emulator.emulator cimport RAISED, RAM_BYTES, Emulator, Source
 from fastale._emulator.machine cimport State, fa_sticky
-from fastale._episode.observe.observers cimport Observer, Watching
 from fastale._episode.rules cimport Presses, Rules
+
+include "observe/observer.pxd"
 
 # What a reset or a step reports. One declaration gives Env's infos and VectorEnv's alike.
 # Each field is 8 bytes wide, a flag of one, or an array of bytes. An episode with more to report

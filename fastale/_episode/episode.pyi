@@ -1,13 +1,14 @@
-from collections.abc import Iterable
-from typing import Any, NoReturn, TypeVar, final
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, NoReturn, SupportsIndex, TypeVar, final
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike, DTypeLike, NDArray
 from typing_extensions import Self, disjoint_base
 
+from fastale._ale import Interface
 from fastale._emulator.emulator import Emulator, EmulatorState
 from fastale._emulator.rom import Game, Rom
-from fastale._episode.observe.observers import Observer
+from fastale._episode.games import GameName
 from fastale._episode.stored import StoredEpisodeState
 from fastale._options.config import Config
 
@@ -15,6 +16,75 @@ __pyx_capi__: dict[str, Any]
 _Codes = NDArray[np.uint8]
 _Flags = NDArray[np.bool_]
 _Kind = TypeVar("_Kind", bound=CheckpointBase)
+
+MAX_BYTES: int
+
+@disjoint_base
+class FrameBuffer:
+    def __new__(cls, capacity: int, shape: Sequence[int] | int, dtype: DTypeLike = ...) -> Self: ...
+    @property
+    def capacity(self) -> int: ...
+    @property
+    def shape(self) -> tuple[int, ...]: ...
+    @property
+    def dtype(self) -> np.dtype[Any]: ...
+    def append(self, frame: ArrayLike) -> None: ...
+    def fill(self, frame: ArrayLike) -> None: ...
+    def clear(self) -> None: ...
+    def __len__(self) -> int: ...
+    def __getitem__(self, index: SupportsIndex | slice, /) -> Any: ...
+    def __array__(
+        self, dtype: DTypeLike | None = None, copy: bool | None = None
+    ) -> NDArray[Any]: ...
+
+@disjoint_base
+class Observer:
+    shape: tuple[int, ...]
+    dtype: np.dtype[Any]
+    nbytes: int
+    span: int
+    def __init__(self, shape: tuple[int, ...], dtype: DTypeLike, span: int = 1) -> None: ...
+
+@disjoint_base
+class StackedObserver(Observer):
+    def __init__(
+        self, config: Config, screen_height: int, frame: tuple[int, int, int], span: int
+    ) -> None: ...
+
+@final
+class RamObserver(StackedObserver):
+    def __init__(self, rom: Rom, config: Config) -> None: ...
+
+@final
+class PixelObserver(StackedObserver):
+    def __init__(self, rom: Rom, config: Config) -> None: ...
+
+@final
+class ScreenCell(Observer):
+    def __init__(self, rom: Rom, size: tuple[int, int], depth: int) -> None: ...
+
+@final
+class RamCell(Observer):
+    def __init__(self, pairs: Sequence[tuple[int, int]]) -> None: ...
+
+def gray_palette(game: GameName) -> NDArray[np.uint8]: ...
+
+@disjoint_base
+class Pipeline:
+    def __new__(
+        cls, ale: Interface, preset: str | Config = "gymnasium", **options: Any
+    ) -> Self: ...
+    @property
+    def config(self) -> Config: ...
+    @property
+    def shape(self) -> tuple[int, ...]: ...
+    @property
+    def dtype(self) -> np.dtype[Any]: ...
+    def reset(self, *, out: Any = None) -> NDArray[Any]: ...
+    def capture(self) -> None: ...
+    def observe(self, *, out: Any = None) -> NDArray[Any]: ...
+
+def observer_for(rom: Rom, config: Config) -> Observer: ...
 
 @final
 class Field:
@@ -153,3 +223,19 @@ def trace_steps(
 def screens_ahead(episode: Episode, codes: _Codes) -> NDArray[np.uint8]: ...
 def ram_hash(episode: Episode) -> int: ...
 def is_game_over(episode: Episode) -> bool: ...
+
+END_REASONS: tuple[str | None, ...]
+
+@final
+class ReplayResetEpisode(Episode):
+    def __init__(
+        self,
+        game: Game,
+        config: Config,
+        demo: Any,
+        options: Any,
+        script: _Codes,
+        scores: NDArray[np.float64],
+        lowest_nearby: NDArray[np.float64],
+        go_to_start: Callable[[Episode], tuple[int, int]],
+    ) -> None: ...

@@ -8,8 +8,7 @@ from fastale._ale import catalog
 from fastale._base import checks
 from fastale._base.threads.building import build_all
 from fastale._emulator.emulator import RAM_BYTES, rom_of
-from fastale._episode.episode import Episode
-from fastale._episode.observe.observers import RamCell, ScreenCell
+from fastale._episode.episode import Episode, RamCell, ScreenCell
 from fastale._options.config import CELL_SIZE, Config
 from fastale._options.presets import PRESETS
 from fastale.exploration.explorer import Explorer

@@ -13,7 +13,7 @@ from gymnasium.utils.env_checker import check_env
 
 import fastale
 from fastale import Demo, ReplayResetEnv
-from fastale._envs.curriculum.episode import lowest_ahead
+from fastale._envs.curriculum.env import lowest_ahead
 from fastale._envs.demos import seeking
 
 from support import assert_same, breakout_demo, freeway_demo, random_actions, slow_after, started

@@ -5,8 +5,7 @@ import pytest
 
 import fastale
 from fastale._ale import catalog
-from fastale._episode.episode import Episode, GuardedEpisode
-from fastale._episode.observe.observers import RamCell
+from fastale._episode.episode import Episode, GuardedEpisode, RamCell
 
 from support import assert_same, random_actions
 

@@ -1,6 +1,7 @@
 """ReplayResetEnv, and what a VectorEnv needs to run such envs under a curriculum."""
 
 import dataclasses
+import weakref
 from typing import Any
 
 import numpy as np
@@ -9,20 +10,56 @@ from numpy.typing import NDArray
 from fastale._ale import catalog
 from fastale._base import checks
 from fastale._envs.curriculum.backward import BackwardCurriculum
-from fastale._envs.curriculum.episode import ReplayResetEpisode, endings
-from fastale._envs.curriculum.options import ReplayResetOptions
 from fastale._envs.demos import seeking
-from fastale._envs.demos.demo import Demo, playable
+from fastale._envs.demos.demo import Demo, playable, script_of
 from fastale._envs.env import BaseEnv
-from fastale._episode.episode import GuardedEpisode
+from fastale._episode.episode import Episode, GuardedEpisode, ReplayResetEpisode, abandon
 from fastale._options.advice import known_options
-from fastale._options.config import OPTIONS, Config
+from fastale._options.config import MAX_COUNT, OPTIONS, Config
 from fastale._options.presets import PRESETS, configure
 
 DEFAULT_PRESET = PRESETS["go_explore"].replace(
     repeat_action_probability=0.25, clip_reward=True, noop_min=0, noop_max=30, max_steps=400_000
 )
+
+
+@dataclasses.dataclass(frozen=True)
+class ReplayResetOptions:
+    """docs/demos.md gives each one's rule."""
+
+    frac_sample: float = 0.2
+    allowed_lag: int = 50
+    allowed_score_deficit: float = 0
+    reset_steps_ignored: int = 0
+    inc_entropy_threshold: int = 100
+
+    def __post_init__(self) -> None:
+        checks.number("frac_sample", self.frac_sample, 0, 1)
+        checks.number("allowed_score_deficit", self.allowed_score_deficit, 0)
+        for name in ("allowed_lag", "reset_steps_ignored", "inc_entropy_threshold"):
+            checks.integer(name, getattr(self, name), 0, MAX_COUNT)
+
+
 REPLAY_RESET_OPTIONS = tuple(field.name for field in dataclasses.fields(ReplayResetOptions))
+_lowest_in_use: weakref.WeakValueDictionary[tuple[Demo, int], Any] = weakref.WeakValueDictionary()
+
+
+def lowest_ahead(values: NDArray[Any], width: int) -> NDArray[Any]:
+    """For each i, the least of values[i:i + width]."""
+    lowest, covered = np.array(values), 1
+    while covered < min(width, len(values)):
+        shift = min(covered, width - covered)
+        lowest[:-shift] = np.minimum(lowest[:-shift], lowest[shift:])
+        covered += shift
+    return lowest
+
+
+def _lowest_within(demo: Demo, lag: int) -> Any:
+    """The demo's lowest score in each stretch of 2 * lag + 1 steps. Its envs share one array."""
+    lowest = _lowest_in_use.get((demo, lag))
+    if lowest is None:
+        lowest = _lowest_in_use[demo, lag] = lowest_ahead(demo.returns, 2 * lag + 1)
+    return lowest
 
 
 def _episode(
@@ -37,9 +74,22 @@ def _episode(
     ours = ReplayResetOptions(**{k: v for k, v in options.items() if k in REPLAY_RESET_OPTIONS})
     theirs = {k: v for k, v in options.items() if k not in REPLAY_RESET_OPTIONS}
     config = configure(DEFAULT_PRESET if preset is None else preset, demo.env_options, theirs)
-    episode = ReplayResetEpisode(
-        catalog.named(demo.game), config, demo, ours, starting_points, index
-    )
+    stride = config.frame_skip // demo.frame_skip
+
+    def go_to_start(episode: Episode) -> tuple[int, int]:
+        start, generator = int(starting_points[index]), episode.randomness.generator
+        if generator.random() < ours.frac_sample:
+            start = int(generator.integers(start, len(demo)))
+        position = start - min(ours.reset_steps_ignored, start) // stride * stride
+        try:
+            seeking.seek(episode, demo, position)
+        except BaseException:  # such as Ctrl-C, which leaves the game somewhere on the way
+            abandon(episode)
+            raise
+        return start, position
+
+    game, lowest = catalog.named(demo.game), _lowest_within(demo, ours.allowed_lag)
+    episode = ReplayResetEpisode(game, config, demo, ours, *script_of(demo), lowest, go_to_start)
     seeking.check(episode, demo, len(demo) - 1, steps_count=False)
     return episode
 
@@ -93,5 +143,5 @@ def blank_member(curriculum: BackwardCurriculum, index: int) -> ReplayResetEnv:
 
 
 def record_endings(curriculum: BackwardCurriculum, outcomes: NDArray[Any]) -> None:
-    for start, success in endings(outcomes):
-        curriculum.record(start, success)
+    for ended in outcomes[(outcomes["end_reason"] != 0) & (outcomes["played"]["repeated"] == 0)]:
+        curriculum.record(ended["start"], ended["as_good_as_demo"])

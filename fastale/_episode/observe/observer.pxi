@@ -1,35 +1,4 @@
-"""From an emulator to observations. observers.pxd has the contract."""
-
-import math
-import operator
-from functools import lru_cache
-
-import numpy as np
-
-from fastale._ale.calls import Borrowed
-from fastale._base.checks import integer, is_sequence, writable_array
-from fastale._base.errors import ResetNeeded
-from fastale._core import backend, quantizer
-from fastale._emulator.emulator import rom_of
-from fastale._episode import games
-from fastale._options.advice import known_options
-from fastale._options.config import PIXEL_OPTIONS, Config
-from fastale._options.presets import configure
-
-cimport cython
-from cpython.bytes cimport PyBytes_AS_STRING, PyBytes_FromStringAndSize
-from libc.string cimport memchr, memcpy, memset
-
-from fastale._base.storage.delta cimport pack_screens, unpack_screens
-from fastale._base.storage.strings cimport copied
-from fastale._base.threads.pool cimport Guard
-from fastale._core cimport (
-    FA_MAX_SCREEN_HEIGHT, FA_SCREEN_WIDTH, Quantizer, Recipe, fa_align, fa_kernels, fa_screens,
-    kernels_in_use,
-)
-from fastale._emulator.emulator cimport RAM_BYTES
-
-cnp.import_array()
+# What all observers share. observer.pxd has the contract.
 
 
 cdef class Observer:
@@ -80,13 +49,6 @@ cdef class Observer:
 
     cdef int from_stored(self, dict stored) except -1:
         return 0
-
-
-include "frame_buffer.pxi"
-include "stacked.pxi"
-include "pixels.pxi"
-include "cells.pxi"
-include "pipeline.pxi"
 
 
 def observer_for(rom, config):

@@ -1,19 +1,10 @@
-"""The one interface between the rules and what an agent sees, be that pixels, RAM or a cell.
-
-    a reset    watch_alone, perhaps some watch, then begin
-    a step     watch for each of its last `span` frames, then advance
-
-After either, write() gives the observation. An observer that needs only the present moment
-defines watch_alone() and write(), and inherits the rest.
-"""
-
-cimport numpy as cnp
-from libc.stdint cimport uint8_t
-from libcpp.string cimport string
-from libcpp.vector cimport vector
-
-from fastale._emulator.emulator cimport Source
-from fastale._core cimport FA_LARGEST_SCREEN
+# The one interface between the rules and what an agent sees, be that pixels, RAM or a cell.
+#
+#     a reset    watch_alone, perhaps some watch, then begin
+#     a step     watch for each of its last `span` frames, then advance
+#
+# After either, write() gives the observation. An observer that needs only the present moment
+# defines watch_alone() and write(), and inherits the rest.
 
 # An observer's notes on one step. They are on the playing thread's stack, to keep envs small.
 cdef struct Watching:

@@ -1,1 +1,0 @@
-"""From an emulator to observations: pixels, RAM and cells, behind one interface."""
