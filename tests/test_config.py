@@ -1,6 +1,7 @@
 """Options, and a Config in words."""
 
 import ast
+import contextlib
 import copy
 import dataclasses
 import inspect
@@ -13,7 +14,7 @@ import pytest
 from ale_py.vector_env import AtariVectorEnv
 
 import fastale
-from fastale._options.config import OPTIONS
+from fastale._options.config import OPTIONS, PIXEL_OPTIONS
 from fastale._options.describe import describe
 
 from support import assert_same, started
@@ -222,3 +223,33 @@ def test_a_config_holds_built_in_values_alone():
     for config in fastale.PRESETS.values():
         assert tuple(vars(config)) == OPTIONS and fastale.Config(**vars(config)) == config
         assert {type(value).__module__ for value in vars(config).values()} == {"builtins"}
+
+
+ANOTHER_VALUE = {
+    **{name: not value for name, value in vars(fastale.Config()).items() if type(value) is bool},
+    **{"frame_skip": 3, "repeat_action_probability": 0, "continuous_action_threshold": 0.2},
+    **{"mode": 4, "difficulty": 1, "noop_min": 2, "noop_max": 9, "noop_unit": "steps"},
+    **{"life_loss": "flag", "resume": "frame", "max_num_frames_per_episode": 999, "max_steps": 99},
+    **{"obs_type": "ram", "max_screen_height": 100, "gray_method": "gymnasium", "size": 20},
+    **{"interpolation": "linear", "pool_size": 3, "pool": "mean", "order": "gray, resize, pool"},
+    **{"stack_size": 2, "padding": "zero", "final_frame": "last", "cell_size": 4, "cell_depth": 3},
+}
+
+
+@pytest.mark.parametrize("name", OPTIONS)
+def test_a_checkpoint_must_agree_on_each_option_that_shapes_the_observations(name):
+    changed = fastale.Config(**{name: ANOTHER_VALUE[name]})
+
+    def observations(config):
+        ale = started("breakout").ale
+        pipeline = fastale.Pipeline(ale, config)
+        seen = [pipeline.reset()]
+        for _ in range(4):
+            ale.act(3), pipeline.capture()
+        return [each.tolist() for each in (*seen, pipeline.observe())]
+
+    shapes_them = observations(changed) != observations(fastale.Config())
+    assert shapes_them == (name in PIXEL_OPTIONS)
+    fits = not shapes_them and name not in ("frame_skip", "mode", "difficulty")
+    with contextlib.nullcontext() if fits else pytest.raises(ValueError, match=name):
+        fastale.Env("breakout", changed).restore_state(started("breakout").clone_state())

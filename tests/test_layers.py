@@ -122,12 +122,12 @@ def test_one_folder_knows_ale():
 def test_a_private_member_is_used_only_in_its_own_folder():
     owners, uses = {}, []
     for path in SOURCES:
-        text = path.read_text("utf-8")
+        text = FROM.sub("", path.read_text("utf-8"))
         if path.suffix in PYTHON:
             for name in re.findall(r"(?:self\.|def |^    )(_[a-z]\w*)", text, re.M):
                 owners.setdefault(name, set()).add(path.parent)
             names = re.findall(r"(?<!fastale)(?<!self)(?<![. ])\.(_[a-z]\w*)", text)
             uses += [(path, name) for name in names]
     assert len(uses) > 20
-    # A name that no class of ours has belongs to another library, as a NamedTuple's _asdict does.
-    assert [(p.name, n) for p, n in uses if p.parent not in owners.get(n, {p.parent})] == []
+    del owners["_asdict"]  # a name that no class of ours defines belongs to another library
+    assert {f"{p.name}: {n}" for p, n in uses if p.parent not in owners.get(n, {p.parent})} == set()

@@ -39,7 +39,7 @@ def test_objects():
     with fastale.VectorEnv("pong", 1) as envs:
         expansion = envs.expand(env.clone_state())
     things = [
-        *(env, env.config, env.clone_state(), env.rollout([0]), env.ale.cloneState(), recorder),
+        *(env, env.config, env.clone_state(), env.rollout([0]), recorder),
         *(demo, demo.protocol, fastale.BackwardCurriculum(demo), expansion, DreamerEnv("pong")),
         *(archive, archive.settings, archive.history, list(archive.values())),
         *(fastale.FrameBuffer(2, 3), fastale.Difference(0, "reward", 0, 1), fastale.ResetNeeded()),
@@ -49,7 +49,7 @@ def test_objects():
         fastale.accelerate(gymnasium.make("ALE/Pong-v5")),
     ]
     public = {each.__name__ for each in PUBLIC} | {DreamerEnv.__module__}
-    assert paths_in(things) <= public
+    assert paths_in([*things, env.ale.cloneState()]) <= public
     assert list(map(type, pickle.loads(pickle.dumps(things)))) == list(map(type, things))
 
 

@@ -9,6 +9,8 @@ from fastale._emulator.rom import Game, Rom
 __pyx_capi__: dict[str, Any]
 RAM_BYTES: int
 ACTION_CODES: int
+JIT: str
+NAMES: tuple[str, ...]
 DIALECTS: dict[str, int]
 MOST_MENU_STICKINESS: float
 

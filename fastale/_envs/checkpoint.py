@@ -70,7 +70,6 @@ class Checkpoint(CheckpointBase):
         return episode.save().lives
 
     def _checked_for(self, episode: Episode) -> EpisodeState:
-        """state_for() calls this for a checkpoint from a file or from another kind of env."""
         _check_suits(episode, *self._origin())
         if isinstance(self._state, EpisodeState):
             return self._state

@@ -17,6 +17,8 @@ _Codes = NDArray[np.uint8]
 _Flags = NDArray[np.bool_]
 _Kind = TypeVar("_Kind", bound=CheckpointBase)
 
+CELL_SIZE: tuple[int, int]
+PIXEL_OPTIONS: tuple[str, ...]
 MAX_BYTES: int
 
 @disjoint_base

@@ -100,6 +100,10 @@ cdef class CheckpointBase:
     def __cinit__(self, state, numpy_state):
         self._state, self._numpy_state = state, numpy_state
 
+    def _checked_for(self, episode):
+        """Its state, if it is from a file or from another kind of env, and suits the episode."""
+        raise NotImplementedError
+
     cdef bint has_randomness(self) noexcept nogil:
         return self._numpy_state is not None
 
