@@ -1,7 +1,7 @@
 """Opens what earlier releases stored. Nothing here is for programs to import.
 
-Their pickles and Gymnasium specs name private modules. Today's name public paths alone, so that
-list is complete.
+Their pickles and Gymnasium specs name private modules. Those that have moved since are listed here,
+and tests/compat/ tells when another does. Today's pickles name public paths alone.
 """
 
 import sys
@@ -17,6 +17,7 @@ from fastale._base.storage.pieces import Pieces, split
 _PICKLED_NAMES = {
     "_ale.acceleration": "ALEInterface accelerate _blank",
     "_frame_buffer": "FrameBuffer",
+    "_observe": "",
     "_observe.frame_buffer": "FrameBuffer",
     "_observe.pipeline": "Pipeline gray_palette",
     "_pipeline": "Pipeline gray_palette",

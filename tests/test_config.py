@@ -231,7 +231,7 @@ ANOTHER_VALUE = {
     **{"mode": 4, "difficulty": 1, "noop_min": 2, "noop_max": 9, "noop_unit": "steps"},
     **{"life_loss": "flag", "resume": "frame", "max_num_frames_per_episode": 999, "max_steps": 99},
     **{"obs_type": "ram", "max_screen_height": 100, "gray_method": "gymnasium", "size": 20},
-    **{"interpolation": "linear", "pool_size": 3, "pool": "mean", "order": "gray, resize, pool"},
+    **{"interpolation": "linear", "pool_size": 3, "pool": "mean", "order": "pool, resize, gray"},
     **{"stack_size": 2, "padding": "zero", "final_frame": "last", "cell_size": 4, "cell_depth": 3},
 }
 

@@ -13,7 +13,7 @@ from fastale import _migrations
 from fastale.integrations import envpool
 from fastale.integrations.dreamer import DreamerEnv
 
-from support import TESTS, run_python, started
+from support import TESTS, freeway_demo, run_python, started
 
 PUBLIC = (fastale, fastale.ops, fastale.evaluation, fastale.exploration, envpool)
 
@@ -32,7 +32,7 @@ def test_classes_and_functions(module):
 
 
 def test_objects():
-    env, demo = started("pong"), fastale.Demo.record("breakout", [1, 2, 3] * 100)
+    env, demo = started("pong"), freeway_demo()
     archive = fastale.explore("pong", 100, batch_size=2)
     recorder = fastale.DemoRecorder(gymnasium.make("fastale/Pong-v5"))
     recorder.reset()
@@ -58,9 +58,12 @@ def test_a_shallow_copy_of_an_accelerated_env_is_accelerated():
     assert isinstance(copy.copy(game).ale, fastale.ALEInterface)
 
 
-def test_an_old_pickle_can_be_a_programs_first_use_of_fastale():
-    code = r"import pickle; print(pickle.loads(b'cfastale.demo.protocol\nProtocol\n.'))"
-    assert run_python(code) == "<class 'fastale.DemoProtocol'>\n"
+@pytest.mark.parametrize(
+    ("module", "name"), [("demo.protocol", "Protocol"), ("_observe.pipeline", "Pipeline")]
+)
+def test_an_old_pickle_can_be_a_programs_first_use_of_fastale(module, name):
+    code = rf"import pickle; print(pickle.loads(b'cfastale.{module}\n{name}\n.').__module__)"
+    assert run_python(code) == "fastale\n"
 
 
 def test_a_stored_gymnasium_spec_still_makes_envs():

@@ -14,6 +14,8 @@ from gymnasium.vector import AsyncVectorEnv
 import fastale
 from fastale import VectorEnv
 from fastale._base.resources import usable_cores
+from fastale._envs.vector.gymnasium_base import GymnasiumVectorEnv
+from fastale.integrations.ale import AtariVectorEnv
 
 from support import (
     assert_same,
@@ -282,3 +284,11 @@ def test_on_ale(monkeypatch):
     )
     assert_same(history(processes, 20)[1:], expected[1:])  # the reset's `seeds` have another form
     processes.close()
+
+
+def test_an_adapter_outlives_the_vector_env_that_it_made(monkeypatch):
+    """Some versions of Gymnasium close a vector env when it is collected."""
+    monkeypatch.setattr(GymnasiumVectorEnv, "__del__", lambda envs: envs.close(), raising=False)
+    envs = AtariVectorEnv("pong", 2)
+    gc.collect()
+    assert len(envs.reset(seed=0)[0]) == 2

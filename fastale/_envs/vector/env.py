@@ -202,6 +202,9 @@ class VectorEnv(GymnasiumVectorEnv):
             self._members.clear()
             self._expander.clear()
 
+    def __del__(self) -> None:
+        """Gymnasium's would close the core, which an adapter may still use. It ends by itself."""
+
     def __enter__(self) -> VectorEnv:
         return self
 
