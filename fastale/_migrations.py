@@ -30,7 +30,7 @@ _PICKLED_NAMES = {
     "demo": "Demo",
     "demo.demo": "Demo",
     "demo.protocol": "Protocol",
-    "env": "Env Rollout",
+    "env": "BaseEnv Env Rollout",
     "errors": "ResetNeeded",
     "protocol": "Protocol",
     "recorder": "DemoRecorder",
@@ -47,6 +47,7 @@ def serve_old_pickles(public: Mapping[str, Any]) -> None:
     """Makes a module of each old name, from the package's public names."""
     known = {
         **public,
+        "BaseEnv": public["Env"],
         "Protocol": public["DemoProtocol"],
         "_blank": lambda kind: public["accelerate"](object.__new__(kind)),
     }

@@ -17,7 +17,7 @@ from fastale._emulator.stored import rom_md5
 
 AnyEnv = TypeVar("AnyEnv")
 AtariEnv = Any
-# Each has a class of that name: ale-py from 0.9 on; and before it, Gym's and Gymnasium's.
+# The modules that define AtariEnv: ale-py's from 0.9 on, and older ones for Gym and Gymnasium.
 _ENV_MODULES = ("ale_py.env", "ale_py.env.gym", "shimmy.atari_env")
 # These settings may differ from the env's arguments, because ALE's state holds their effects.
 _IN_A_STATE = ("random_seed", "rom_file", "paddle_max")
@@ -43,7 +43,7 @@ class _Unbuilt:
 
 @functools.cache
 def _accelerated(kind: type) -> type[AtariEnv]:
-    """A subclass whose copies and pickles are accelerated too. ALE makes those from arguments."""
+    """A subclass whose copies and pickles, which ALE rebuilds from arguments, stay accelerated."""
 
     def reduce(env: AtariEnv, _: SupportsIndex) -> tuple[Any, ...]:
         return accelerate, (_Unbuilt(kind),), env.__getstate__()

@@ -22,7 +22,7 @@ from fastale._base.storage.strings cimport copied
 
 
 cdef const uint8_t *memory_of(array) except NULL:
-    """Good for as long as the array lives."""
+    """A pointer to the array's bytes, valid while the array lives."""
     cdef const uint8_t[::1] flat = array.reshape(-1)
     return &flat[0]
 

@@ -1,4 +1,4 @@
-"""The ROMs that ale-py knows, found by name or by content. None that it gives crashes ALE."""
+"""The ROMs that ale-py knows, found by name or by content. Unsafe files are refused."""
 
 import hashlib
 import itertools
@@ -115,7 +115,7 @@ def _name_by_content(path: Path) -> str | None:
 
 
 def by_path(path: Path) -> Game:
-    """The content alone decides."""
+    """Identifies a ROM by its content, whatever the file is called."""
     if not (name := _name_by_content(path)):
         raise ValueError(f"{path} is not a ROM that ALE supports")
     itself = [] if _misleads(path, name) else [path.absolute()]

@@ -17,7 +17,7 @@ from fastale._emulator.emulator import ACTION_CODES, Emulator
 from fastale._emulator.engines import why_on_ale
 from fastale._emulator.rom import Game
 
-_CODES = {code: code for code in range(ACTION_CODES)} | {40: 0}  # 40 is RESET
+_CODES = {code: code for code in range(ACTION_CODES)} | {40: 0}  # ALE quirk: RESET (40) is a NOOP
 _CODES_OF_ACTIONS = {id(action): code for code, action in enumerate(ACTIONS)}  # Enums hash slowly
 KINDS = ("Bool", "Float", "Int", "String")  # of settings
 
@@ -49,7 +49,7 @@ class ALEInterface(Interface):
         return settings.original_ale()
 
     def loadROM(self, rom: str | os.PathLike[str], /) -> None:
-        # To ALE, "" means the same ROM again.
+        # ALE quirk: "" loads the same ROM again.
         if not (path := os.fsdecode(rom) or self.getString("rom_file")):
             raise ValueError("the ROM's path is empty")
         game, chosen = catalog.loadable(Path(path)), settings.settings_of(self._settings_keeper)
@@ -59,7 +59,8 @@ class ALEInterface(Interface):
         checker = None
         if isinstance(player, Player):
             notices.taken(f"ale_py.ALEInterface of ale-py {ale_py.__version__}")
-            chosen["paddle_max"] = player.rom.paddle_max or chosen["paddle_max"]  # ALE quirk
+            # ALE quirk: a game's own paddle limit overwrites the setting, for later games too.
+            chosen["paddle_max"] = player.rom.paddle_max or chosen["paddle_max"]
         else:
             if game and not versions.why_untested(game):
                 checker = settings.loaded_emulator(game, chosen)

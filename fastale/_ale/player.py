@@ -30,7 +30,7 @@ def _delivered(result: Pixels, buffer: Any) -> Pixels | None:
     if target.dtype != np.uint8 or not target.flags.writeable:
         raise TypeError(f"the buffer must be a writable array of uint8, not {buffer!r:.60}")
     if target.shape != result.shape:
-        error = RuntimeError if result.ndim > 1 else TypeError  # as ALE's
+        error = RuntimeError if result.ndim > 1 else TypeError  # ALE quirk
         raise error(f"the buffer must have shape {result.shape}, not {target.shape}")
     if target.flags.c_contiguous or not IS_BEFORE_0_12:  # ALE quirk: old ones fill only a copy
         target[...] = result
@@ -106,7 +106,7 @@ class Player:
         return _delivered(self.palette.in_colour(self._indices()), buffer)
 
     def saveScreenPNG(self, path: files.PathName, /) -> None:
-        """Twice as wide, as ALE saves it."""
+        """ALE quirk: the picture is twice as wide as the screen."""
         files.write(os.fsdecode(path), _png(self.palette.in_colour(self._indices()).repeat(2, 1)))
 
     def getAudioSize(self) -> int:

@@ -97,7 +97,7 @@ class ExactAle:
         self._underlay, self._marked_anywhere = buffers, is_open
 
     def _end_frame(self, target: bytes) -> None:
-        """That finishes an open frame, or else swaps the two frame buffers."""
+        """Plays a VSYNC, which ends an open frame, or if none is open, swaps the frame buffers."""
         self._prime(target, [], [_LDA, 0, _STA, _VSYNC])
 
     def _paint(self, target: bytes, colour: int) -> None:

@@ -76,7 +76,7 @@ def defaults() -> Settings:
 
 
 def why_only_ale(settings: Settings) -> str | None:
-    """What they ask for that our emulator lacks, or None."""
+    """What these settings need that our emulator lacks, or None."""
     for name in " ".join(_ONLY_ALES.values()).split():
         if settings[name] != defaults()[name]:
             return f"the engine lacks the setting {name}"

@@ -38,7 +38,7 @@ def number(name: str, value: Any, low: float, high: float = 2**53) -> float:
 
 
 def is_flag(value: Any) -> bool:
-    """Configs and sweeps often hold one as 0 or 1."""
+    """Whether it is a bool. 0 and 1 count too, since config files and sweeps often use them."""
     return isinstance(value, (np.bool_, numbers.Integral)) and value in (0, 1)
 
 

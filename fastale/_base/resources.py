@@ -30,7 +30,7 @@ def _words(file: Path) -> list[str]:
 
 
 def _number(file: Path, default: float) -> float:
-    """The first in a control group's file. "max" and -1 mean that there is no limit."""
+    """The first number in a cgroup's file. "max" and -1 mean that there is no limit."""
     return next((int(word) for word in _words(file)[:1] if word.isdecimal()), default)
 
 
@@ -56,7 +56,7 @@ def usable_cores() -> int:
 
 
 def pin_thread(thread: threading.Thread, position: int) -> None:
-    """To the core at that position among those that this process may use, counted round."""
+    """Pins the thread to the process's n-th allowed core, wrapping around."""
     cores = sorted(os.sched_getaffinity(0))
     os.sched_setaffinity(thread.native_id or 0, [cores[position % len(cores)]])
 
@@ -66,7 +66,7 @@ def _left(group: Path, limit: str, use: str) -> float:
 
 
 def _cached_files(group: Path, prefix: str) -> int:
-    """They count as the group's use, but the kernel drops them to make room."""
+    """Bytes of page cache. They count as the cgroup's use, but the kernel can drop them."""
     words = _words(group / "memory.stat")
     counts = dict(zip(words[::2], words[1::2], strict=False))
     return sum(int(counts.get(f"{prefix}{kind}_file", 0)) for kind in ("active", "inactive"))

@@ -202,7 +202,7 @@ cdef class Emulator(Source):
         self._panel.mode, self._panel.difficulty = self._mode, self._difficulty
 
     cdef int reload(self, uint32_t seed) except -1 nogil:
-        if self._resets_draw:  # loading includes a reset
+        if self._resets_draw:  # ALE quirk: loading includes a reset, with these draws too
             self._start(True, seed)
         else:
             self._copier.load(self._machine, self.as_loaded)

@@ -59,7 +59,7 @@ class Rom:
         """The mode and the difficulty, with defaults filled in."""
         for name, value, default, offered in (
             ("mode", mode, self.modes[0], self.modes),
-            ("difficulty", difficulty, 0, self.difficulties),  # backgammon does not list its 0
+            ("difficulty", difficulty, 0, self.difficulties),  # ALE quirk: backgammon lists no 0
         ):
             if value not in (None, default, *offered):
                 raise ValueError(f"{self.game.name} has no {name} {value}; it offers {offered}")

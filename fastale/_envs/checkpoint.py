@@ -1,7 +1,5 @@
 """Exact checkpoints: taking them, restoring them and storing them."""
 
-from __future__ import annotations
-
 import dataclasses
 from typing import Any, NamedTuple, Protocol
 
@@ -92,7 +90,7 @@ class Checkpoint(CheckpointBase):
         return FORMAT.pack(fields, parts)
 
     @classmethod
-    def from_bytes(cls, data: bytes) -> Checkpoint:
+    def from_bytes(cls, data: bytes) -> "Checkpoint":
         with FORMAT.unpack(data) as (fields, parts):
             check_layout(FORMAT.kind, fields["layout"])
             config = stored_config(fields["config"])
@@ -107,16 +105,16 @@ class Checkpoint(CheckpointBase):
         files.write(path, self.to_bytes())
 
     @classmethod
-    def load(cls, path: files.PathName) -> Checkpoint:
+    def load(cls, path: files.PathName) -> "Checkpoint":
         return cls.from_bytes(FORMAT.read(path))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return self.from_bytes, (self.to_bytes(),)
 
-    def __copy__(self) -> Checkpoint:
+    def __copy__(self) -> "Checkpoint":
         return self
 
-    def __deepcopy__(self, _memo: object) -> Checkpoint:
+    def __deepcopy__(self, _memo: object) -> "Checkpoint":
         return self
 
     def __repr__(self) -> str:

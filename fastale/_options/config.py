@@ -43,14 +43,13 @@ class _PoolSize:
         vars(config)["pool_size"] = size
 
 
-def _option(default: Any, check: Check, help: str) -> Any:
-    return dataclasses.field(default=default, metadata={"check": check, "help": help})
+def _option(default: Any, check: Check, help: str, **marks: bool) -> Any:
+    return dataclasses.field(default=default, metadata={"check": check, "help": help, **marks})
 
 
 def _pixel_option(default: Any, check: Check, help: str) -> Any:
     """One that shapes the observations. Pipeline takes it, and a checkpoint must agree on it."""
-    metadata = {"check": check, "help": help, "pixels": True}
-    return dataclasses.field(default=default, metadata=metadata)
+    return _option(default, check, help, pixels=True)
 
 
 def _between(low: int, high: int) -> Check:
@@ -272,7 +271,7 @@ class Config:
                     f"pool_size={self.pool_size} is more than frame_skip={self.frame_skip}; "
                     "pass a smaller one, or to pool across steps, final_frame='last'"
                 )
-            object.__setattr__(self, "pool_size", 1)  # those wrappers pool only where they skip
+            object.__setattr__(self, "pool_size", 1)  # the wrappers do not pool at frame_skip=1
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_pool_is_default": not _gives_pool(self)}

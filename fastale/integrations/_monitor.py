@@ -13,7 +13,7 @@ from fastale._episode.episode import Episode
 
 
 def new_log_file(folder: Path) -> Path:
-    """Earlier runs keep theirs, and load_results reads every name that ends in monitor.csv."""
+    """A new log file, so that earlier runs keep theirs. SB3's load_results reads *monitor.csv."""
     folder.mkdir(parents=True, exist_ok=True)
     for run in itertools.count(1):
         path = folder / ("monitor.csv" if run == 1 else f"run{run}.monitor.csv")

@@ -34,7 +34,7 @@ def _blocks(file: BinaryIO, start: int, stop: int) -> Iterator[bytes]:
 
 
 def _digest(file: BinaryIO, size: int) -> bytes:
-    """Of the file's first bytes. It leaves the file just after them."""
+    """The checksum of the file's first bytes. The file's position ends just after them."""
     hasher = hashlib.sha256()
     for block in _blocks(file, 0, size):
         hasher.update(block)

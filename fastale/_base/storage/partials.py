@@ -23,7 +23,7 @@ _last_listing: tuple[Path | None, float, list[str]] = None, 0.0, []  # it is goo
 
 
 def _prefix(target: Path) -> str:
-    """It is short, because the target's own name may be as long as a name can be."""
+    """How a partial file's name begins. It is short, as the target's may be at the length limit."""
     name = target.name
     if len(name) > _LONGEST_NAME:
         name = f"{name[:_LONGEST_NAME]}{zlib.crc32(os.fsencode(name)):08x}"
@@ -55,7 +55,7 @@ def _remove_abandoned(target: Path) -> None:
 
 @contextlib.contextmanager
 def partial_for(target: Path) -> Iterator[tuple[Path, int]]:
-    """A new file beside the target, and a descriptor to write and close. Unless moved, it goes."""
+    """A new file beside the target, deleted unless renamed, and a descriptor to write and close."""
     with contextlib.suppress(OSError):  # a folder can be writable and not readable
         _remove_abandoned(target)
     while True:

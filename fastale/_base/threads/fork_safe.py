@@ -21,7 +21,7 @@ else:
 
 
 def cached_property(method: Callable[[Any], T]) -> functools.cached_property[T]:
-    """As functools' is from Python 3.12 on."""
+    """functools.cached_property without its lock, as in Python 3.12 and later."""
     cached = functools.cached_property(method)
     vars(cached)["lock"] = contextlib.nullcontext()
     return cached

@@ -30,7 +30,7 @@ cdef bint is_cancelled() noexcept nogil
 
 
 cdef class Guard:
-    # Raises RuntimeError if a call is under way. It never waits: the GIL stands for a lock.
+    # Raises RuntimeError if a call is under way. It never waits. The GIL makes it atomic.
     cdef int enter(self) except -1
     cdef void leave(self) noexcept
 

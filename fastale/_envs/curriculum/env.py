@@ -13,7 +13,13 @@ from fastale._envs.curriculum.backward import BackwardCurriculum
 from fastale._envs.demos import seeking
 from fastale._envs.demos.demo import Demo, playable, script_of
 from fastale._envs.env import BaseEnv
-from fastale._episode.episode import Episode, GuardedEpisode, ReplayResetEpisode, abandon
+from fastale._episode.episode import (
+    END_REASONS,
+    Episode,
+    GuardedEpisode,
+    ReplayResetEpisode,
+    abandon,
+)
 from fastale._options.advice import known_options
 from fastale._options.config import MAX_COUNT, OPTIONS, Config
 from fastale._options.presets import PRESETS, configure
@@ -143,5 +149,6 @@ def blank_member(curriculum: BackwardCurriculum, index: int) -> ReplayResetEnv:
 
 
 def record_endings(curriculum: BackwardCurriculum, outcomes: NDArray[Any]) -> None:
-    for ended in outcomes[(outcomes["end_reason"] != 0) & (outcomes["played"]["repeated"] == 0)]:
-        curriculum.record(ended["start"], ended["as_good_as_demo"])
+    for each in outcomes[outcomes["end_reason"] != END_REASONS.index(None)]:
+        if not each["played"]["repeated"]:
+            curriculum.record(int(each["start"]), bool(each["as_good_as_demo"]))

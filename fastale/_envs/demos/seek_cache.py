@@ -29,7 +29,7 @@ class SeekCache:
         self._locks: dict[tuple[str, int], threading.RLock] = {}
 
     def _lock(self, purpose: str) -> threading.RLock:
-        """Each process has its own, because a fork may copy one that is held."""
+        """A lock for this process alone, because a fork may copy a lock that is held."""
         return self._locks.setdefault((purpose, os.getpid()), threading.RLock())
 
     @property

@@ -152,7 +152,7 @@ def _replay_block(episode: Episode, demo: Demo, step: int) -> EpisodeState:
 
 
 def _replay_cut_step(episode: Episode, demo: Demo, start: int, stop: int) -> None:
-    """Plays the env's step in which a finer demo's game ends, as it fell in live play."""
+    """Replays the env step that game over cuts short, for a demo with a smaller frame skip."""
     seek(episode, demo, start)
     codes = _codes(demo, start, stop)
     play_watched(episode, np.pad(codes, (0, episode.config.frame_skip - len(codes))))

@@ -27,7 +27,7 @@ from fastale._episode.episode import Episode, GuardedEpisode
 Ids = NDArray[np.int64]
 Records = NDArray[Any]  # of the struct Outcome, or of one that begins with it
 Strengths = NDArray[np.float32] | None
-Prepare = Callable[[int, Episode], None]  # gives one env's next reset its arguments
+Prepare = Callable[[dict[int, Episode]], None]  # gives these envs' next resets their arguments
 P = ParamSpec("P")
 R = TypeVar("R")
 
@@ -40,7 +40,9 @@ class Played(NamedTuple):
     outcomes: Records
     latest: Records  # they differ from `outcomes` where a same-step reset has followed
     cells: list[bytes] | None
-    finals: dict[int, tuple[NDArray[Any], bytes]]  # by row: the observation and cell before it
+    finals: dict[
+        int, tuple[NDArray[Any], bytes]
+    ]  # by row: the observation and cell before that reset
 
 
 def _exclusive(
@@ -216,8 +218,7 @@ class VectorCore:
         if len(ids) == len(self.all_ids) and self.pool.pending:
             self.pool.receive(self.pool.pending, self.in_flight)
         self._require_idle(must_be_idle)
-        for env in ids.tolist():
-            prepare(env, self.episodes[env])
+        prepare({env: self.episodes[env] for env in ids.tolist()})
         return np.full_like(ids, RESET)
 
     @_exclusive

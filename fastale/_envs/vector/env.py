@@ -143,15 +143,15 @@ class VectorEnv(GymnasiumVectorEnv):
         mask = arguments.reset_mask((options or {}).get("reset_mask"), self.num_envs)
         words, seeded = np.zeros((self.num_envs, 2), np.int64), np.zeros(self.num_envs, bool)
 
-        def prepare(env: int, episode: Episode) -> None:
-            episode.prepare_reset(seeds[env], noops)
-            if seeds[env] is not None:
-                words[env], seeded[env] = episode.randomness.seeds, True
+        def prepare(episodes: dict[int, Episode]) -> None:
+            for env, episode in episodes.items():
+                episode.prepare_reset(seeds[env], noops)
+                if seeds[env] is not None:
+                    words[env], seeded[env] = episode.randomness.seeds, True
+            if seeds[0] is not None:
+                self._np_random, self._np_random_seed = gymnasium.utils.seeding.np_random(seeds[0])
 
-        result = start(self._core.all_ids[mask], prepare)
-        if seeds[0] is not None:
-            self._np_random, self._np_random_seed = gymnasium.utils.seeding.np_random(seeds[0])
-        return result, mask, words, seeded
+        return start(self._core.all_ids[mask], prepare), mask, words, seeded
 
     # Gymnasium's interface
 
@@ -203,7 +203,7 @@ class VectorEnv(GymnasiumVectorEnv):
             self._expander.clear()
 
     def __del__(self) -> None:
-        """Gymnasium's would close the core, which an adapter may still use. It ends by itself."""
+        """Does nothing. Old Gymnasium closes here, but an adapter may still be using the core."""
 
     def __enter__(self) -> VectorEnv:
         return self

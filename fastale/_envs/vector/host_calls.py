@@ -14,7 +14,7 @@ from fastale._base.errors import import_extra
 Arrays = dict[str, NDArray[Any]]
 Layout = Mapping[str, tuple[tuple[int, ...], DTypeLike]]  # each array's shape and dtype
 _HANDLE = ((8,), np.uint8)  # as the peers'
-_MOST_TRACES = 3  # whose last handle is kept, beside the present trace's
+_MOST_TRACES = 3  # how many earlier JAX traces keep their last handle
 _ONE_CALLER = (
     "the functions of xla() play all the envs in one call, so they cannot go under {}. Call them "
     "outside it, under jit, and share their results out afterwards"
@@ -26,7 +26,7 @@ def jax_module(name: str = "jax") -> Any:
 
 
 def new_handle() -> Any:
-    """It holds nothing. Each call takes the last one's, so that XLA keeps them in order."""
+    """A dummy array. Each call passes it to the next, so that XLA keeps the calls in order."""
     return jax_module("jax.numpy").zeros(*_HANDLE)
 
 

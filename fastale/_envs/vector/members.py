@@ -36,7 +36,7 @@ class _Visits:
 
     @contextlib.contextmanager
     def under_the_guard(self) -> Iterator[None]:
-        """For a thread that holds it already."""
+        """Lets this thread, which already holds the guard, use the members."""
         outer, self._borrower = self._borrower, threading.get_ident()
         try:
             yield

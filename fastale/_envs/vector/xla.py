@@ -24,7 +24,7 @@ _NO_SEED = -1
 
 
 def _seeds(given: NDArray[Any], mask: NDArray[np.bool_]) -> list[int | None]:
-    """From one for all, one for each env, or as in ALE one for each env that is reset."""
+    """Each env's seed. `given` is a single seed, one per env, or one per env that is reset."""
     seeds = np.full(len(mask), _NO_SEED, np.int64)
     if given.ndim == 0:
         seeds = seeds if given == _NO_SEED else int(given) + np.arange(len(mask))
@@ -50,7 +50,7 @@ def in_ales_form(
     """`reset_with(start, seed, options)` reads a reset's arguments as VectorEnv does."""
     jnp, count, continuous = jax_module("jax.numpy"), len(core.all_ids), core.config.continuous
     whole, fields = core.batch_size == count, core.spec.flat_fields()
-    whole_rewards = float(core.config.clip_reward).is_integer()
+    whole_rewards = float(core.config.clip_reward).is_integer()  # ALE quirk: int32 rewards
     results = NarrowResults(core, fields, {"reward": np.int32 if whole_rewards else np.float32})
     layout = results.layout(core.batch_size)
 

@@ -96,7 +96,7 @@ cdef class PixelObserver(StackedObserver):
         cdef bint known = emulator.take_changes(oldest, suspects)
         known &= self.sources[self.next_slot] == screen
         if displaced != NULL and memchr(self.screens.changed, 1, rows) != NULL:
-            memcpy(displaced, oldest, self.screen_bytes)  # old flags hide which rows change now
+            memcpy(displaced, oldest, self.screen_bytes)  # flags are already set, so copy every row
         self.recipe.fused.kernels.update_rows(
             screen, &suspects[0] if known else NULL, oldest, displaced, self.screens.changed, rows
         )

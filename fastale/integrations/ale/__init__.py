@@ -110,7 +110,7 @@ class AtariVectorEnv(GymnasiumVectorEnv):
         return np.flatnonzero(arguments.reset_mask(reset_mask, self.num_envs))
 
     def reset(self, *, seed: Any = None, options: dict[str, Any] | None = None) -> Any:
-        """The envs that `options["reset_mask"]` picks get `seed`, `seed + 1` and so on.
+        """ALE quirk: the envs that `options["reset_mask"]` picks get `seed`, `seed + 1` and so on.
 
         An array has a seed for each of those, and a negative one is no seed.
         """
@@ -132,7 +132,7 @@ class AtariVectorEnv(GymnasiumVectorEnv):
         return self.ale.recv()
 
     def close_extras(self, **_: Any) -> None:
-        """ALE's can still be used after this, so the threads end only when it is collected."""
+        """ALE quirk: its env still works after close(). So the threads end on garbage collection."""
 
     def xla(self) -> tuple[Any, Callable[..., Any], Callable[..., Any]]:
         """`handle, reset, step` for JAX."""
@@ -152,7 +152,7 @@ class AtariVectorEnv(GymnasiumVectorEnv):
 
         def step(handle: Any, actions: Any) -> tuple[Any, Any]:
             actions = checked_actions(actions, self.action_space.shape or (), self.continuous)
-            if self.continuous:  # by JAX's sine and cosine, as in ALE
+            if self.continuous:  # ALE quirk: here it uses JAX's sine and cosine
                 radius, angle, fire = actions.astype(np.float32).T
                 codes = polar.codes(jnp, radius, angle, fire, self.continuous_action_threshold)
                 handle, arrays = host_step(handle, codes, radius)

@@ -42,12 +42,14 @@ class VectorInterface:
 
     def fill_reset(self, arrays: Arrays | None, env_ids: Any, seeds: Any) -> Arrays:
         core, ids = self.core, self.core.ids(env_ids)
-        seed_of = dict(zip(ids.tolist(), map(int, seeds), strict=False))
+        if len(seeds) != len(ids):
+            raise ValueError(f"{len(ids)} envs are reset, and there are {len(seeds)} seeds")
 
-        def prepare(env: int, episode: Episode) -> None:
-            episode.choose_reset(False)
-            if seed_of.get(env, -1) >= 0:
-                episode.seed_as_peers(seed_of[env])
+        def prepare(episodes: dict[int, Episode]) -> None:
+            for episode, seed in zip(episodes.values(), seeds, strict=True):
+                episode.choose_reset(False)
+                if seed >= 0:
+                    episode.seed_as_peers(int(seed))
 
         if len(ids) == self._count:
             core.send_resets(ids, prepare)

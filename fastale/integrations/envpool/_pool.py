@@ -14,7 +14,7 @@ from fastale._envs.vector.env import VectorEnv, core_of
 from fastale._envs.vector.host_calls import Arrays, integers, new_handle
 from fastale._envs.vector.narrow import NarrowResults
 from fastale._envs.window import Window
-from fastale._episode.episode import Field
+from fastale._episode.episode import Episode, Field
 from fastale.integrations.envpool._spec import EnvSpec
 
 XlaCalls = tuple[Any, Callable[..., Any], Callable[..., Any], Callable[..., Any]]
@@ -95,8 +95,11 @@ class EnvPool(abc.ABC):
         )
 
     def _send_resets(self, env_ids: ArrayLike | None) -> None:
-        ids = self._core.ids(env_ids)
-        self._core.send_resets(ids, lambda _, episode: episode.choose_reset(self._resets_go_on))
+        def prepare(episodes: dict[int, Episode]) -> None:
+            for episode in episodes.values():
+                episode.choose_reset(self._resets_go_on)
+
+        self._core.send_resets(self._core.ids(env_ids), prepare)
 
     def _step(self, arrays: Arrays | None, action: Any, env_id: Any) -> Arrays:
         if self.is_async or self._core.pool.pending:
