@@ -82,7 +82,7 @@ class Demo:
 
     @cached_property
     def _scores(self) -> NDArray[np.float64]:
-        """The score before each step and at the end. After a rollover, it is not the rewards' sum."""
+        """The score before each step and at the end. It is the rewards' sum until a rollover."""
         points = self.rewards.copy()
         if np.cumsum(points).max(initial=0) >= rollover_of(self.game) / 2:
             steps, _, replayed = self._replay()

@@ -40,9 +40,7 @@ class Played(NamedTuple):
     outcomes: Records
     latest: Records  # they differ from `outcomes` where a same-step reset has followed
     cells: list[bytes] | None
-    finals: dict[
-        int, tuple[NDArray[Any], bytes]
-    ]  # by row: the observation and cell before that reset
+    finals: dict[int, tuple[NDArray[Any], bytes]]  # by row: observation and cell before that reset
 
 
 def _exclusive(

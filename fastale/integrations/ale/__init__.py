@@ -132,7 +132,7 @@ class AtariVectorEnv(GymnasiumVectorEnv):
         return self.ale.recv()
 
     def close_extras(self, **_: Any) -> None:
-        """ALE quirk: its env still works after close(). So the threads end on garbage collection."""
+        """ALE quirk: the env still works after close(), so its threads end when it is freed."""
 
     def xla(self) -> tuple[Any, Callable[..., Any], Callable[..., Any]]:
         """`handle, reset, step` for JAX."""
