@@ -31,7 +31,7 @@ def space() -> gymnasium.spaces.Box:
 
 
 def codes(numpy: Any, radius: Any, angle: Any, fire: Any, threshold: float) -> Any:
-    """Action codes for float32 arrays. `numpy` is NumPy or JAX, whose sines differ by a bit."""
+    """Action codes for float32 arrays. As in ALE, the sines are NumPy's or JAX's, not C's."""
     push, limit = radius * numpy.array([numpy.sin(angle), numpy.cos(angle)]), np.float32(threshold)
     vertical, horizontal = 1 + (push > limit) - (push < -limit)
     return numpy.asarray(_CODES)[vertical, horizontal, (fire > limit).view(np.uint8)]

@@ -292,3 +292,11 @@ def test_an_adapter_outlives_the_vector_env_that_it_made(monkeypatch):
     envs = AtariVectorEnv("pong", 2)
     gc.collect()
     assert len(envs.reset(seed=0)[0]) == 2
+
+
+@pytest.mark.parametrize("render_mode", [None, "rgb_array"])
+def test_render_refuses_envs_that_are_stepping(render_mode):
+    with VectorEnv("pong", 2, render_mode=render_mode) as envs:
+        envs.async_reset()
+        with pytest.raises(RuntimeError, match="still stepping"):
+            envs.render()

@@ -120,7 +120,7 @@ class VectorCore:
         if self.pool.pending and (busy := ids[self.in_flight[ids] > 0]).size:
             raise RuntimeError(f"envs {busy.tolist()} are still stepping; call recv() first")
 
-    def output(self, out: Any, *leading: int) -> tuple[Any, NDArray[Any]]:
+    def _output(self, out: Any, *leading: int) -> tuple[Any, NDArray[Any]]:
         """What to return as the observations, and the array behind it."""
         shape, dtype = (*leading, *self.observation_shape), self.observation_dtype
         if out is not None:
@@ -138,21 +138,22 @@ class VectorCore:
         if out is None:
             needed = rows * width * self.episodes[0].observer.nbytes
             require_memory(needed, f"the observations of {rows:,} steps")
-        return self.output(out, rows, width)
+        return self._output(out, rows, width)
 
     # Results
 
+    def _report_endings(self, outcomes: Records) -> None:
+        if self._on_endings and any_ended(outcomes):
+            self._on_endings(outcomes)
+
     def _played(self, ids: Ids, observations: Any, outcomes: Records) -> Played:
+        self._report_endings(outcomes)
         latest, finals = outcomes, {}
-        if (self.same_step or self._on_endings) and any_ended(outcomes):
-            if self._on_endings:
-                self._on_endings(outcomes)
-            if self.same_step:
-                _, terminated, truncated = scored(outcomes)
-                rows = np.flatnonzero(terminated | truncated).tolist()
-                finals = {row: self.pool.take_final(ids[row]) for row in rows}
-                latest = self.pool.outcomes(ids)
-        self._last_ids = ids
+        if self.same_step and any_ended(outcomes):
+            _, terminated, truncated = scored(outcomes)
+            rows = np.flatnonzero(terminated | truncated).tolist()
+            finals = {row: self.pool.take_final(ids[row]) for row in rows}
+            latest = self.pool.outcomes(ids)
         return Played(ids, observations, outcomes, latest, self._cells(ids), finals)
 
     def _cells(self, ids: Ids) -> list[bytes] | None:
@@ -164,19 +165,13 @@ class VectorCore:
         outcomes = self.pool.outcomes(ids)
         return Played(ids, observations, outcomes, outcomes, self._cells(ids), {})
 
-    @_exclusive
-    def present(self, out: Any = None) -> Played:
-        """Every env's latest results, again."""
-        self._require_idle(self.all_ids)
-        return self._present(*self.output(out, len(self.all_ids)))
-
     # Playing
 
     @_exclusive
     def step(self, actions: ArrayLike, env_ids: ArrayLike | None = None, out: Any = None) -> Played:
         checked, strengths = self._actions(actions, ids := self.ids(env_ids))
         self._require_idle(self.all_ids)
-        observations, array = self.output(out, len(ids))
+        observations, array = self._output(out, len(ids))
         self._last_ids = ids
         outcomes = self.pool.play_all(ids, checked[None], strengths, array)
         return self._played(ids, observations, outcomes[0])
@@ -187,8 +182,7 @@ class VectorCore:
         frames, array = self.optional_output(observations, out, *checked.shape)
         self._last_ids = self.all_ids
         outcomes = self.pool.play_all(self.all_ids, checked, strengths, array)
-        if self._on_endings and any_ended(outcomes):
-            self._on_endings(outcomes)
+        self._report_endings(outcomes)
         return frames, outcomes
 
     def _send(self, ids: Ids, actions: Ids, strengths: Strengths = None) -> None:
@@ -205,9 +199,9 @@ class VectorCore:
     def recv(self, out: Any = None) -> Played:
         if not (count := min(self.batch_size, self.pool.pending)) and not self._sent_to_none:
             raise RuntimeError("no env is stepping; call send() or async_reset() first")
-        observations, array = self.output(out, count)
+        observations, array = self._output(out, count)
         ids, outcomes = self.pool.receive(count, self.in_flight)
-        self._sent_to_none = False
+        self._last_ids, self._sent_to_none = ids, False
         self.pool.write(ids, array)
         return self._played(ids, observations, outcomes)
 
@@ -222,7 +216,7 @@ class VectorCore:
     @_exclusive
     def reset(self, ids: Ids, prepare: Prepare, out: Any = None) -> Played:
         """Resets those envs, and gives the results of all."""
-        output = self.output(out, len(self.all_ids))
+        output = self._output(out, len(self.all_ids))
         self.pool.play_all(ids, self._prepare_resets(ids, prepare, self.all_ids)[None], None, None)
         return self._present(*output)
 
@@ -250,7 +244,7 @@ class VectorCore:
     ) -> Played:
         """Restores those envs, and gives the results of all."""
         self._require_idle(self.all_ids)
-        output = self.output(out, len(self.all_ids))
+        output = self._output(out, len(self.all_ids))
         restoring = Restoring([self.episodes[env] for env in ids.tolist()], checkpoints)
         try:
             self.pool.do(restoring, True)

@@ -173,8 +173,9 @@ class VectorEnv(GymnasiumVectorEnv):
         return self._stepped(self._core.step(actions, env_ids, out))
 
     def render(self) -> tuple[NDArray[np.uint8], ...] | None:
-        screens = self._core.render(None if self.render_mode else ())
-        return tuple(screens) if self.render_mode else None
+        if self.render_mode is None:  # it draws nothing, but still refuses closed or busy envs
+            return self._core.while_idle(None, lambda _: None)
+        return tuple(self._core.render())
 
     def call(self, name: str, /, *args: Any, **kwargs: Any) -> tuple[Any, ...]:
         """Each env's attribute of that name, or if it is a method, what it returns."""

@@ -90,7 +90,7 @@ def _spec(episode: Episode) -> gymnasium.envs.registration.EnvSpec:
 
 
 class Members:
-    """They are made on first use."""
+    """A single env for each of the core's episodes, made on first use."""
 
     def __init__(
         self, core: VectorCore, render_mode: str | None, curriculum: BackwardCurriculum | None

@@ -51,7 +51,7 @@ class NarrowResults:
         return self._fill(arrays, self._core.recv(arrays and arrays["obs"]))
 
     def after_reset(self, arrays: Arrays | None, played: Played) -> Arrays:
-        """For what the core's reset() or present() gave. Neither flag is set for any env."""
+        """For what the core's reset() gave. Neither flag is set for any env."""
         arrays = self._fill(arrays, played)
         arrays["terminated"][...] = arrays["truncated"][...] = False
         return arrays
