@@ -395,7 +395,7 @@ cdef class Emulator(Source):
 
     @property
     def frames(self):
-        """How many have run on the fast path and on the general one, and how many were drawn."""
+        """How many took each path, how many were drawn, and how many came from the memo."""
         return c.fa_frames_of(self._machine)
 
     @property

@@ -47,7 +47,7 @@ cdef extern from "csrc/games/machine.h" nogil:
         int32_t frame_number, episode_frame_number, mode, difficulty
 
     ctypedef struct fa_frame_counts:
-        uint64_t fast, general, drawn
+        uint64_t fast, general, drawn, recalled
 
     ctypedef struct fa_program
     ctypedef struct fa_machine

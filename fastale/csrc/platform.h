@@ -19,12 +19,26 @@
 #define FA_INLINE static __forceinline
 #endif
 
+typedef long fa_lock; /* 0 while it is free */
+
 #ifdef __GNUC__
 #define FA_NOINLINE static __attribute__((noinline))
 #define FA_RARELY(condition) __builtin_expect(!!(condition), 0)
 #define FA_PREFETCH(address) __builtin_prefetch(address)
+#define fa_lowest_bit(bits) __builtin_ctz(bits)
+#define fa_try_lock(lock) !__atomic_exchange_n(lock, 1, __ATOMIC_ACQUIRE)
+#define fa_unlock(lock) __atomic_store_n(lock, 0, __ATOMIC_RELEASE)
 #else
-#define FA_PREFETCH(address) (void)(address)
+#include <intrin.h>
 #define FA_NOINLINE static __declspec(noinline)
 #define FA_RARELY(condition) (condition)
+#define FA_PREFETCH(address) (void)(address)
+#define fa_try_lock(lock) !_InterlockedExchange(lock, 1)
+#define fa_unlock(lock) _InterlockedExchange(lock, 0)
+
+FA_INLINE int fa_lowest_bit(unsigned bits) {
+    unsigned long found;
+    _BitScanForward(&found, bits);
+    return (int)found;
+}
 #endif

@@ -27,7 +27,8 @@ static void play(const fa_raster *raster) {
     fa_rom *rom = malloc(sizeof *rom);
     fa_console *console = malloc(sizeof *console), *twin = malloc(sizeof *twin);
     fa_display *display = malloc(sizeof *display);
-    fa_display_init(display, raster, FA_MOST_ROWS);
+    fa_memo *memo = calloc(1, sizeof *memo);
+    fa_display_init(display, raster, memo, FA_MOST_ROWS);
     for (int number = 0; number < ROMS; number++) {
         fa_cartridge_kind kind = number % FA_CARTRIDGE_KINDS;
         uint8_t image[FA_LARGEST_ROM] = {0};
@@ -52,7 +53,7 @@ static void play(const fa_raster *raster) {
         }
     }
     printf("%s %d %d %016llx\n", raster->name, (int)display->fast_frames, (int)display->general_frames, (unsigned long long)digest);
-    free(rom), free(console), free(twin), free(display);
+    free(rom), free(console), free(twin), free(display), free(memo);
 }
 
 int main(int count, char **names) {

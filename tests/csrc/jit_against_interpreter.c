@@ -76,34 +76,28 @@ static void write_cells(uint8_t *image, const fa_cartridge_spec *spec) {
 static struct side {
     fa_rom rom;
     fa_console console;
-    fa_log log;
     fa_picture picture;
     bool ran;
-    ptrdiff_t writes;
 } interpreted, compiled;
-
-static fa_picture blank;
 
 static void run(struct side *side, const fa_console *start) {
     memcpy(&side->console, start, sizeof *start);
     side->console.cartridge.rom = &side->rom;
-    side->ran = fa_run_fast(&side->console, &(fa_output){fa_raster_named("portable"), &side->log, &side->picture, &blank});
+    side->ran = fa_run_fast(&side->console, fa_raster_named("portable"), &side->picture, 0);
     side->console.cartridge.rom = NULL;
-    side->writes = side->console.tia.beam.logged - side->log.writes;
 }
 
 #define SAME(field, bytes) !memcmp(&interpreted.field, &compiled.field, bytes)
 
 static bool agree(void) {
     if (!interpreted.ran || !compiled.ran) return interpreted.ran == compiled.ran;
-    return SAME(console, FA_CONSOLE_BYTES) && interpreted.writes == compiled.writes &&
-           SAME(log.writes, interpreted.writes * sizeof(fa_write));
+    return SAME(console, FA_CONSOLE_BYTES) &&
+           SAME(picture, offsetof(fa_picture, changes) + interpreted.picture.count * sizeof(fa_change));
 }
 
 int main(int count, char **arguments) {
     int roms = count > 1 ? atoi(arguments[1]) : 0, ran = 0, switched = 0;
     fa_init_tables();
-    fa_picture_clear(&blank);
     for (int number = 0; number < roms; number++) {
         fa_cartridge_kind kind = number % FA_CARTRIDGE_KINDS;
         static uint8_t image[FA_LARGEST_ROM];

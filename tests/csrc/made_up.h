@@ -48,8 +48,10 @@ static inline void make_up_tia(fa_tia *tia) {
     tia->start_cycle = below(FA_LINE_CYCLES);
     tia->starfield_phase = below(4);
     tia->look.playfield[0] &= 0xF0;
+    memset(tia->look.objects, 0, sizeof tia->look.objects);
+    tia->look.ended = tia->unknown = 0;
     for (int object = 0; object < FA_MOVABLES; object++) {
-        unsigned form = object < FA_M0 ? below(16) : FA_MISSILE_FORMS + below(33);
+        unsigned form = object < FA_M0 ? FA_PLAYER_FORMS + below(16) : (FA_MISSILE_FORMS + below(33)) % FA_FORMS;
         tia->shapes[object] = fa_shape_of(form, below(FA_ROW_PIXELS));
         tia->positions[object] = (uint8_t)below(FA_ROW_PIXELS);
         tia->motions[object] = (uint8_t)below(16);

@@ -35,10 +35,10 @@ static void start_frame(fa_console *console) {
     console->cycles = 0;
 }
 
-bool fa_run_fast(fa_console *console, const fa_output *output) {
+bool fa_run_fast(fa_console *console, const fa_raster *raster, fa_picture *picture, unsigned ignored) {
     if (console->cpu.status == FA_JAMMED) return false;
     start_frame(console);
-    fa_tia_start_picture(&console->tia, output);
+    fa_tia_start_picture(&console->tia, raster, picture, ignored);
     if (!fa_cpu_run_fast(console) || !fa_tia_end_picture(&console->tia)) return false;
     fa_tia_end_call(&console->tia, console->cycles);
     console->cpu.status = FA_FINISHED;

@@ -29,6 +29,7 @@ typedef struct fa_console {
     uint8_t last_on_bus; /* matters only if a call first fetches an opcode from the TIA */
     fa_controls controls;
     fa_tia tia;
+    uint32_t origin; /* for the JIT's code: a CPU address less its offset in the image, in the running bank */
 } fa_console;
 
 /* The bytes that a copy needs. The beam is rebuilt at the start of each call. */
@@ -41,12 +42,13 @@ void fa_init_tables(void);
 void fa_console_init(fa_console *, const fa_rom *, fa_twister *);
 void fa_power_on(fa_console *, fa_twister *);
 
-/* The fast path runs one whole frame, and leaves its spans in the output's picture.
+/* The fast path runs one whole frame, and records it in the picture. It does not work out the
+   `ignored` collision latches, which the TIA then has as `unknown`.
 
    It returns false on anything rare, and the console and the picture are then unusable: a jam, an
-   undocumented opcode, code run from the TIA, a frame that does not end in time, or one after which
-   ALE would show stray pixels. */
-bool fa_run_fast(fa_console *, const fa_output *);
+   undocumented opcode, code run from the TIA, a frame that does not end in time, one after which ALE
+   would show stray pixels, or one that reads an unknown latch or keeps one from an earlier frame. */
+bool fa_run_fast(fa_console *, const fa_raster *, fa_picture *, unsigned ignored);
 /* The general path handles every case. It starts a frame or continues an open one (one that the
-   last call did not end), and paints straight into `pixels`. */
+   last call did not end), and paints straight into `pixels`. No latch may be unknown. */
 void fa_run_general(fa_console *, const fa_raster *, uint8_t *pixels);

@@ -1,95 +1,138 @@
 #include "display.h"
 
-void fa_display_init(fa_display *display, const fa_raster *raster, int height) {
+/* Where a thread runs its frames. It is too large for a small stack, and one for each console would
+   miss the caches. Most frames are drawn at once or never, so it keeps only the last one's picture. */
+typedef struct {
+    fa_picture picture;
+    const fa_frame_buffer *made_for; /* NULL once the picture is of no use */
+} workshop;
+
+static _Thread_local workshop this_threads;
+
+void fa_display_init(fa_display *display, const fa_raster *raster, fa_memo *memo, int height) {
     memset(display, 0, offsetof(fa_display, pixels));
     display->raster = raster;
+    display->memo = memo;
     display->height = height;
     for (int i = 0; i < 2; i++) {
         display->buffers[i].pixels = display->pixels[i];
-        display->buffers[i].picture = &display->pictures[i];
+        display->buffers[i].drawn = &display->pictures[i];
     }
     display->shown = &display->buffers[0];
     display->behind = &display->buffers[1];
-    display->spare = &display->pictures[2];
 }
 
 uint8_t *fa_buffer_overwrite(fa_frame_buffer *buffer) {
     buffer->rows = 0;
     buffer->undrawn = false;
     buffer->reader = NULL;
-    fa_picture_clear(buffer->picture);
+    buffer->workshop = NULL;
+    fa_picture_clear(buffer->drawn);
     return buffer->pixels;
 }
 
 void fa_display_clear(fa_display *display) {
+    display->age = 0;
     for (int i = 0; i < 2; i++) memset(fa_buffer_overwrite(&display->buffers[i]), 0, (size_t)display->height * FA_ROW_PIXELS);
 }
 
-/* Runs a frame into the spare picture, comparing it with the buffer's. If `start` is given, the
-   console is first set to it. */
-static bool run_fast(fa_display *display, const fa_frame_buffer *buffer, const fa_console *start, fa_console *console) {
-    /* The log is too large for a small stack, and one for each console would miss the caches. */
-    static _Thread_local fa_log log;
-    if (start) memcpy(console, start, FA_CONSOLE_BYTES);
-    return fa_run_fast(console, &(fa_output){display->raster, &log, display->spare, buffer->picture});
+static bool run_fast(const fa_display *display, workshop *shop, fa_console *console, unsigned ignored) {
+    shop->made_for = NULL;
+    return fa_run_fast(console, display->raster, &shop->picture, ignored);
 }
 
-static void take_spare(fa_display *display, fa_frame_buffer *buffer) {
-    fa_picture *old = buffer->picture;
-    buffer->picture = display->spare;
-    display->spare = old;
+/* Runs a buffer's frame again, which succeeded the first time. Returns all the collisions after it. */
+static uint16_t run_again(const fa_display *display, workshop *shop, const fa_frame_buffer *buffer) {
+    fa_console again;
+    memcpy(&again, &buffer->start, FA_CONSOLE_BYTES);
+    run_fast(display, shop, &again, 0);
+    return again.tia.collisions;
+}
+
+void fa_display_find_unknown(const fa_display *display, fa_console *console) {
+    if (console->tia.unknown) console->tia.collisions = run_again(display, &this_threads, display->shown);
+    console->tia.unknown = 0;
 }
 
 const uint8_t *fa_display_draw(fa_display *display, fa_frame_buffer *buffer) {
     if (!buffer->undrawn) return buffer->pixels;
-    if (buffer->picture->rows != buffer->rows) {
-        fa_console again;
-        run_fast(display, buffer, &buffer->start, &again); /* it succeeded the first time */
-        take_spare(display, buffer);
-    }
-    display->raster->draw(buffer->picture, buffer->pixels);
-    uint8_t *__restrict changed = buffer->changed, *__restrict stale = buffer->picture->stale;
-    for (int y = 0; y <= FA_MOST_ROWS; y++) changed[y] |= stale[y], stale[y] = false;
+    workshop *shop = &this_threads;
+    /* Either may have had another frame since, so each must name the other. */
+    if (shop->made_for != buffer || buffer->workshop != shop) run_again(display, shop, buffer);
+    fa_picture_draw(display->raster, &shop->picture, buffer->drawn, buffer->pixels, buffer->changed);
     buffer->undrawn = false;
     display->drawn_frames++;
     return buffer->pixels;
 }
 
-/* Leaves the console and the buffer as they were if the fast path gives up. */
-static bool try_fast_path(fa_display *display, fa_frame_buffer *buffer, fa_console *console) {
+static void swap_buffers(fa_display *display) {
+    fa_frame_buffer *older = display->behind;
+    display->behind = display->shown;
+    display->shown = older;
+}
+
+/* Shows a frame of the fast path, without drawing it. `shop` has its picture, or is NULL. */
+static void show_undrawn(fa_display *display, const fa_console *start, int rows, workshop *shop) {
+    swap_buffers(display);
+    fa_frame_buffer *buffer = display->shown;
+    /* A shorter frame leaves the pending one visible below it, so that one is drawn now. */
+    if (buffer->undrawn && buffer->rows > rows) fa_display_draw(display, buffer), shop = NULL;
+    if (shop) shop->made_for = buffer;
+    buffer->workshop = shop;
+    buffer->rows = rows;
+    buffer->undrawn = true;
+    memcpy(&buffer->start, start, FA_CONSOLE_BYTES);
+    display->fast_frames++;
+}
+
+/* Changes nothing but the display's knowledge of the game if the fast path gives up. */
+static bool try_fast_path(fa_display *display, fa_console *console, unsigned ignored) {
     fa_console start;
     memcpy(&start, console, FA_CONSOLE_BYTES);
-    if (!run_fast(display, buffer, NULL, console)) {
+    bool uses_memo = display->age < FA_MEMO_AGES;
+    int rows;
+    if (uses_memo && fa_memo_recall(display->memo, display->age, console, &rows)) {
+        display->recalled_frames++;
+        show_undrawn(display, &start, rows, NULL);
+        return true;
+    }
+    workshop *shop = &this_threads;
+    if (!run_fast(display, shop, console, ignored)) {
         memcpy(console, &start, FA_CONSOLE_BYTES);
+        display->clearing_frames = 0;
         return false;
     }
-    /* A shorter frame leaves the pending one visible below it, so that one is drawn now. Drawing
-       may overwrite the spare picture, in which case the new frame is run again. */
-    if (buffer->undrawn && buffer->rows > display->spare->rows) {
-        const fa_picture *made = display->spare;
-        fa_display_draw(display, buffer);
-        if (display->spare != made) run_fast(display, buffer, &start, console);
-    }
-    take_spare(display, buffer);
-    buffer->rows = buffer->picture->rows;
-    buffer->undrawn = true;
-    memcpy(&buffer->start, &start, FA_CONSOLE_BYTES);
+    display->read_latches |= console->tia.beam.read;
+    display->clearing_frames = console->tia.beam.cleared ? display->clearing_frames + 1 : 0;
+    if (uses_memo) fa_memo_add(display->memo, display->age, &start, console, shop->picture.rows);
+    show_undrawn(display, &start, shop->picture.rows, shop);
     return true;
 }
 
+/* Most games clear the collision latches in every frame, and read only a few. Once a game has kept to
+   that for a while, the others are ignored. If it then needs one, two frames are run again. */
+static unsigned latches_to_ignore(const fa_display *display) {
+    enum { WHILE = 16, ALL_LATCHES = (1 << FA_LATCHES) - 1 };
+    bool is_habit = display->clearing_frames >= WHILE && display->age == FA_MEMO_AGES;
+    return is_habit ? ALL_LATCHES & ~display->read_latches : 0;
+}
+
+static bool run_on_fast_path(fa_display *display, fa_console *console) {
+    unsigned ignored = latches_to_ignore(display);
+    if (try_fast_path(display, console, ignored)) return true;
+    if (!ignored && !console->tia.unknown) return false;
+    fa_display_find_unknown(display, console);
+    return try_fast_path(display, console, 0);
+}
+
 void fa_display_run_frame(fa_display *display, fa_console *console) {
-    if (!console->tia.open) {
-        fa_frame_buffer *older = display->behind;
-        display->behind = display->shown;
-        display->shown = older;
-        if (try_fast_path(display, older, console)) {
-            display->fast_frames++;
-            return;
-        }
+    if (console->tia.open || !run_on_fast_path(display, console)) {
+        if (!console->tia.open) swap_buffers(display);
+        fa_display_draw(display, display->shown);
+        fa_run_general(console, display->raster, fa_buffer_overwrite(display->shown));
+        display->general_frames++;
     }
-    fa_display_draw(display, display->shown);
-    fa_run_general(console, display->raster, fa_buffer_overwrite(display->shown));
-    display->general_frames++;
+    display->age += display->age < FA_MEMO_AGES;
 }
 
 bool fa_buffer_take_changes(fa_frame_buffer *buffer, const void *reader, uint8_t *changed) {
@@ -122,5 +165,6 @@ static const uint8_t *load_buffer(fa_frame_buffer *buffer, int height, const fa_
 }
 
 void fa_display_load(fa_display *display, const fa_rom *rom, const uint8_t *in) {
+    fa_display_leave_memo(display);
     load_buffer(display->behind, display->height, rom, load_buffer(display->shown, display->height, rom, in));
 }

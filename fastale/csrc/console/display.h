@@ -9,13 +9,14 @@
 #pragma once
 
 #include "../rows.h"
-#include "console.h"
+#include "memo.h"
 
 typedef struct {
     uint8_t *pixels;
     int rows;            /* the rows that follow from `start`; 0 after the general path */
     bool undrawn;        /* those rows are not in `pixels` yet */
-    fa_picture *picture; /* their spans; empty after a load, until the frame is run again */
+    const void *workshop; /* where their picture was made (display.c), or NULL */
+    fa_picture *drawn;   /* the picture that `pixels` shows; empty if that is unknown */
     const void *reader;  /* who last took the changes, or NULL if they are unknown */
     uint8_t changed[FA_MOST_ROWS + 1];
     fa_console start;
@@ -25,18 +26,28 @@ typedef struct {
     const fa_raster *raster;
     int height;
     uint64_t fast_frames, general_frames, drawn_frames;
+    uint64_t recalled_frames; /* the fast ones that came from the memo */
+    fa_memo *memo;
+    unsigned age;             /* of the next frame, or FA_MEMO_AGES if it is not for the memo */
+    /* The collision latches that the game reads, and how many frames in a row have cleared them all. */
+    unsigned read_latches, clearing_frames;
     fa_frame_buffer *shown, *behind, buffers[2];
-    fa_picture *spare;
     /* Most of these pages are never touched, and so take no memory. */
     _Alignas(16) uint8_t pixels[2][(FA_MOST_ROWS + 1) * FA_ROW_PIXELS];
-    fa_picture pictures[3];
+    fa_picture pictures[2];
 } fa_display;
 
 /* The pixels are undefined until a clear or a load. `height` is at least the TIA's. */
-void fa_display_init(fa_display *, const fa_raster *, int height);
+void fa_display_init(fa_display *, const fa_raster *, fa_memo *, int height);
+/* At power-on. The frames after it use the memo, until fa_display_leave_memo or a load. */
 void fa_display_clear(fa_display *);
+FA_INLINE void fa_display_leave_memo(fa_display *display) { display->age = FA_MEMO_AGES; }
 /* Runs until the frame ends, or until ALE would leave it open. */
 void fa_display_run_frame(fa_display *, fa_console *);
+
+/* Works out the console's unknown collision latches, by running its last frame again. Call it before
+   saving the latches, or overwriting the buffer that is shown. */
+void fa_display_find_unknown(const fa_display *, fa_console *);
 
 /* Returns a buffer's pixels, after drawing any that are pending. */
 const uint8_t *fa_display_draw(fa_display *, fa_frame_buffer *);

@@ -146,6 +146,7 @@ static void all_fields(cursor *c, const fa_program *program, fa_state *state) {
 
 size_t fa_write_state(const fa_machine *m, int flags, fa_dialect dialect, uint8_t *out) {
     fa_state state = m->state;
+    fa_display_find_unknown(&m->display, &state.console);
     cursor c = {WRITING, .out = out, .size = FA_MOST_STATE_BYTES, .flags = flags, .dialect = dialect};
     all_fields(&c, m->program, &state);
     return c.at;
@@ -177,6 +178,8 @@ const char *fa_read_state(fa_machine *m, int flags, const uint8_t *bytes, size_t
        affects jamesbond, montezuma_revenge and tutankham. */
     if (flags & FA_EXACT || m->game->cartridge != FA_E0) fa_cartridge_show_chosen(&state.console.cartridge);
     state.console.last_on_bus = state.console.ram[FA_RAM_BYTES - 1];
+    state.console.tia.unknown = 0;
     m->state = state;
+    fa_display_leave_memo(&m->display);
     return NULL;
 }

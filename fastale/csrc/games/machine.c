@@ -19,7 +19,8 @@ const char *fa_cartridge_name(int kind) { return fa_cartridge_specs[kind].name; 
 fa_program *fa_program_new(const fa_game *game, const char *md5, const uint8_t *image, size_t size, bool use_jit) {
     const fa_cartridge_spec *spec = &fa_cartridge_specs[game->cartridge];
     fa_program *program = size < (size_t)spec->size + spec->art_bytes ? NULL : calloc(1, sizeof *program);
-    if (!program) return NULL;
+    if (program) program->memo = calloc(1, sizeof *program->memo);
+    if (!program || !program->memo) return fa_program_free(program), NULL;
     program->game = *game;
     program->row = fa_game_named(game->name);
     memcpy(program->md5, md5, FA_MD5_DIGITS);
@@ -32,7 +33,7 @@ fa_program *fa_program_new(const fa_game *game, const char *md5, const uint8_t *
 bool fa_program_has_jit(const fa_program *program) { return program->rom.run_jit != NULL; }
 
 void fa_program_free(fa_program *program) {
-    if (program) fa_jit_free(&program->rom);
+    if (program) fa_jit_free(&program->rom), free(program->memo);
     free(program);
 }
 
@@ -43,7 +44,7 @@ fa_machine *fa_machine_new(const fa_program *program, const char *raster) {
     m->program = program;
     m->game = &program->game;
     m->options = (fa_options){0, 1, 0, INT32_MIN, INT32_MAX, -1, -1, 4753849, false};
-    fa_display_init(&m->display, fa_raster_named(raster), fa_screen_height(m->game));
+    fa_display_init(&m->display, fa_raster_named(raster), program->memo, fa_screen_height(m->game));
     return m;
 }
 
@@ -53,7 +54,8 @@ fa_panel *fa_panel_of(fa_machine *m) { return &m->state.panel; }
 const uint8_t *fa_ram(const fa_machine *m) { return m->state.console.ram; }
 
 fa_frame_counts fa_frames_of(const fa_machine *m) {
-    return (fa_frame_counts){m->display.fast_frames, m->display.general_frames, m->display.drawn_frames};
+    const fa_display *display = &m->display;
+    return (fa_frame_counts){display->fast_frames, display->general_frames, display->drawn_frames, display->recalled_frames};
 }
 
 bool fa_points(const fa_machine *m, int64_t *points) {
@@ -64,7 +66,11 @@ bool fa_points(const fa_machine *m, int64_t *points) {
 static fa_frame_buffer *buffer_of(fa_machine *m, bool behind) { return behind ? m->display.behind : m->display.shown; }
 
 const uint8_t *fa_pixels(fa_machine *m, bool behind) { return fa_display_draw(&m->display, buffer_of(m, behind)); }
-uint8_t *fa_overwrite_pixels(fa_machine *m, bool behind) { return fa_buffer_overwrite(buffer_of(m, behind)); }
+
+uint8_t *fa_overwrite_pixels(fa_machine *m, bool behind) {
+    fa_display_find_unknown(&m->display, &m->state.console);
+    return fa_buffer_overwrite(buffer_of(m, behind));
+}
 
 bool fa_take_changes(fa_machine *m, const void *reader, uint8_t *rows) {
     return fa_buffer_take_changes(m->display.shown, reader, rows);

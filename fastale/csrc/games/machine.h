@@ -8,7 +8,7 @@
 #include "../console/twister.h"
 #include "game.h"
 
-/* A game with its ROM. It never changes, so any number of machines and threads can share one. */
+/* A game with its ROM. Any number of machines and threads can share one. */
 typedef struct fa_program fa_program;
 typedef struct fa_machine fa_machine;
 
@@ -50,7 +50,7 @@ enum {
 enum { FA_MOST_STATE_BYTES = 20000 };
 
 typedef struct {
-    uint64_t fast, general, drawn;
+    uint64_t fast, general, drawn, recalled;
 } fa_frame_counts;
 
 #ifdef __cplusplus

@@ -68,6 +68,7 @@ bool fa_reset(fa_machine *m) {
     const fa_game *game = m->game;
     fa_state *state = &m->state;
     int patience = PATIENCE;
+    m->resetting = true;
     state->panel.episode_frame_number = 0;
     state->paddles[0] = state->paddles[1] = plus(state->paddle_min, state->paddle_max) / 2;
     power_on(m);
@@ -78,6 +79,7 @@ bool fa_reset(fa_machine *m) {
     else if (game->hold || game->menu != FA_SELECTS) select_mode(m, &patience);
     press(m, FA_RESET, RESET_FRAMES);
     for (int i = 0; i < FA_MOST_PRESSES; i++) press(m, game->start[i].input, game->start[i].frames);
+    m->resetting = false;
     return patience >= 0;
 }
 

@@ -11,6 +11,7 @@ struct fa_program {
     const fa_game *row; /* in the table */
     char md5[FA_MD5_DIGITS + 1];
     fa_rom rom;
+    fa_memo *memo;
 };
 
 /* With the frame buffers, a copy of this is a whole state. */
@@ -26,6 +27,7 @@ struct fa_machine {
     const fa_game *game;
     fa_options options;
     fa_state state;
+    bool resetting;
     fa_display display;
 };
 

@@ -98,6 +98,7 @@ int32_t fa_play_frame(fa_machine *m) {
     const fa_sticky *sticky = &m->state.panel.sticky;
     if (fa_game_over(m) || fa_truncated(m)) return 0;
     bool ignored = m->game->ignores_fire && BUTTONS[sticky->action] & FIRE;
+    if (sticky->action != FA_NOOP && !m->resetting) fa_display_leave_memo(&m->display);
     fa_run_and_judge(m, ignored ? FA_NOOP : (fa_input)sticky->action, sticky->strength);
     fa_count_frame(m);
     return m->state.tally.reward;

@@ -1,7 +1,5 @@
 #include "decode.h"
 
-#include "../bus.h"
-
 const fa_opcode fa_opcodes[256] = {
 #define X(opcode, operation, mode, cycles) [opcode] = {operation, mode, cycles},
     FA_OPCODES(X)
@@ -9,10 +7,6 @@ const fa_opcode fa_opcodes[256] = {
 };
 
 static unsigned length_at(const uint8_t *code) { return FA_LENGTH(fa_opcodes[code[0]].mode); }
-
-static unsigned operand_at(const uint8_t *code) {
-    return length_at(code) == 1 ? 0 : length_at(code) == 2 ? code[1] : code[1] | code[2] << 8;
-}
 
 typedef struct {
     int low, high;
@@ -23,7 +17,7 @@ typedef struct {
 static range looping_counts(const uint8_t *code) {
     const range none = {0, 0};
     fa_opcode head = fa_opcodes[code[0]];
-    unsigned length = length_at(code), address = operand_at(code);
+    unsigned length = length_at(code), address = fa_decode_simple(code).operand;
     fa_operation branch = fa_opcodes[code[length]].operation;
     if ((int8_t)code[length + 1] != -(int)(length + 2)) return none;
 
@@ -52,14 +46,10 @@ static fa_decoded decode(const fa_rom *rom, unsigned offset) {
     unsigned length = length_at(code), next = offset + length;
     if (opcode.operation == UNDOCUMENTED || !is_straight(rom, offset, length)) return fetched;
 
-    fa_decoded decoded = {FA_GENERIC + code[0], (uint16_t)operand_at(code)};
+    fa_decoded decoded = fa_decode_simple(code);
     if (opcode.mode == REL) {
         if ((next + (int8_t)code[1]) / piece_bytes(rom) != offset / piece_bytes(rom)) return fetched;
         decoded.operand |= fa_branch_penalty(next, (int8_t)code[1]) << 8;
-    } else if (opcode.mode == ZP && fa_is_ram(code[1])) {
-        decoded.handler = FA_IN_RAM + code[0];
-    } else if (opcode.mode == ZP && FA_STORES(opcode.operation) && code[1] == FA_WSYNC) {
-        decoded.handler = FA_TO_WSYNC + code[0];
     } else if (is_straight(rom, offset, length + 2) && looping_counts(code).high) {
         decoded.handler = opcode.operation == DEX   ? FA_X_COUNTDOWN
                           : opcode.operation == DEY ? FA_Y_COUNTDOWN

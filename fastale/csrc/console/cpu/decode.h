@@ -2,7 +2,7 @@
    interpreter. The JIT reads the same table. */
 #pragma once
 
-#include "../console.h"
+#include "../bus.h"
 #include "opcodes.h"
 
 /* The handlers. A decoded operand is the instruction's own, except that a branch has its extra
@@ -17,8 +17,18 @@ enum {
     FA_TIMER_WAIT,
     FA_X_COUNTDOWN,
     FA_Y_COUNTDOWN,
+    FA_RESUME, /* follows an instruction that was decoded by itself */
     FA_HANDLERS,
 };
+
+/* Decodes a documented instruction, apart from what depends on its neighbours or its address. */
+FA_INLINE fa_decoded fa_decode_simple(const uint8_t *code) {
+    fa_opcode opcode = fa_opcodes[code[0]];
+    unsigned length = FA_LENGTH(opcode.mode), handlers = FA_GENERIC;
+    if (opcode.mode == ZP && fa_is_ram(code[1])) handlers = FA_IN_RAM;
+    else if (opcode.mode == ZP && FA_STORES(opcode.operation) && code[1] == FA_WSYNC) handlers = FA_TO_WSYNC;
+    return (fa_decoded){(uint16_t)(handlers + code[0]), length == 1 ? 0 : length == 2 ? code[1] : code[1] | code[2] << 8};
+}
 
 /* Fills rom->code. */
 void fa_decode_rom(fa_rom *);

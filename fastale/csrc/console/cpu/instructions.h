@@ -22,7 +22,7 @@ typedef struct {
     /* These last for one instruction. */
     uint16_t pc; /* of the next byte to fetch */
     uint8_t last_on_bus;
-    bool just_wrote;
+    bool just_wrote, writes_again; /* in the same cycle */
     bool disturbed; /* a bank may have switched, or the frame ended */
 } core;
 
@@ -32,7 +32,7 @@ FA_INLINE unsigned result_with(bool negative, bool zero) { return negative << 8 
 
 FA_INLINE core core_of(fa_console *console, unsigned result) {
     const fa_cpu *cpu = &console->cpu;
-    return (core){console, console->cycles, cpu->a, cpu->x, cpu->y, cpu->carry, result, cpu->pc, 0, false, false};
+    return (core){console, console->cycles, cpu->a, cpu->x, cpu->y, cpu->carry, result, cpu->pc, 0, false, false, false};
 }
 
 /* Writes the registers back; the caller stores N and Z. */
@@ -103,6 +103,7 @@ FA_INLINE uint8_t pull(core *c) { return read_byte(c, STACK | ++c->console->cpu.
 FA_INLINE void dummy_read_stack(core *c) { read_byte(c, STACK | c->console->cpu.sp); }
 
 FA_INLINE void push_pc(core *c) {
+    c->writes_again = true;
     push(c, c->pc >> 8);
     push(c, c->pc & 0xFF);
 }

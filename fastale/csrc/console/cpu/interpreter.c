@@ -9,8 +9,13 @@
 enum { CYCLE_LIMIT = 50000 };
 
 FA_INLINE void write_tia(core *c, unsigned port, uint8_t value) {
-    if (c->just_wrote) fa_tia_catch_up(&c->console->tia, c->cycles);
-    c->disturbed |= fa_tia_write(&c->console->tia, port, value, c->cycles);
+    fa_tia *tia = &c->console->tia;
+    if (FA_RARELY(port <= FA_VBLANK || c->cycles >= tia->beam.overrun_cycle || c->writes_again)) {
+        fa_tia_write(tia, port, value, c->cycles);
+        c->disturbed = true;
+    } else if (port != FA_WSYNC && tia->beam.idle_values[port] != value && fa_recorders[port]) {
+        fa_recorders[port](tia, c->cycles, value);
+    }
 }
 
 /* Fetches one instruction over the bus and runs it. False if it is undocumented. */
@@ -23,6 +28,22 @@ FA_NOINLINE bool step(core *c) {
     return true;
 }
 
+/* Decodes the instruction at `pc` by itself, for code in RAM and for what the JIT leaves. False if
+   it branches, or has to be fetched over the bus. */
+FA_INLINE bool decode_alone(const fa_console *console, uint16_t pc, fa_decoded *decoded) {
+    const fa_rom *rom = console->cartridge.rom;
+    const uint8_t *code = console->ram + pc % FA_RAM_BYTES;
+    if (fa_is_cartridge(pc)) {
+        unsigned offset = fa_rom_offset(&console->cartridge, pc);
+        if (rom->code[offset].handler == FA_FETCHED) return false;
+        code = rom->image + offset;
+    } else if (!fa_is_ram(pc) || !fa_is_ram(pc + 2)) {
+        return false;
+    }
+    *decoded = fa_decode_simple(code);
+    return fa_opcodes[*code].operation != UNDOCUMENTED && fa_opcodes[*code].mode != REL;
+}
+
 /* Skips a countdown to the start of its last round, and returns the cycles skipped. */
 FA_INLINE uint32_t count_down(uint8_t *counter, const fa_decoded *branch) {
     uint8_t last = fa_last_count(branch), rounds = *counter - last;
@@ -31,17 +52,18 @@ FA_INLINE uint32_t count_down(uint8_t *counter, const fa_decoded *branch) {
     return rounds * fa_round_cycles(2, branch);
 }
 
-/* Continues at c.pc. `origin` is a CPU address less its offset in the image, in this bank. */
+/* `at` points into the array `decoded`, whose start is at the CPU address `origin`. */
+#define ADDRESS_AT() ((uint16_t)(origin + (at - decoded)))
+
+/* Continues at c.pc, in the ROM's decoded instructions. */
 #define LOCATE()                                                                              \
     do {                                                                                      \
         if (FA_RARELY(c.cycles >= CYCLE_LIMIT || !fa_is_cartridge(c.pc))) goto elsewhere;     \
         unsigned offset = fa_rom_offset(&console->cartridge, c.pc);                           \
         origin = c.pc - offset;                                                               \
-        at = rom->code + offset;                                                              \
+        at = (decoded = rom->code) + offset;                                                  \
         FA_DISPATCH(at->handler);                                                             \
     } while (0)
-
-#define ADDRESS_OF(decoded) ((uint16_t)(origin + ((decoded) - rom->code)))
 
 #define RUN(opcode, operation, mode, basic_cycles, known_operand)                             \
     do {                                                                                      \
@@ -55,15 +77,16 @@ FA_INLINE uint32_t count_down(uint8_t *counter, const fa_decoded *branch) {
             if (FA_RARELY(c.cycles >= CYCLE_LIMIT)) return false;                             \
             FA_DISPATCH(at->handler);                                                         \
         }                                                                                     \
-        if (FA_JUMPS(operation)) c.pc = ADDRESS_OF(at);                                       \
+        if (FA_JUMPS(operation)) c.pc = ADDRESS_AT();                                         \
         c.last_on_bus = mode == IMP ? opcode : (uint8_t)(mode < ABS ? operand : operand >> 8); \
-        c.just_wrote = c.disturbed = false;                                                   \
+        c.just_wrote = c.writes_again = c.disturbed = false;                                                 \
         execute(&c, operation, mode, operand);                                                \
         if (FA_RARELY(c.disturbed)) {                                                         \
-            if (!FA_JUMPS(operation)) c.pc = ADDRESS_OF(at);                                  \
+            if (!FA_JUMPS(operation)) c.pc = ADDRESS_AT();                                    \
             cpu->last_opcode = opcode;                                                        \
             goto between_instructions;                                                        \
         }                                                                                     \
+        if (FA_JUMPS(operation) && decoded == alone) goto between_instructions;               \
         if (FA_JUMPS(operation)) LOCATE();                                                    \
         FA_DISPATCH(at->handler);                                                             \
     } while (0)
@@ -85,14 +108,15 @@ FA_INLINE uint32_t count_down(uint8_t *counter, const fa_decoded *branch) {
 bool fa_cpu_run_fast(fa_console *console) {
     fa_cpu *const cpu = &console->cpu;
     const fa_rom *const rom = console->cartridge.rom;
-    const fa_decoded *at = rom->code;
+    const fa_decoded *decoded = rom->code, *at = decoded;
+    fa_decoded alone[4] = {{0, 0}, {FA_RESUME, 0}, {FA_RESUME, 0}, {FA_RESUME, 0}};
     unsigned origin = 0;
     core c = core_of(console, result_with(cpu->negative, cpu->zero));
     FA_HANDLER_TABLE(FA_HANDLERS, FA_OPCODES(ADDRESSES_OF) [FA_FETCHED] = &&fetch, [FA_TIMER_WAIT] = &&timer_wait,
-                     [FA_X_COUNTDOWN] = &&x_countdown, [FA_Y_COUNTDOWN] = &&y_countdown);
+                     [FA_X_COUNTDOWN] = &&x_countdown, [FA_Y_COUNTDOWN] = &&y_countdown, [FA_RESUME] = &&resume);
 
 between_instructions:
-    if (console->tia.beam.ended) goto elsewhere;
+    if (console->tia.beam.ended || !fa_is_cartridge(c.pc)) goto elsewhere;
     if (!rom->run_jit || c.cycles >= console->tia.beam.overrun_cycle) LOCATE();
     write_back(&c);
     c = core_of(console, rom->run_jit(console, c.result));
@@ -103,9 +127,13 @@ elsewhere:
         write_back_with_flags(&c);
         return true;
     }
-    {
+    if (decode_alone(console, c.pc, alone)) {
+        origin = c.pc;
+        at = decoded = alone;
+        FA_DISPATCH(at->handler);
+    } else {
         /* Works on a copy, because taking c's address would push it out of the registers. */
-        core copy = {console, c.cycles, c.a, c.x, c.y, c.carry, c.result, c.pc, 0, false, false};
+        core copy = {console, c.cycles, c.a, c.x, c.y, c.carry, c.result, c.pc, 0, false, false, false};
         if (!step(&copy)) return false;
         c = copy;
         goto between_instructions;
@@ -123,10 +151,13 @@ elsewhere:
         FA_HANDLER(y_countdown, FA_Y_COUNTDOWN)
         c.cycles += count_down(&c.y, at + 1);
         FA_DISPATCH(FA_GENERIC + rom->image[at - rom->code]);
+        FA_HANDLER(resume, FA_RESUME)
+        c.pc = ADDRESS_AT();
+        goto between_instructions;
         FA_HANDLER(fetch, FA_FETCHED)
         goto fetched;
     }
 fetched:
-    c.pc = ADDRESS_OF(at);
+    c.pc = ADDRESS_AT();
     goto elsewhere;
 }

@@ -4,13 +4,15 @@
 
 #include <stdint.h>
 
-/* FA_CONTEXT and the temporaries are a C function's four arguments. A call clobbers only the
-   temporaries, and returns its result in FA_TEMPORARY_3. */
+/* FA_CONTEXT and the temporaries are a C function's four arguments. A call clobbers the temporaries.
+   It leaves the kept registers alone, and gives FA_CONTEXT
+   and the fixed ones the values that they had at fa_emit_fix. */
 typedef enum {
     FA_NO_REGISTER,
     FA_CONTEXT, FA_TEMPORARY_1, FA_TEMPORARY_2, FA_TEMPORARY_3,
+    FA_FIXED_1, FA_FIXED_2,
     FA_FIRST_KEPT,
-    FA_REGISTERS = FA_FIRST_KEPT + 10,
+    FA_REGISTERS = FA_FIRST_KEPT + 6,
 } fa_register;
 
 /* An operand or an address: base + index + constant. Each is optional, but an index needs a
@@ -44,12 +46,13 @@ void fa_emit_store(fa_code *, int bytes, fa_sum address, fa_register);
 
 /* Returns a handle, with which fa_patch_branch sets the target. */
 uint8_t *fa_emit_branch(fa_code *, fa_condition, fa_register, int32_t constant);
+/* A branch that is taken if the four bytes at `address` equal the register. */
+uint8_t *fa_emit_branch_if_held(fa_code *, fa_sum address, fa_register);
 void fa_patch_branch(uint8_t *branch, const uint8_t *target);
 void fa_emit_jump_to(fa_code *, fa_register);
 
 /* The start and the end of a function that C can call, with two arguments and a result. */
 void fa_emit_prologue(fa_code *);
 void fa_emit_epilogue(fa_code *);
-/* A thunk calls a C function, and saves the registers that the function may clobber. */
-void fa_emit_thunk(fa_code *, fa_function);
-void fa_emit_call(fa_code *, const uint8_t *thunk);
+void fa_emit_fix(fa_code *);
+void fa_emit_call(fa_code *, fa_function, fa_register result); /* which may be FA_NO_REGISTER */

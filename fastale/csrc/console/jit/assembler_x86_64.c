@@ -8,12 +8,12 @@
 #include "assembler.h"
 
 enum { RAX, RCX, RDX, RBX, RSP, RBP, RSI, RDI, R8, R9, R10, R11, R12, R13, R14, R15 };
-enum { PUSH = 0x50, POP = 0x58, RETURN = 0xC3, DIRECT = 0xC0 };
+enum { PUSH = 0x50, POP = 0x58, CALL = 0xE8, RETURN = 0xC3, DIRECT = 0xC0 };
 
-static const uint8_t NUMBERS[FA_REGISTERS] = {0, RDI, RSI, RDX, RCX, RBX, RBP, R8, R9, R10, R11, R12, R13, R14, R15};
-/* Six pushes and a return address each, for the prologue and a thunk, keep the stack aligned to 16
-   bytes at a call to C. RAX is there to make up the six. */
-static const uint8_t CALLEE_SAVED[] = {RBX, RBP, R12, R13, R14, R15}, CALLER_SAVED[] = {RDI, R8, R9, R10, R11, RAX};
+static const uint8_t NUMBERS[FA_REGISTERS] = {0, RDI, RSI, RDX, RCX, R8, R9, RBX, RBP, R12, R13, R14, R15};
+/* These nine pushes and the return address keep the stack aligned to 16 bytes at a call to C. The
+   last three make room for the registers that a call sets back. */
+static const uint8_t PUSHED[] = {RBX, RBP, R12, R13, R14, R15, R9, R8, RDI}, FIXED[] = {RDI, R8, R9};
 
 static void put(fa_code *code, int bytes, int64_t value) {
     memcpy(code->next, &value, bytes);
@@ -37,14 +37,17 @@ static void on_register(fa_code *code, int bytes, unsigned opcode, int first, in
     put(code, 1, DIRECT | first % 8 << 3 | second % 8);
 }
 
-static void on_memory(fa_code *code, int bytes, unsigned opcode, int first, fa_sum address) {
-    /* RSP means none. */
-    int base = NUMBERS[address.base], index = address.index ? NUMBERS[address.index] : RSP;
-    bool scaled = address.index || base % 8 == RSP, near = is_short(address.constant);
+/* An index of RSP means none. */
+static void at_address(fa_code *code, int bytes, unsigned opcode, int first, int base, int index, int32_t constant) {
+    bool scaled = index != RSP || base % 8 == RSP, near = is_short(constant);
     begin(code, bytes, opcode, first, index, base);
     put(code, 1, (near ? 0x40 : 0x80) | first % 8 << 3 | (scaled ? RSP : base % 8));
     if (scaled) put(code, 1, index % 8 << 3 | base % 8);
-    put(code, near ? 1 : 4, address.constant);
+    put(code, near ? 1 : 4, constant);
+}
+
+static void on_memory(fa_code *code, int bytes, unsigned opcode, int first, fa_sum address) {
+    at_address(code, bytes, opcode, first, NUMBERS[address.base], address.index ? NUMBERS[address.index] : RSP, address.constant);
 }
 
 /* `opcode` takes a 32-bit immediate, and `opcode` + 2 an 8-bit one. */
@@ -98,6 +101,12 @@ void fa_emit_store(fa_code *code, int bytes, fa_sum address, fa_register from) {
     on_memory(code, bytes, bytes == 1 ? 0x88 : 0x89, NUMBERS[from], address);
 }
 
+static uint8_t *jump(fa_code *code, unsigned opcode) {
+    begin(code, 4, opcode, 0, 0, 0);
+    put(code, 4, 0);
+    return code->next;
+}
+
 uint8_t *fa_emit_branch(fa_code *code, fa_condition condition, fa_register tested, int32_t constant) {
     static const uint16_t JUMPS[] = {
         [FA_ALWAYS] = 0xE9, [FA_ANY_BITS] = 0x0F85, [FA_NO_BITS] = 0x0F84, [FA_NOT_BELOW] = 0x0F83, [FA_AT_LEAST] = 0x0F8D,
@@ -109,41 +118,40 @@ uint8_t *fa_emit_branch(fa_code *code, fa_condition condition, fa_register teste
     } else if (condition != FA_ALWAYS) {
         with_constant(code, 0x81, 7, NUMBERS[tested], constant);
     }
-    begin(code, 4, JUMPS[condition], 0, 0, 0);
-    put(code, 4, 0);
-    return code->next;
+    return jump(code, JUMPS[condition]);
+}
+
+uint8_t *fa_emit_branch_if_held(fa_code *code, fa_sum address, fa_register value) {
+    on_memory(code, 4, 0x39, NUMBERS[value], address);
+    return jump(code, 0x0F84);
 }
 
 void fa_patch_branch(uint8_t *branch, const uint8_t *target) { put(&(fa_code){branch - 4}, 4, target - branch); }
 
 void fa_emit_jump_to(fa_code *code, fa_register target) { on_register(code, 4, 0xFF, 4, NUMBERS[target]); }
 
-static void push_all(fa_code *code, const uint8_t *six) {
-    for (int i = 0; i < 6; i++) begin(code, 4, PUSH + six[i] % 8, 0, 0, six[i]);
+void fa_emit_prologue(fa_code *code) {
+    for (size_t i = 0; i < sizeof PUSHED; i++) begin(code, 4, PUSH + PUSHED[i] % 8, 0, 0, PUSHED[i]);
 }
-
-static void pop_all_and_return(fa_code *code, const uint8_t *six) {
-    for (int i = 5; i >= 0; i--) begin(code, 4, POP + six[i] % 8, 0, 0, six[i]);
-    put(code, 1, RETURN);
-}
-
-void fa_emit_prologue(fa_code *code) { push_all(code, CALLEE_SAVED); }
 
 void fa_emit_epilogue(fa_code *code) {
     copy(code, 4, RAX, (fa_sum){.base = FA_TEMPORARY_3});
-    pop_all_and_return(code, CALLEE_SAVED);
+    for (size_t i = sizeof PUSHED; i--;) begin(code, 4, POP + PUSHED[i] % 8, 0, 0, PUSHED[i]);
+    put(code, 1, RETURN);
 }
 
-void fa_emit_thunk(fa_code *code, fa_function function) {
-    push_all(code, CALLER_SAVED);
-    set_wide(code, RAX, (uintptr_t)function);
-    on_register(code, 4, 0xFF, 2, RAX);
-    on_register(code, 4, 0x8B, NUMBERS[FA_TEMPORARY_3], RAX);
-    pop_all_and_return(code, CALLER_SAVED);
+/* Stores (0x89) or loads (0x8B) them at the top of the stack. */
+static void move_fixed(fa_code *code, unsigned opcode) {
+    for (size_t i = 0; i < sizeof FIXED; i++) at_address(code, 8, opcode, FIXED[i], RSP, RSP, 8 * (int32_t)i);
 }
 
-void fa_emit_call(fa_code *code, const uint8_t *thunk) {
-    put(code, 5, 0xE8);
-    fa_patch_branch(code->next, thunk);
+void fa_emit_fix(fa_code *code) { move_fixed(code, 0x89); }
+
+void fa_emit_call(fa_code *code, fa_function function, fa_register result) {
+    int64_t distance = (int64_t)((uintptr_t)function - (uintptr_t)(code->next + 5));
+    if (distance == (int32_t)distance) put(code, 1, CALL), put(code, 4, distance);
+    else set_wide(code, RAX, (uintptr_t)function), on_register(code, 4, 0xFF, 2, RAX);
+    if (result) on_register(code, 4, 0x8B, NUMBERS[result], RAX);
+    move_fixed(code, 0x8B);
 }
 #endif

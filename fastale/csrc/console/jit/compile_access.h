@@ -60,13 +60,8 @@ static target in_low_page(jit *j, fa_sum address) {
 static target through_pointer(jit *j, unsigned at, fa_register before, fa_register after) {
     memory found = memory_at(j, at, READING);
     if (found.room-- < 2) return (target){.kind = UNUSUAL};
-    fa_sum pointer = indexed(j, found, before);
-    LOAD(SPARE, pointer);
-    if (after) EMIT(ADD, SPARE, OF(after));
-    pointer.constant++;
-    LOAD(ADDRESS, pointer);
-    EMIT(SHIFT_LEFT, ADDRESS, NUMBER(8));
-    EMIT(ADD, ADDRESS, OF(SPARE));
+    fa_emit_load(j->code, 2, ADDRESS, indexed(j, found, before));
+    if (after) EMIT(LOW_BYTE, SPARE, OF(ADDRESS)), EMIT(ADD, SPARE, OF(after)), EMIT(ADD, ADDRESS, OF(after));
     return (target){.kind = ANYWHERE, .low_bytes = OF(after ? SPARE : FA_NO_REGISTER)};
 }
 
@@ -112,19 +107,17 @@ static void end_detour(jit *j) {
 }
 
 static void read_chip(jit *j, fa_sum address, fa_sum last_on_bus, fa_register to) {
-    fa_emit_store(j->code, 8, FIELD(tia.beam.logged), LOG);
     EMIT(COPY, ADDRESS, address);
     EMIT(COPY, SPARE, OF(CYCLES, OVERRUN, j->owed));
     EMIT(COPY, VALUE, last_on_bus);
-    fa_emit_call(j->code, j->read_chip);
+    fa_emit_call(j->code, (fa_function)fa_read_chip, VALUE);
     EMIT(LOW_BYTE, to, OF(VALUE));
 }
 
 /* Sets VALUE to ADDRESS's distance into the pure ROM: pure_count or more if it lies outside. */
 static void measure_into_rom(jit *j) {
-    EMIT(COPY, VALUE, OF(ADDRESS));
+    EMIT(COPY, VALUE, PLUS(ADDRESS, -(FA_CARTRIDGE + j->rom->first_pure)));
     EMIT(AND, VALUE, NUMBER(MIRRORED_SPACE));
-    EMIT(SUBTRACT, VALUE, NUMBER(FA_CARTRIDGE + j->rom->first_pure));
 }
 
 static fa_sum ram_anywhere(jit *j) {
@@ -181,13 +174,30 @@ static void wait_for_line(jit *j) {
     EMIT(MULTIPLY, CYCLES, NUMBER(-FA_LINE_CYCLES));
 }
 
-/* Appends a TIA write to the log. `port` is a constant, or ADDRESS. */
-static void log_write(jit *j, fa_sum port, fa_register value) {
-    EMIT(COPY, SPARE, OF(CYCLES, OVERRUN, j->owed + (port.constant << 8 * offsetof(fa_write, port))));
-    fa_emit_store(j->code, 4, OF(LOG), SPARE);
-    if (port.base) STORE(PLUS(LOG, offsetof(fa_write, port)), port.base);
-    STORE(PLUS(LOG, offsetof(fa_write, value)), value);
-    EMIT(COPY_POINTER, LOG, PLUS(LOG, sizeof(fa_write)));
+/* Passes the TIA and the cycle to a function, as its first two arguments. */
+static void call_tia(jit *j, fa_function function) {
+    EMIT(COPY, ADDRESS, OF(CYCLES, OVERRUN, j->owed));
+    EMIT(COPY_POINTER, CONSOLE, FIELD(tia));
+    fa_emit_call(j->code, function, FA_NO_REGISTER);
+}
+
+/* Calls a port's recorder, unless the write is idle. */
+static void record(jit *j, unsigned port, fa_register value) {
+    fa_sum idle_value = PLUS(CONSOLE, offsetof(fa_console, tia.beam.idle_values) + port * sizeof(int32_t));
+    uint8_t *idle = fa_can_idle(port) ? fa_emit_branch_if_held(j->code, idle_value, value) : NULL;
+    EMIT(COPY, SPARE, OF(value));
+    call_tia(j, (fa_function)fa_recorders[port]);
+    if (idle) fa_patch_branch(idle, j->code->next);
+}
+
+/* The same for the port in ADDRESS. */
+static void record_at_address(jit *j, fa_register value) {
+    EMIT(COPY, SPARE, OF(value));
+    EMIT(COPY, VALUE, OF(ADDRESS));
+    EMIT(MULTIPLY, ADDRESS, NUMBER(sizeof(int32_t)));
+    uint8_t *idle = fa_emit_branch_if_held(j->code, (fa_sum){CONSOLE, ADDRESS, offsetof(fa_console, tia.beam.idle_values)}, SPARE);
+    call_tia(j, (fa_function)fa_tia_record);
+    fa_patch_branch(idle, j->code->next);
 }
 
 /* Any TIA register but VSYNC and VBLANK, whose writes must take effect at once. */
@@ -198,7 +208,7 @@ static bool write_chip(jit *j, unsigned address, fa_register value) {
     if (!is_ordinary_port(address)) return false;
     exit_if_overrun(j);
     if (port == FA_WSYNC) wait_for_line(j);
-    else log_write(j, NUMBER(port), value);
+    else if (fa_recorders[port]) record(j, port, value);
     return true;
 }
 
@@ -211,7 +221,7 @@ static void write_low_page(jit *j, fa_register value) {
     EMIT(COPY, SPARE, PLUS(ADDRESS, -(FA_WSYNC + 1)));
     exit_if(j, FA_NOT_BELOW, SPARE, FA_TIA_PORTS);
     exit_if_overrun(j);
-    log_write(j, OF(ADDRESS), value);
+    record_at_address(j, value);
     end_detour(j);
 }
 

@@ -156,7 +156,8 @@ static void jump(jit *j, unsigned address) {
         jump_to_address(j);
     } else {
         offset %= fa_cartridge_specs[j->rom->kind].size;
-        EMIT(COPY, ORIGIN, NUMBER(address - offset));
+        EMIT(COPY, ADDRESS, NUMBER(address - offset));
+        fa_emit_store(j->code, 4, FIELD(origin), ADDRESS);
         go_to(j, offset, FA_ALWAYS, FA_NO_REGISTER, 0);
     }
 }
@@ -172,7 +173,8 @@ static bool compile_jump(jit *j, fa_operation operation, fa_mode mode, unsigned 
         jump_to_address(j);
     } else if (operation == JSR && fa_is_pure_rom(j->rom, j->offset + 2)) {
         fa_sum top = stack_in_ram(j, -1);
-        EMIT(COPY, VALUE, PLUS(ORIGIN, j->offset + 2));
+        fa_emit_load(j->code, 4, VALUE, FIELD(origin));
+        EMIT(ADD, VALUE, NUMBER(j->offset + 2));
         fa_emit_store(j->code, 2, top, VALUE);
         move_stack(j, -2);
         jump(j, operand | j->rom->image[j->offset + 2] << 8);
@@ -255,7 +257,7 @@ static bool compile_implied(jit *j, fa_operation operation) {
 static void skip_timer_wait(jit *j) {
     EMIT(COPY, ADDRESS, NUMBER(j->offset));
     EMIT(COPY, SPARE, OF(CYCLES, OVERRUN, j->owed));
-    fa_emit_call(j->code, j->idle_cycles);
+    fa_emit_call(j->code, (fa_function)fa_idle_cycles, VALUE);
     EMIT(ADD, CYCLES, OF(VALUE));
 }
 

@@ -18,10 +18,8 @@
 #define Y KEPT(3)
 #define RESULT KEPT(4)  /* N and Z, as in cpu/instructions.h */
 #define CARRY KEPT(5)   /* in bit 8; the other bits mean nothing */
-#define LOG KEPT(6)     /* fa_beam's `logged` */
-#define OVERRUN KEPT(7) /* fa_beam's `overrun_cycle` */
-#define IMAGE KEPT(8)
-#define ORIGIN KEPT(9)  /* a CPU address less its offset in the image, in the running bank */
+#define OVERRUN FA_FIXED_1 /* fa_beam's `overrun_cycle` */
+#define IMAGE FA_FIXED_2
 
 /* Where the code for one ROM offset starts. Cycles are added to CYCLES only where paths meet, so
    each instruction starts with a fixed number that are owed: spent, but not yet added. */
@@ -44,7 +42,6 @@ typedef struct {
     unsigned branch_count;
     /* Both continue at ADDRESS with no cycles owed: in the interpreter, or in compiled code. */
     const uint8_t *exit, *dispatch;
-    const uint8_t *read_chip, *idle_cycles; /* thunks for the C functions of those names */
 
     /* For the instruction being compiled. */
     unsigned offset;
@@ -80,7 +77,8 @@ static inline const uint8_t *side_exit(jit *j) {
     if (!j->side_exit) {
         j->side_exit = j->cold.next;
         fa_emit(&j->cold, FA_ADD, CYCLES, NUMBER(j->entries[j->offset].owed));
-        fa_emit(&j->cold, FA_COPY, ADDRESS, PLUS(ORIGIN, j->offset));
+        fa_emit_load(&j->cold, 4, ADDRESS, FIELD(origin));
+        fa_emit(&j->cold, FA_ADD, ADDRESS, NUMBER(j->offset));
         fa_patch_branch(fa_emit_branch(&j->cold, FA_ALWAYS, FA_NO_REGISTER, 0), j->exit);
     }
     return j->side_exit;

@@ -23,7 +23,6 @@ static void emit_exit(jit *j) {
     STORE(FIELD(cpu.carry), CARRY);
     EMIT(ADD, CYCLES, OF(OVERRUN));
     fa_emit_store(j->code, 4, FIELD(cycles), CYCLES);
-    fa_emit_store(j->code, 8, FIELD(tia.beam.logged), LOG);
     EMIT(COPY, VALUE, OF(RESULT));
     fa_emit_epilogue(j->code);
 }
@@ -38,8 +37,8 @@ static void emit_entry(jit *j) {
     fa_emit_load(j->code, 4, OVERRUN, FIELD(tia.beam.overrun_cycle));
     fa_emit_load(j->code, 4, CYCLES, FIELD(cycles));
     EMIT(SUBTRACT, CYCLES, OF(OVERRUN));
-    fa_emit_load(j->code, 8, LOG, FIELD(tia.beam.logged));
     fa_emit_pointer(j->code, IMAGE, j->rom->image);
+    fa_emit_fix(j->code);
 }
 
 /* Jumps to the code for the 6502 address in ADDRESS, or exits if there is none or time is up. */
@@ -47,8 +46,8 @@ static void emit_dispatch(jit *j) {
     branch_to(j, j->exit, FA_NO_BITS, ADDRESS, FA_CARTRIDGE);
     branch_to(j, j->exit, FA_AT_LEAST, CYCLES, 0);
     find_in_image(j, VALUE);
-    EMIT(COPY, ORIGIN, OF(ADDRESS));
-    EMIT(SUBTRACT, ORIGIN, OF(VALUE));
+    EMIT(SUBTRACT, ADDRESS, OF(VALUE));
+    fa_emit_store(j->code, 4, FIELD(origin), ADDRESS);
     EMIT(MULTIPLY, VALUE, NUMBER(sizeof(entry)));
     fa_emit_pointer(j->code, ADDRESS, j->entries);
     fa_emit_load(j->code, 4, SPARE, (fa_sum){ADDRESS, VALUE, offsetof(entry, owed)});
@@ -83,8 +82,6 @@ static uint8_t *compile_rom(jit *j) {
     j->hot.next = (uint8_t *)(j->entries + size);
     j->cold.next = j->hot.next + (size + 3) * MOST_CODE_BYTES;
     j->code = &j->hot;
-    j->read_chip = j->hot.next, fa_emit_thunk(j->code, (fa_function)fa_read_chip);
-    j->idle_cycles = j->hot.next, fa_emit_thunk(j->code, (fa_function)fa_idle_cycles);
     j->exit = j->hot.next, emit_exit(j);
     uint8_t *entrance = j->hot.next;
     emit_entry(j);

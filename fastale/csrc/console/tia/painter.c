@@ -18,7 +18,7 @@ static bool paints_in_fours(const fa_tia *tia, unsigned x) {
     enum { P0 = 1, M0 = 2, P1 = 4, M1 = 8, BALL = 16, FIELD = 32 };
     if (tia->look.mode & FA_BLANKED) return false;
     for (int object = 0; object < FA_MOVABLES; object++)
-        if (fa_shapes.shapes[tia->look.shapes[object]].words[x / 32] >> x % 32 & 15) return false;
+        if (fa_shapes.shapes[tia->look.objects[object].shape].words[x / 32] >> x % 32 & 15) return false;
     switch (fa_enabled_objects(tia)) {
     case P0: case P1: case M0: case M1: case BALL: case FIELD:
     case P0 | P1: case M0 | M1: case BALL | M0: case BALL | M1: case BALL | P1: return true;
@@ -35,7 +35,8 @@ static void paint_stretch(fa_tia *tia, int32_t from, int32_t to) {
     if (from < to) {
         unsigned left = from - FA_BLANK_CLOCKS, right = to - FA_BLANK_CLOCKS, last_four = right / 4 * 4;
         uint8_t row[FA_ROW_PIXELS];
-        tia->collisions |= tia->beam.output.raster->paint_row(&tia->look, left, right, row);
+        tia->collisions |= tia->beam.raster->collide(&tia->look, fa_suspects(tia, fa_lit_objects(&tia->look)), from, to).set;
+        tia->beam.raster->paint_row(&tia->look, row);
         if (left <= last_four && last_four < right && paints_in_fours(tia, last_four)) right = last_four + 4;
         put(tia, row + left, right - left);
     }
@@ -61,13 +62,13 @@ FA_NOINLINE void paint_until(fa_tia *tia, int32_t clock) {
 
 /* The hooks of registers.h. Pixels and collisions are always up to date here, so most do little. */
 FA_INLINE void draw_until(fa_tia *tia, int32_t clock) { paint_until(tia, clock); }
-FA_INLINE void cut(fa_tia *tia) { (void)tia; }
-FA_INLINE void survey(fa_tia *tia) { (void)tia; }
+FA_INLINE void note_change(fa_tia *tia, unsigned word, uint32_t value) { tia->look.words[word] = value; }
+FA_INLINE void clear_collisions(fa_tia *tia) { tia->collisions = 0; }
 FA_INLINE void expect_relatch(fa_tia *tia) { tia->beam.settled = false; }
 FA_INLINE void blank_edge(fa_tia *tia) { tia->blank_pending = true; }
 
 void fa_painter_start(fa_tia *tia, const fa_raster *raster, uint8_t *pixels) {
-    tia->beam = (fa_beam){.overrun_cycle = fa_overrun_cycle(tia), .output.raster = raster, .canvas = pixels};
+    tia->beam = (fa_beam){.overrun_cycle = fa_overrun_cycle(tia), .raster = raster, .canvas = pixels};
     show_registers(tia);
 }
 

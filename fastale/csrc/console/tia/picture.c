@@ -2,19 +2,62 @@
 
 #include <string.h>
 
-static const fa_span LIKE_NO_OTHER = {.mode = 0xFF, .end = 0xFFFF};
+enum { NEVER = UINT16_MAX };
 
 void fa_picture_clear(fa_picture *picture) {
-    picture->rows = 0;
     memset(picture->edge_blanked, 0, sizeof picture->edge_blanked);
-    memset(picture->stale, 0, sizeof picture->stale);
-    picture->spans[0].end = 0;
-    picture->spans[1] = LIKE_NO_OTHER;
+    fa_picture_end(picture, picture->changes, 0);
 }
 
-void fa_picture_end(fa_picture *__restrict picture, ptrdiff_t spans, int rows, const fa_picture *__restrict older) {
-    picture->rows = rows;
-    picture->spans[spans] = LIKE_NO_OTHER;
-    for (int y = 0; y <= FA_MOST_ROWS; y++)
-        picture->stale[y] |= older->stale[y] | (picture->edge_blanked[y] ^ older->edge_blanked[y]);
+void fa_picture_end(fa_picture *picture, fa_change *end, uint16_t clock) {
+    *end++ = (fa_change){clock, FA_ENDED_WORD, true};
+    *end++ = (fa_change){NEVER, FA_ENDED_WORD, true};
+    picture->rows = clock / FA_LINE_CLOCKS;
+    picture->count = (int)(end - picture->changes);
+}
+
+static void flag_rows(uint8_t *stale, uint16_t from, uint16_t to) {
+    unsigned start = fa_place_at(from), end = fa_place_at(to);
+    if (start == end) return;
+    unsigned first = start >> 8, last = (end - 1) >> 8;
+    stale[first] = stale[last] = true;
+    if (last - first > 1) memset(stale + first, true, last - first);
+}
+
+/* Plays two pictures side by side, and flags the rows in which their looks differ. */
+static void compare(const fa_picture *picture, const fa_picture *older, uint8_t *stale) {
+    const fa_change *ours = picture->changes, *theirs = older->changes, *last = ours + picture->count - 1;
+    fa_look our_look = {0}, their_look;
+    for (;;) {
+        for (; ours < last && !memcmp(ours, theirs, sizeof *ours); ours++, theirs++) our_look.words[ours->word] = ours->value;
+        if (ours == last) return;
+        their_look = our_look;
+        uint16_t from = ours->clock < theirs->clock ? ours->clock : theirs->clock, to;
+        unsigned differing = 0;
+        do {
+            to = ours->clock < theirs->clock ? ours->clock : theirs->clock;
+            if (ours->clock == to) {
+                if (ours == last) break;
+                our_look.words[ours->word] = ours->value;
+                differing = (differing & ~(1 << ours->word)) | (their_look.words[ours->word] != ours->value) << ours->word;
+                ours++;
+            }
+            if (theirs->clock == to) {
+                their_look.words[theirs->word] = theirs->value;
+                differing = (differing & ~(1 << theirs->word)) | (our_look.words[theirs->word] != theirs->value) << theirs->word;
+                theirs++;
+            }
+        } while (differing);
+        flag_rows(stale, from, to < last[-1].clock ? to : last[-1].clock);
+    }
+}
+
+void fa_picture_draw(const fa_raster *raster, const fa_picture *picture, fa_picture *older, uint8_t *pixels,
+                     uint8_t *__restrict changed) {
+    uint8_t stale[FA_MOST_ROWS + 1];
+    for (int y = 0; y <= FA_MOST_ROWS; y++) stale[y] = picture->edge_blanked[y] ^ older->edge_blanked[y];
+    compare(picture, older, stale);
+    raster->draw(picture, stale, pixels);
+    for (int y = 0; y <= FA_MOST_ROWS; y++) changed[y] |= stale[y];
+    memcpy(older, picture, offsetof(fa_picture, changes) + picture->count * sizeof(fa_change));
 }

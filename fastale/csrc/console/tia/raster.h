@@ -1,4 +1,4 @@
-/* Collisions and pixels from spans, a whole row at a time. A back end includes this after defining:
+/* Collisions and pixels from looks, a whole row at a time. A back end includes this after defining:
 
    row                        one bit for each pixel of a row
    load, repeated             a row from a mask, or from one word over and over
@@ -10,118 +10,75 @@
 
 #include "shapes.h"
 
-HELPER row player(const fa_span *span, int which) {
-    fa_shape shape = span->shapes[which];
-    uint32_t pattern = fa_shapes.patterns[shape >> 8 & 7][span->graphics[which]];
-    return both(load(&fa_shapes.shapes[shape]), repeated(pattern << (shape & 31) | pattern >> (-shape & 31)));
-}
-
-HELPER void lay_out(const fa_span *span, row *objects) {
-    fa_mask(*playfield)[256] = fa_shapes.playfield[span->mode & FA_MIRRORED];
-    objects[FA_P0] = player(span, FA_P0);
-    objects[FA_P1] = player(span, FA_P1);
-    objects[FA_M0] = load(&fa_shapes.shapes[span->shapes[FA_M0]]);
-    objects[FA_M1] = load(&fa_shapes.shapes[span->shapes[FA_M1]]);
-    objects[FA_BALL] = load(&fa_shapes.shapes[span->shapes[FA_BALL]]);
+/* The pixels that each object covers, if the players' graphics are all set. */
+HELPER void lay_out_shapes(const fa_look *look, row *objects) {
+    fa_mask(*playfield)[256] = fa_shapes.playfield[look->mode & FA_MIRRORED];
+    for (int object = 0; object < FA_MOVABLES; object++) objects[object] = load(&fa_shapes.shapes[look->objects[object].shape]);
     objects[FA_PLAYFIELD] =
-        either(either(load(&playfield[0][span->playfield[0]]), load(&playfield[1][span->playfield[1]])),
-               load(&playfield[2][span->playfield[2]]));
+        either(either(load(&playfield[0][look->playfield[0]]), load(&playfield[1][look->playfield[1]])),
+               load(&playfield[2][look->playfield[2]]));
 }
 
-/* The columns that a span passes through. */
-HELPER row columns(const fa_span *span) {
-    uint32_t start = span[-1].end, rows = (span->end >> 8) - (start >> 8);
+HELPER void apply_graphics(const fa_look *look, row *objects) {
+    for (int player = FA_P0; player <= FA_P1; player++) {
+        fa_shape shape = look->objects[player].shape;
+        uint32_t pattern = fa_shapes.patterns[shape >> 8 & 7][look->objects[player].graphics];
+        objects[player] = both(objects[player], repeated(pattern << (shape & 31) | pattern >> (-shape & 31)));
+    }
+}
+
+/* The columns that the beam passes through between two places. */
+HELPER row columns(unsigned start, unsigned end) {
+    unsigned rows = (end >> 8) - (start >> 8);
     row after_start = load(&fa_shapes.from[rows > 1 ? 0 : start & 255]);
-    row after_end = load(&fa_shapes.from[span->end & 255]);
+    row after_end = load(&fa_shapes.from[end & 255]);
     row before_end = without(load(&fa_shapes.from[0]), after_end);
     row wrapped = both(either(after_start, before_end), repeated(-(uint32_t)(rows > 0)));
     return either(both(after_start, before_end), wrapped);
 }
 
-/* X(latch, one object, the other) */
-#define LATCHES(X)                                                                         \
-    X(0, M0, P1) X(1, M0, P0) X(2, M1, P0) X(3, M1, P1) X(4, P0, PLAYFIELD) X(5, P0, BALL) \
-    X(6, P1, PLAYFIELD) X(7, P1, BALL) X(8, M0, PLAYFIELD) X(9, M0, BALL) X(10, M1, PLAYFIELD) \
-    X(11, M1, BALL) X(12, BALL, PLAYFIELD) X(13, P0, P1) X(14, M0, M1)
+/* Those of the `latches` whose two objects share a pixel `within` a row. */
+HELPER unsigned overlapping(const row *objects, unsigned latches, row within) {
+    unsigned found = 0;
+    for (; latches; latches &= latches - 1) {
+        unsigned latch = fa_lowest_bit(latches);
+        found |= !is_empty(both(both(objects[FA_PAIRS[latch][0]], objects[FA_PAIRS[latch][1]]), within)) << latch;
+    }
+    return found;
+}
 
-HELPER unsigned collide(const fa_span *span) {
-    if (span->mode & FA_BLANKED) return 0;
+KERNEL fa_collisions collide(const fa_look *look, unsigned suspects, uint16_t from, uint16_t to) {
+    if (look->mode & FA_BLANKED) return (fa_collisions){0, 0};
     row objects[FA_OBJECTS];
-    lay_out(span, objects);
+    lay_out_shapes(look, objects);
     row covered = objects[0], shared = repeated(0);
 #define COVER(object) shared = either(shared, both(covered, objects[object])), covered = either(covered, objects[object])
     COVER(1), COVER(2), COVER(3), COVER(4), COVER(5);
-    if (is_empty(shared)) return 0;
-    shared = both(shared, columns(span));
-    unsigned latches = 0;
-#define TEST(latch, a, b) latches |= !is_empty(both(both(shared, objects[FA_##a]), objects[FA_##b])) << latch;
-    LATCHES(TEST)
-    return latches;
-}
-
-HELPER bool look_alike(const fa_span *a, const fa_span *b) { return !memcmp(a, b, offsetof(fa_span, end)); }
-
-/* Flags the rows in which `span` differs from the older spans under it. Returns the first of those
-   that ends after it. */
-HELPER const fa_span *flag_differences(const fa_span *span, const fa_span *older, uint8_t *stale) {
-    for (unsigned start = span[-1].end, end; start < span->end; start = end) {
-        end = older->end < span->end ? older->end : span->end;
-        if (!look_alike(span, older)) {
-            unsigned first = start >> 8, last = (end - 1) >> 8;
-            stale[first] = stale[last] = true;
-            if (last - first > 1) memset(stale + first, true, last - first);
-        }
-        older += older->end == end;
-    }
-    return older;
-}
-
-/* Whether two spans are equal in all but their collision latches. */
-HELPER bool repeats(const fa_span *span, const fa_span *older) {
-    static const fa_span LATCHES_ALONE = {.latches = UINT16_MAX};
-    uint64_t differences = 0;
-    for (size_t at = 0; at < sizeof *span; at += sizeof differences) {
-        uint64_t ours, theirs, ignored;
-        memcpy(&ours, (const char *)span + at, 8), memcpy(&theirs, (const char *)older + at, 8);
-        memcpy(&ignored, (const char *)&LATCHES_ALONE + at, 8);
-        differences |= (ours ^ theirs) & ~ignored;
-    }
-    return !differences;
-}
-
-KERNEL unsigned survey(fa_span *span, const fa_span *last, const fa_span **in_step, uint8_t *stale) {
-    const fa_span *older = *in_step;
-    unsigned latches = 0;
-    for (; span < last; span++) {
-        if (span[-1].end == older[-1].end)
-            for (; span < last && repeats(span, older); span++, older++) latches |= span->latches = older->latches;
-        if (span == last) break;
-        latches |= span->latches = (uint16_t)collide(span);
-        older = flag_differences(span, older, stale);
-    }
-    *in_step = older;
-    return latches;
+    if (is_empty(shared) || !(suspects = overlapping(objects, suspects, shared))) return (fa_collisions){0, 0};
+    apply_graphics(look, objects);
+    unsigned set = overlapping(objects, suspects, columns(fa_place_at(from), fa_place_at(to)));
+    return (fa_collisions){set, suspects & ~set};
 }
 
 typedef struct {
     row low, high; /* the two bits of each pixel's index among the four colours */
 } planes;
 
-HELPER bool has_only_playfield(const fa_span *span) {
-    fa_shape disabled = fa_shape_of(FA_FORM_DISABLED, 0);
-    return !span->graphics[0] && !span->graphics[1] && span->shapes[FA_M0] == disabled &&
-           span->shapes[FA_M1] == disabled && span->shapes[FA_BALL] == disabled;
+HELPER bool has_only_playfield(const fa_look *look) {
+    static const uint32_t NO_MOVABLES[FA_MOVABLES] = {0};
+    return !memcmp(look->objects, NO_MOVABLES, sizeof NO_MOVABLES);
 }
 
-HELPER planes layered(const fa_span *span) {
+HELPER planes layered(const fa_look *look) {
     row objects[FA_OBJECTS];
-    lay_out(span, objects);
+    lay_out_shapes(look, objects);
+    apply_graphics(look, objects);
     row first = either(objects[FA_P0], objects[FA_M0]), second = either(objects[FA_P1], objects[FA_M1]);
     row field = either(objects[FA_PLAYFIELD], objects[FA_BALL]);
     /* ALE quirk: priority overrules score mode, unless the playfield is the only object enabled. */
-    if (span->mode & FA_PRIORITY && !(span->mode & FA_SCORE && has_only_playfield(span)))
+    if (look->mode & FA_PRIORITY && !(look->mode & FA_SCORE && has_only_playfield(look)))
         return (planes){either(field, without(second, first)), without(either(first, second), field)};
-    if (span->mode & FA_SCORE) {
+    if (look->mode & FA_SCORE) {
         row right = load(&fa_shapes.from[FA_ROW_PIXELS / 2]);
         first = either(first, without(objects[FA_PLAYFIELD], right));
         second = either(second, both(objects[FA_PLAYFIELD], right));
@@ -129,9 +86,9 @@ HELPER planes layered(const fa_span *span) {
     return (planes){without(either(second, field), first), either(first, second)};
 }
 
-HELPER uint32_t colours_of(const fa_span *span) {
+HELPER uint32_t colours_of(const fa_look *look) {
     uint32_t colours = 0;
-    if (!(span->mode & FA_BLANKED)) memcpy(&colours, span->colours, sizeof colours);
+    if (!(look->mode & FA_BLANKED)) memcpy(&colours, look->colours, sizeof colours);
     return colours;
 }
 
@@ -141,47 +98,48 @@ HELPER void paint_part(uint8_t *pixels, planes shown, uint32_t colours, unsigned
     memcpy(pixels + start, whole + start, end - start);
 }
 
-/* Draws from row y up to the first row that is not stale, and returns that row. A row's spans are
+/* Draws from row y up to the first row that is not stale, and returns that row. A row's looks are
    merged as bit planes, and painted when the row ends or the colours change. */
-HELPER unsigned draw_run(const fa_picture *picture, const fa_span *span, unsigned y, uint8_t *pixels) {
+HELPER unsigned draw_run(const fa_picture *picture, const uint8_t *stale, fa_look *look, const fa_change **next,
+                         unsigned y, uint8_t *pixels) {
     planes merged = {repeated(0), repeated(0)};
     uint32_t colours = 0;
-    for (unsigned x = 0, painted = 0;; x = span++->end & 255) {
-        uint32_t own_colours = colours_of(span);
+    for (unsigned place = y << 8, painted = 0;;) {
+        unsigned x = place & 255;
+        for (unsigned start = place; (place = fa_place_at((*next)->clock)) <= start; ++*next) look->words[(*next)->word] = (*next)->value;
+        uint32_t own_colours = colours_of(look);
         if (x && own_colours != colours) {
             paint_part(pixels + y * FA_ROW_PIXELS, merged, colours, painted, x);
             painted = x;
         }
         colours = own_colours;
 
-        planes own = layered(span);
+        planes own = layered(look);
         row ahead = load(&fa_shapes.from[x]);
         merged.low = either(without(merged.low, ahead), both(own.low, ahead));
         merged.high = either(without(merged.high, ahead), both(own.high, ahead));
-        for (unsigned end = span->end >> 8; y < end; painted = 0, merged = own) {
+        for (; y < place >> 8; painted = 0, merged = own) {
             uint8_t *line = pixels + y * FA_ROW_PIXELS;
             if (painted) paint_part(line, merged, colours, painted, FA_ROW_PIXELS);
             else paint(line, merged.low, merged.high, colours);
             if (picture->edge_blanked[y]) memset(line, 0, 8);
-            if (++y == (unsigned)picture->rows || !picture->stale[y]) return y;
+            if (++y == (unsigned)picture->rows || !stale[y]) return y;
         }
     }
 }
 
-KERNEL void draw(const fa_picture *picture, uint8_t *pixels) {
-    const fa_span *span = picture->spans;
-    const uint8_t *stale = picture->stale, *next;
+KERNEL void draw(const fa_picture *picture, const uint8_t *stale, uint8_t *pixels) {
+    const fa_change *change = picture->changes;
+    const uint8_t *next;
+    fa_look look = {0};
     for (unsigned y = 0; (next = memchr(stale + y, true, picture->rows - y));) {
         y = (unsigned)(next - stale);
-        while (span->end <= y << 8) span++;
-        y = draw_run(picture, span, y, pixels);
+        for (; change->clock <= y * FA_LINE_CLOCKS; change++) look.words[change->word] = change->value;
+        y = draw_run(picture, stale, &look, &change, y, pixels);
     }
 }
 
-KERNEL unsigned paint_row(const fa_span *look, unsigned left, unsigned right, uint8_t *pixels) {
-    fa_span spans[2] = {{.end = (uint16_t)left}, *look};
-    spans[1].end = (uint16_t)(right < FA_ROW_PIXELS ? right : 1 << 8);
+KERNEL void paint_row(const fa_look *look, uint8_t *pixels) {
     planes shown = layered(look);
     paint(pixels, shown.low, shown.high, colours_of(look));
-    return collide(&spans[1]);
 }

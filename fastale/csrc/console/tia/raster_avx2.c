@@ -39,5 +39,5 @@ HELPER void paint(uint8_t *pixels, row low, row high, uint32_t colours) {
 
 #include "raster.h"
 
-const fa_raster fa_avx2_raster = {"avx2", survey, draw, paint_row};
+const fa_raster fa_avx2_raster = {"avx2", collide, draw, paint_row};
 #endif

@@ -36,5 +36,5 @@ HELPER void paint(uint8_t *pixels, row low, row high, uint32_t colours) {
 
 #include "raster.h"
 
-const fa_raster fa_neon_raster = {"neon", survey, draw, paint_row};
+const fa_raster fa_neon_raster = {"neon", collide, draw, paint_row};
 #endif

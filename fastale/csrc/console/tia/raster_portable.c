@@ -57,7 +57,7 @@ HELPER void paint(uint8_t *pixels, row low, row high, uint32_t colours) {
 extern const fa_raster fa_avx2_raster, fa_neon_raster;
 
 const fa_raster *fa_raster_named(const char *name) {
-    static const fa_raster portable = {"portable", survey, draw, paint_row};
+    static const fa_raster portable = {"portable", collide, draw, paint_row};
     const fa_raster *fastest = &portable;
 #if defined(FA_HAVE_AVX2)
     fastest = &fa_avx2_raster;

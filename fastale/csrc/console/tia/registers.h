@@ -10,53 +10,44 @@ enum { HMOVE_BLANK_PIXELS = 8, NONE = -1 };
 /* Each path defines these. */
 /* Clocks from the frame's start; never goes back. */
 FA_INLINE void draw_until(fa_tia *, int32_t clock);
-FA_INLINE void cut(fa_tia *);                       /* the look is about to change */
-FA_INLINE void survey(fa_tia *);                    /* brings the collisions up to the beam */
+FA_INLINE void note_change(fa_tia *, unsigned word, uint32_t value); /* to the look */
+FA_INLINE void clear_collisions(fa_tia *);
 FA_INLINE void expect_relatch(fa_tia *);            /* the line's end will change something */
 FA_INLINE void blank_edge(fa_tia *);                /* HMOVE blanks a row's first pixels */
 
 /* The look: what the beam shows */
 
-#define SHOW(tia, part, value)                \
-    do {                                        \
-        unsigned wanted = (value);              \
-        if ((tia)->look.part != wanted) {     \
-            cut(tia);                         \
-            (tia)->look.part = wanted;        \
-        }                                       \
-    } while (0)
-
-FA_INLINE void show_mode(fa_tia *tia, unsigned bits, unsigned values) {
-    SHOW(tia, mode, (tia->look.mode & ~bits) | (values & bits));
+FA_INLINE void show(fa_tia *tia, unsigned word, uint32_t value) {
+    if (tia->look.words[word] != value) note_change(tia, word, value);
 }
 
-FA_INLINE void show_shape(fa_tia *tia, int object) {
-    bool shown = object < FA_M0 ? tia->look.graphics[object] != 0 : fa_is_shown(tia, object);
-    SHOW(tia, shapes[object], shown ? tia->shapes[object] : fa_shape_of(FA_FORM_DISABLED, 0));
+/* Sets some bits in one byte of the look. */
+FA_INLINE void show_bits(fa_tia *tia, size_t offset, uint32_t bits, uint32_t values) {
+    unsigned word = offset / 4, shift = 8 * (offset % 4);
+    show(tia, word, (tia->look.words[word] & ~(bits << shift)) | (values & bits) << shift);
 }
 
-FA_INLINE void show_graphics(fa_tia *tia, int player) {
-    uint8_t graphics = fa_shown_graphics(tia, player);
-    if (tia->look.graphics[player] == graphics) return;
-    cut(tia);
-    tia->look.graphics[player] = graphics;
-    tia->look.shapes[player] = graphics ? tia->shapes[player] : fa_shape_of(FA_FORM_DISABLED, 0);
+#define SHOW(tia, byte, value) show_bits(tia, offsetof(fa_look, byte), 0xFF, value)
+
+FA_INLINE void show_mode(fa_tia *tia, unsigned bits, unsigned values) { show_bits(tia, offsetof(fa_look, mode), bits, values); }
+
+FA_INLINE void show_object(fa_tia *tia, int object) {
+    uint32_t graphics = object < FA_M0 ? fa_shown_graphics(tia, object) : fa_is_shown(tia, object);
+    show(tia, object, (graphics << 16 | tia->shapes[object]) & -(graphics != 0));
 }
 
 /* Makes the look agree with registers that may have been restored. */
 FA_INLINE void show_registers(fa_tia *tia) {
-    tia->look.mode = (tia->look.mode & FA_MIRRORED) | (tia->ctrlpf & (FA_SCORE | FA_PRIORITY)) |
-                       (tia->vblank & FA_SWITCH_BIT ? FA_BLANKED : 0);
-    show_graphics(tia, FA_P0);
-    show_graphics(tia, FA_P1);
-    for (int object = 0; object < FA_MOVABLES; object++) show_shape(tia, object);
+    show_mode(tia, ~FA_MIRRORED & 0xFF, (tia->ctrlpf & (FA_SCORE | FA_PRIORITY)) | (tia->vblank & FA_SWITCH_BIT ? FA_BLANKED : 0));
+    for (int object = 0; object < FA_MOVABLES; object++) show_object(tia, object);
 }
 
 /* Shapes */
 
 FA_INLINE void latch_as(fa_tia *tia, int object, unsigned form) {
-    tia->shapes[object] = fa_shape_of(form, tia->positions[object]);
-    show_shape(tia, object);
+    fa_shape shape = tia->shapes[object] = fa_shape_of(form, tia->positions[object]);
+    uint32_t word = tia->look.words[object];
+    if (word) show(tia, object, (word & ~0xFFFFu) | shape);
 }
 
 FA_INLINE void latch(fa_tia *tia, int object) { latch_as(tia, object, fa_form_of(tia, object)); }
@@ -77,7 +68,7 @@ FA_INLINE void end_line(fa_tia *tia) {
     if (!tia->starfield) return;
     unsigned phase = tia->starfield_phase = (tia->starfield_phase + 1) % 4;
     move(tia, FA_M0, STAR_STEPS[phase]);
-    latch_as(tia, FA_M0, phase == 2 ? FA_FORM_UNLIT : fa_form_of(tia, FA_M0) | (phase == 1) * 8);
+    latch_as(tia, FA_M0, phase == 2 ? FA_EMPTY_FORM : fa_form_of(tia, FA_M0) | (phase == 1) * 8);
 }
 
 /* Positions */
@@ -130,7 +121,7 @@ FA_INLINE void lock_missile(fa_tia *tia, int player, bool locked) {
         move(tia, FA_M0 + player, fa_player_width(tia->nusiz[player] & 7) / 2);
         latch(tia, FA_M0 + player);
     }
-    show_shape(tia, FA_M0 + player);
+    show_object(tia, FA_M0 + player);
 }
 
 FA_INLINE void apply_motion(fa_tia *tia, int object, int cycle) {
@@ -173,7 +164,7 @@ FA_INLINE void set_control(fa_tia *tia, uint8_t value, uint32_t cycle) {
     bool mirrors_now = 3 * cycle_in_line(tia, cycle) < FA_BLANK_CLOCKS + FA_ROW_PIXELS / 2 - 1;
     tia->ctrlpf = value;
     show_mode(tia, FA_SCORE | FA_PRIORITY | (mirrors_now ? FA_MIRRORED : 0), value);
-    if ((tia->look.mode ^ value) & FA_MIRRORED) expect_relatch(tia);
+    if ((tia->look.words[FA_PLAYFIELD] >> 24 ^ value) & FA_MIRRORED) expect_relatch(tia);
     latch(tia, FA_BALL);
 }
 
@@ -195,20 +186,21 @@ FA_INLINE void reach(fa_tia *tia, unsigned port, uint32_t cycle) {
 
 FA_INLINE void set_flag(fa_tia *tia, int object, bool *flags, bool value) {
     flags[object] = value;
-    if (object < FA_M0) show_graphics(tia, object);
-    else show_shape(tia, object);
+    show_object(tia, object);
     if (object == FA_BALL) tia->beam.idle_values[FA_GRP1] = NONE;
 }
 
 FA_INLINE void set_graphics(fa_tia *tia, int player, uint8_t value) {
-    if (tia->graphics[player] != value) tia->beam.idle_values[FA_GRP0 + !player] = NONE;
-    tia->graphics[player] = value;
+    if (tia->graphics[player] != value) {
+        tia->beam.idle_values[FA_GRP0 + !player] = NONE;
+        tia->graphics[player] = value;
+        if (!tia->delayed[player]) show_object(tia, player);
+    }
     tia->delayed_graphics[!player] = tia->graphics[!player];
-    if (!tia->delayed[player]) show_graphics(tia, player);
-    if (tia->delayed[!player]) show_graphics(tia, !player);
+    if (tia->delayed[!player]) show_object(tia, !player);
     if (player == FA_P0) return;
     tia->delayed_ball = tia->enabled[FA_BALL];
-    if (tia->delayed[FA_BALL]) show_shape(tia, FA_BALL);
+    if (tia->delayed[FA_BALL]) show_object(tia, FA_BALL);
 }
 
 /* ALE quirk: changing HMM0 from 7 to 6, exactly 21 cycles after HMOVE, starts the starfield. */
@@ -222,7 +214,7 @@ FA_INLINE void set_first_missiles_motion(fa_tia *tia, uint8_t motion, uint32_t c
     tia->motions[FA_M0] = motion;
 }
 
-/* X(port, kind, action). The kind says how spans.c plays a write:
+/* X(port, kind, action). The kind says how recorder.c takes a write:
 
    TIMED   draws up to the write's clock, and then acts.
    HELD    the same, but is skipped if it repeats the port's value, as half of all writes do.
@@ -241,7 +233,7 @@ FA_INLINE void set_first_missiles_motion(fa_tia *tia, uint8_t motion, uint32_t c
     X(RESMP0, TIMED, lock_missile(tia, FA_P0, value & FA_SWITCH_BIT))                        \
     X(RESMP1, TIMED, lock_missile(tia, FA_P1, value & FA_SWITCH_BIT))                        \
     X(HMOVE, TIMED, hmove(tia, cycle))                                                       \
-    X(CXCLR, TIMED, (survey(tia), tia->collisions = 0))                                    \
+    X(CXCLR, TIMED, clear_collisions(tia))                                    \
     X(COLUP0, HELD, SHOW(tia, colours[FA_P0_COLOUR], fa_shown_colour(tia, value)))         \
     X(COLUP1, HELD, SHOW(tia, colours[FA_P1_COLOUR], fa_shown_colour(tia, value)))         \
     X(COLUPF, HELD, SHOW(tia, colours[FA_PLAYFIELD_COLOUR], fa_shown_colour(tia, value)))  \

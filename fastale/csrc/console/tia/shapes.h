@@ -3,7 +3,14 @@
 
 #include "picture.h"
 
-enum { FA_MASK_WORDS = FA_ROW_PIXELS / 32 };
+enum { FA_LATCHES = 15 };
+
+/* The two objects whose collision each latch holds. */
+static const uint8_t FA_PAIRS[FA_LATCHES][2] = {
+    {FA_M0, FA_P1},        {FA_M0, FA_P0},        {FA_M1, FA_P0},          {FA_M1, FA_P1},        {FA_P0, FA_PLAYFIELD},
+    {FA_P0, FA_BALL},      {FA_P1, FA_PLAYFIELD}, {FA_P1, FA_BALL},        {FA_M0, FA_PLAYFIELD}, {FA_M0, FA_BALL},
+    {FA_M1, FA_PLAYFIELD}, {FA_M1, FA_BALL},      {FA_BALL, FA_PLAYFIELD}, {FA_P0, FA_P1},        {FA_M0, FA_M1},
+};
 
 /* Pixel x is bit x % 32 of word x / 32. The three words after those are 0. */
 typedef struct {
@@ -17,7 +24,8 @@ typedef struct {
        a whole number of widths apart, even around the row's end. So this pattern, rotated to the
        player's position and masked by its shape, gives all its pixels. */
     uint32_t patterns[8][256];
-    uint8_t reflected[256];
+    uint8_t reflected[2][256];
+    uint16_t possible[1 << FA_OBJECTS]; /* by the objects that are lit: the latches whose objects both are */
     fa_mask shapes[FA_FORMS << 8];
 } fa_tables;
 

@@ -2,13 +2,14 @@
    is not emulated. A line has 228 clocks, of which the first 68 are blank. A "port" is a register's
    number. timing.c says when frames start and end, and registers.h what writes do.
 
-   On the fast path the CPU only logs its writes. spans.c plays the log when a collision is read,
-   and at the frame's end. On the general path painter.c paints at each access. */
+   On the fast path recorder.c only notes what each write changes in the picture. Pixels are
+   worked out when someone looks. On the general
+   path painter.c paints at each access. */
 #pragma once
 
 #include "shapes.h"
 
-enum { FA_LINE_CYCLES = 76, FA_LINE_CLOCKS = 228, FA_BLANK_CLOCKS = 68, FA_MOST_LINES = 342 };
+enum { FA_MOST_LINES = 342 };
 
 enum {
     FA_VSYNC, FA_VBLANK, FA_WSYNC, FA_RSYNC, FA_NUSIZ0, FA_NUSIZ1, FA_COLUP0, FA_COLUP1,
@@ -22,27 +23,8 @@ enum {
 /* FA_SWITCH_BIT turns on VSYNC, VBLANK, ENAM0, ENAM1, ENABL, RESMP0 and RESMP1. */
 enum { FA_SWITCH_BIT = 0x02, FA_DUMP_PADDLES = 0x80, FA_LAST_EARLY_HMOVE = 20 };
 
-typedef struct {
-    uint16_t cycle;
-    uint8_t port, value;
-} fa_write;
-
-typedef struct {
-    /* BRK writes fastest: three times in seven cycles. One more entry marks the end. */
-    fa_write writes[((FA_MOST_LINES + 1) * FA_LINE_CYCLES / 7 + 2) * 3 + 1];
-} fa_log;
-
-/* What the fast path draws with, and into. */
-typedef struct {
-    const fa_raster *raster;
-    fa_log *log;
-    fa_picture *picture;
-    const fa_picture *older; /* the picture that this one will be drawn over */
-} fa_output;
-
 /* A frame in progress. Its clocks count from the start of the window, and stay within it. */
 typedef struct {
-    fa_write *logged, *played; /* the end of the log, and of the part already played */
     uint32_t overrun_cycle;    /* from here on, any write ends the frame */
     uint32_t last_access;      /* the cycle of the last read, or of fa_tia_keep_time */
     bool ended;
@@ -52,11 +34,17 @@ typedef struct {
     int32_t relatch_after; /* the next line's end that changes something, or the window's */
     int32_t blank_until;   /* where the last HMOVE's blank ends */
     bool settled;          /* every shape agrees with its registers */
-    fa_span *next_span, *unchecked_span, *last_span;
-    const fa_span *older_span;
-    fa_output output;
+    fa_change *next_change, *last_change;
+    unsigned lit;          /* a bit for each object that fa_is_lit */
+    unsigned suspects;     /* as in fa_collisions */
+    unsigned ignored;      /* the latches that this frame does not work out */
+    unsigned read;         /* those that the game has read */
+    bool cleared, misread; /* it has written CXCLR; it has read an unknown latch */
+    int32_t calm_until;    /* up to this clock, drawing on has nothing to do */
+    const fa_raster *raster;
+    fa_picture *picture;
     uint8_t *canvas; /* the frame buffer on the general path, and NULL on the fast one */
-    int16_t idle_values[FA_TIA_PORTS]; /* per port, a value whose write changes nothing, or -1 */
+    int32_t idle_values[FA_TIA_PORTS]; /* per port, a value whose write changes nothing, or -1 */
 } fa_beam;
 
 typedef struct {
@@ -83,10 +71,11 @@ typedef struct {
     /* ALE quirk: shapes and mirroring are latched at certain events, and can lag their
        registers. */
     fa_shape shapes[FA_MOVABLES];
-    /* The "look": all that decides the pixels now. The colours, the playfield and FA_MIRRORED are
-       stored only here, and the rest is derived from the registers. */
-    fa_span look;
+    /* The colours, the playfield and FA_MIRRORED are stored only here. The rest of the look follows
+       from the registers. */
+    fa_look look;
     uint16_t collisions;
+    uint16_t unknown; /* latches that may be set too, but were ignored since this frame's CXCLR */
     bool blank_pending, starfield;
     uint32_t starfield_phase;
 
@@ -115,11 +104,20 @@ void fa_painter_write(fa_tia *, unsigned port, uint8_t value, uint32_t cycle);
 void fa_painter_gray(fa_tia *);
 
 /* The fast path. fa_tia_end_picture returns false to give the frame up. */
-void fa_tia_start_picture(fa_tia *, const fa_output *);
+void fa_tia_start_picture(fa_tia *, const fa_raster *, fa_picture *, unsigned ignored);
 bool fa_tia_end_picture(fa_tia *);
-/* Plays the log, and brings the picture and the collisions up to `cycle`. Call it between any two
-   writes in the same cycle, because the log's shortcuts assume that writes are cycles apart. */
-void fa_tia_catch_up(fa_tia *, uint32_t cycle);
+/* Brings the collisions up to `cycle`, for a read of those latches. */
+void fa_tia_read(fa_tia *, unsigned latches, uint32_t cycle);
+/* For each port, what records a write on the fast path; NULL if it does nothing to the picture. A
+   write of the port's idle value needs no call, unless another access follows within two cycles. */
+typedef void (*fa_recorder)(fa_tia *, uint32_t cycle, uint8_t value);
+extern const fa_recorder fa_recorders[FA_TIA_PORTS];
+/* Whether the port ever has an idle value. */
+bool fa_can_idle(unsigned port);
+/* Calls the port's recorder, if it has one. */
+void fa_tia_record(fa_tia *, uint32_t cycle, uint8_t value, unsigned port);
+/* All of any write, without shortcuts. It may end the frame. */
+void fa_tia_write(fa_tia *, unsigned port, uint8_t value, uint32_t cycle);
 
 FA_INLINE int32_t fa_window_start(const fa_tia *tia) {
     return (int32_t)(tia->first_line * FA_LINE_CLOCKS - 3 * tia->start_cycle);
@@ -145,7 +143,7 @@ FA_INLINE unsigned fa_form_of(const fa_tia *tia, int object) {
 
 FA_INLINE uint8_t fa_shown_graphics(const fa_tia *tia, int player) {
     uint8_t graphics = tia->delayed[player] ? tia->delayed_graphics[player] : tia->graphics[player];
-    return tia->reflected[player] ? fa_shapes.reflected[graphics] : graphics;
+    return fa_shapes.reflected[tia->reflected[player]][graphics];
 }
 
 /* For a missile or the ball. */
@@ -162,13 +160,14 @@ FA_INLINE unsigned fa_enabled_objects(const fa_tia *tia) {
            fa_is_shown(tia, FA_BALL) << 4 | !!(playfield[0] | playfield[1] | playfield[2]) << 5;
 }
 
-/* Logs a write on the fast path. True if the frame may have ended. */
-FA_INLINE bool fa_tia_write(fa_tia *tia, unsigned port, uint8_t value, uint32_t cycle) {
-    if (port != FA_WSYNC) *tia->beam.logged++ = (fa_write){(uint16_t)cycle, (uint8_t)port, value};
-    if (!FA_RARELY(port <= FA_VBLANK || cycle >= tia->beam.overrun_cycle)) return false;
-    fa_tia_keep_time(tia, port, value, cycle);
-    return true;
+FA_INLINE unsigned fa_lit_objects(const fa_look *look) {
+    unsigned lit = 0;
+    for (int object = 0; object < FA_OBJECTS; object++) lit |= fa_is_lit(look->words[object]) << object;
+    return lit;
 }
+
+/* The latches that those objects could still set. */
+FA_INLINE unsigned fa_suspects(const fa_tia *tia, unsigned lit) { return fa_shapes.possible[lit] & ~(tia->collisions | tia->unknown); }
 
 /* The first cycle from `cycle` on at which a line starts. */
 FA_INLINE uint32_t fa_tia_next_line(const fa_tia *tia, uint32_t cycle) {
