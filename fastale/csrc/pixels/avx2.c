@@ -132,6 +132,11 @@ KERNEL int equal(const uint8_t *a, const uint8_t *b, size_t n) {
     return n < 32 ? loop_equal(a, b, n) : equal_vectors(a, b, n);
 }
 
+KERNEL __attribute__((flatten)) void count_repeats(const uint8_t *rows, size_t n, int count, uint8_t *repeats) {
+    if (n == FA_SCREEN_WIDTH) count_repeats_by(equal, rows, FA_SCREEN_WIDTH, count, repeats);
+    else count_repeats_by(equal, rows, n, count, repeats);
+}
+
 KERNEL __attribute__((flatten)) void update_rows(const uint8_t *screen, const uint8_t *suspects, uint8_t *kept,
                                                  uint8_t *displaced, uint8_t *changed, int rows) {
     update_rows_by(equal, screen, suspects, kept, displaced, changed, rows);
@@ -246,20 +251,24 @@ KERNEL void blend_linear(const fa_number *const *rows, const fa_number *weights,
     }
 }
 
-HELPER void accumulate_row(const uint8_t *src, float weight, float *sums, int n) {
-    int i = 0;
-#pragma GCC unroll 20
-    for (; i + 8 <= n; i += 8) {
-        __m256i pixels = _mm256_cvtepu8_epi32(_mm_loadl_epi64((const __m128i *)(src + i)));
-        __m256 product = _mm256_mul_ps(_mm256_cvtepi32_ps(pixels), _mm256_set1_ps(weight));
-        _mm256_storeu_ps(sums + i, _mm256_add_ps(_mm256_loadu_ps(sums + i), product));
-    }
-    loop_accumulate(src + i, weight, sums + i, n - i);
+HELPER void add_weighted(__m256i values, float weight, float *sums) {
+    _mm256_storeu_ps(sums, _mm256_add_ps(_mm256_loadu_ps(sums), _mm256_mul_ps(_mm256_cvtepi32_ps(values), _mm256_set1_ps(weight))));
 }
 
-KERNEL void accumulate(const uint8_t *src, float weight, float *sums, int n) {
-    if (n == FA_SCREEN_WIDTH) accumulate_row(src, weight, sums, FA_SCREEN_WIDTH);
-    else accumulate_row(src, weight, sums, n);
+/* A screen's width at a time, whose totals all stay in registers. */
+KERNEL void accumulate(const uint8_t *src, int rows, float weight, float *sums, int n) {
+    enum { VECTORS = FA_SCREEN_WIDTH / 16 };
+    int x = 0;
+    for (; x + FA_SCREEN_WIDTH <= n; x += FA_SCREEN_WIDTH) {
+        __m256i totals[VECTORS] = {0};
+        for (const uint8_t *row = src + x; row < src + (size_t)rows * n; row += n)
+            for (int v = 0; v < VECTORS; v++) totals[v] = _mm256_add_epi16(totals[v], _mm256_cvtepu8_epi16(load_half(row + 16 * v)));
+        for (int v = 0; v < VECTORS; v++) {
+            add_weighted(_mm256_cvtepu16_epi32(_mm256_castsi256_si128(totals[v])), weight, sums + x + 16 * v);
+            add_weighted(_mm256_cvtepu16_epi32(_mm256_extracti128_si256(totals[v], 1)), weight, sums + x + 16 * v + 8);
+        }
+    }
+    accumulate_from(x, src, rows, weight, sums, n);
 }
 
 KERNEL void halve(const uint8_t *src, uint8_t *dst, int rows, int columns) {
@@ -306,6 +315,7 @@ const fa_kernels fa_avx2_kernels = {
     .scale = scale,
     .update_rows = update_rows,
     .equal = equal,
+    .count_repeats = count_repeats,
     .brightest = brightest,
     .reduce_float = reduce_float,
     .reduce_fixed = reduce_fixed,

@@ -78,6 +78,8 @@ typedef struct {
     void (*update_rows)(const uint8_t *screen, const uint8_t *suspects, uint8_t *kept, uint8_t *displaced,
                         uint8_t *changed, int rows);
     int (*equal)(const uint8_t *a, const uint8_t *b, size_t n);
+    /* For each of `count` rows of n bytes: how many of the rows just above it are equal to it, modulo 256. */
+    void (*count_repeats)(const uint8_t *rows, size_t n, int count, uint8_t *repeats);
     /* Max pool: looks up the row at byte offset `at` in each of `count` screens, and leaves the
        maxima in `dst`. If `held` is not negative, `dst` already has the result for the row at that
        offset, and the kernel may return 0 to say that `dst` has not changed. */
@@ -94,7 +96,8 @@ typedef struct {
                         fa_rounding, uint8_t *dst, int n);
     void (*blend_linear)(const fa_number *const *rows, const fa_number *weights, uint8_t *dst,
                          int n);
-    void (*accumulate)(const uint8_t *src, float weight, float *sums, int n);
+    /* Adds up to 256 rows of n bytes, all with the same weight, to the sums of their columns. */
+    void (*accumulate)(const uint8_t *src, int rows, float weight, float *sums, int n);
     /* Averages 2x2 squares of a gray image into `rows` by `columns` outputs. */
     void (*halve)(const uint8_t *src, uint8_t *dst, int rows, int columns);
 } fa_kernels;

@@ -90,6 +90,16 @@ static inline int loop_equal(const uint8_t *a, const uint8_t *b, size_t n) {
     return memcmp(a, b, n) == 0;
 }
 
+FA_INLINE void count_repeats_by(int (*equal)(const uint8_t *, const uint8_t *, size_t), const uint8_t *rows, size_t n,
+                                int count, uint8_t *__restrict repeats) {
+    repeats[0] = 0;
+    for (int y = 1; y < count; y++, rows += n) repeats[y] = (uint8_t)((repeats[y - 1] + 1) & -equal(rows, rows + n, n));
+}
+
+FA_INLINE void loop_count_repeats(const uint8_t *rows, size_t n, int count, uint8_t *repeats) {
+    count_repeats_by(loop_equal, rows, n, count, repeats);
+}
+
 FA_INLINE int brightest_by(void (*lookup)(const fa_table *, const uint8_t *, uint8_t *, size_t), const fa_table *table,
                            const uint8_t *const *screens, int count, int at, int held, uint8_t *dst) {
     int repeats = held >= 0;
@@ -188,8 +198,20 @@ FA_INLINE void loop_blend_linear(const fa_number *const *rows, const fa_number *
         dst[i] = (uint8_t)((((upper[i] * above) >> 16) + ((lower[i] * below) >> 16) + 2) >> 2);
 }
 
-FA_INLINE void loop_accumulate(const uint8_t *src, float weight, float *__restrict sums, int n) {
-    for (int i = 0; i < n; i++) sums[i] += (float)src[i] * weight;
+/* Columns `first` to n. */
+FA_INLINE void accumulate_from(int first, const uint8_t *src, int rows, float weight, float *__restrict sums, int n) {
+    enum { CHUNK = 256 };
+    for (int start = first; start < n; start += CHUNK) {
+        int length = n - start < CHUNK ? n - start : CHUNK;
+        uint16_t totals[CHUNK] = {0};
+        for (int y = 0; y < rows; y++)
+            for (int i = 0; i < length; i++) totals[i] += src[(size_t)y * n + start + i];
+        for (int i = 0; i < length; i++) sums[start + i] += (float)totals[i] * weight;
+    }
+}
+
+FA_INLINE void loop_accumulate(const uint8_t *src, int rows, float weight, float *sums, int n) {
+    accumulate_from(0, src, rows, weight, sums, n);
 }
 
 FA_INLINE void loop_halve(const uint8_t *src, uint8_t *__restrict dst, int rows,

@@ -119,6 +119,7 @@ const fa_kernels fa_neon_kernels = {
     .scale = loop_scale,
     .update_rows = loop_update_rows,
     .equal = loop_equal,
+    .count_repeats = loop_count_repeats,
     .brightest = brightest,
     .reduce_float = reduce_float,
     .reduce_fixed = reduce_fixed,

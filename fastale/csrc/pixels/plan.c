@@ -167,6 +167,18 @@ static int build_gather(fa_plan *plan) {
     return 1;
 }
 
+static int find_twins(fa_plan *plan) {
+    enum { FARTHEST = 8 };
+    const fa_axis *down = &plan->down;
+    plan->twins = calloc(down->count, 1);
+    for (int y = 0; plan->twins && y < down->count; y++) {
+        const fa_number *own = down->weights + (size_t)y * down->taps;
+        for (int above = y < FARTHEST ? y : FARTHEST; above; above--)
+            if (!memcmp(own, own - (size_t)above * down->taps, down->taps * sizeof *own)) plan->twins[y] = (uint8_t)above;
+    }
+    return plan->twins != NULL;
+}
+
 static tap_rule choose_method(fa_plan *plan, span across, span down, fa_filter filter) {
     int whole = is_whole(across) && is_whole(down);
     if (across.source == across.target && down.source == down.target) {
@@ -210,7 +222,7 @@ fa_plan *fa_plan_new(fa_layout source, int height, int width, fa_filter filter) 
     tap_rule rule = choose_method(plan, across, down, filter);
     if ((down_first && !plan->then) ||
         !build_axis(&plan->across, across, rule, source.channels, source.planes) ||
-        !build_axis(&plan->down, down, rule, 1, 1) || !build_gather(plan)) {
+        !build_axis(&plan->down, down, rule, 1, 1) || !build_gather(plan) || !find_twins(plan)) {
         fa_plan_free(plan);
         return NULL;
     }
@@ -232,5 +244,6 @@ void fa_plan_free(fa_plan *plan) {
     free_axis(&plan->down);
     free(plan->gather.windows);
     free(plan->gather.memory);
+    free(plan->twins);
     free(plan);
 }

@@ -17,6 +17,7 @@ const fa_kernels fa_portable_kernels = {
     .scale = loop_scale,
     .update_rows = loop_update_rows,
     .equal = loop_equal,
+    .count_repeats = loop_count_repeats,
     .brightest = brightest,
     .reduce_float = loop_reduce_float,
     .reduce_fixed = loop_reduce_fixed,

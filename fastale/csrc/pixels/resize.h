@@ -32,6 +32,7 @@ typedef struct fa_plan {
     int row_bytes, output_bytes; /* of a source row and of a finished row */
     fa_axis across, down;
     fa_gather gather;
+    uint8_t *twins; /* for each output row, how far above it one has the same weights, or 0 */
     fa_rounding across_rounding, down_rounding;
     struct fa_plan *then; /* if given, this plan resizes the height, and `then` the width */
 } fa_plan;

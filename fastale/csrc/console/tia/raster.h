@@ -98,44 +98,50 @@ HELPER void paint_part(uint8_t *pixels, planes shown, uint32_t colours, unsigned
     memcpy(pixels + start, whole + start, end - start);
 }
 
-/* Draws from row y up to the first row that is not stale, and returns that row. A row's looks are
-   merged as bit planes, and painted when the row ends or the colours change. */
-HELPER unsigned draw_run(const fa_picture *picture, const uint8_t *stale, fa_look *look, const fa_change **next,
-                         unsigned y, uint8_t *pixels) {
+/* Plays a picture's changes, and keeps the layers of the look that they lead to. */
+typedef struct {
+    const fa_change *next;
+    planes layers;
+    uint32_t colours;
+} playback;
+
+HELPER void play_until(playback *p, fa_look *look, unsigned clock) {
+    if (p->next->clock > clock) return;
+    do look->words[p->next->word] = p->next->value;
+    while ((++p->next)->clock <= clock);
+    p->layers = layered(look);
+    p->colours = colours_of(look);
+}
+
+/* A row's looks are merged as bit planes, and painted when the row ends or the colours change. */
+HELPER void draw_row(playback *p, fa_look *look, unsigned y, uint8_t *pixels) {
+    const unsigned first_clock = y * FA_LINE_CLOCKS + FA_BLANK_CLOCKS;
     planes merged = {repeated(0), repeated(0)};
     uint32_t colours = 0;
-    for (unsigned place = y << 8, painted = 0;;) {
-        unsigned x = place & 255;
-        for (unsigned start = place; (place = fa_place_at((*next)->clock)) <= start; ++*next) look->words[(*next)->word] = (*next)->value;
-        uint32_t own_colours = colours_of(look);
-        if (x && own_colours != colours) {
-            paint_part(pixels + y * FA_ROW_PIXELS, merged, colours, painted, x);
-            painted = x;
-        }
-        colours = own_colours;
-
-        planes own = layered(look);
+    unsigned painted = 0;
+    for (unsigned x = 0; x < FA_ROW_PIXELS; x = p->next->clock - first_clock) {
+        play_until(p, look, first_clock + x);
+        if (x && p->colours != colours) paint_part(pixels, merged, colours, painted, x), painted = x;
+        colours = p->colours;
         row ahead = load(&fa_shapes.from[x]);
-        merged.low = either(without(merged.low, ahead), both(own.low, ahead));
-        merged.high = either(without(merged.high, ahead), both(own.high, ahead));
-        for (; y < place >> 8; painted = 0, merged = own) {
-            uint8_t *line = pixels + y * FA_ROW_PIXELS;
-            if (painted) paint_part(line, merged, colours, painted, FA_ROW_PIXELS);
-            else paint(line, merged.low, merged.high, colours);
-            if (picture->edge_blanked[y]) memset(line, 0, 8);
-            if (++y == (unsigned)picture->rows || !stale[y]) return y;
-        }
+        merged.low = either(without(merged.low, ahead), both(p->layers.low, ahead));
+        merged.high = either(without(merged.high, ahead), both(p->layers.high, ahead));
     }
+    if (painted) paint_part(pixels, merged, colours, painted, FA_ROW_PIXELS);
+    else paint(pixels, merged.low, merged.high, colours);
 }
 
 KERNEL void draw(const fa_picture *picture, const uint8_t *stale, uint8_t *pixels) {
-    const fa_change *change = picture->changes;
-    const uint8_t *next;
+    playback p = {picture->changes, {repeated(0), repeated(0)}, 0};
     fa_look look = {0};
-    for (unsigned y = 0; (next = memchr(stale + y, true, picture->rows - y));) {
-        y = (unsigned)(next - stale);
-        for (; change->clock <= y * FA_LINE_CLOCKS; change++) look.words[change->word] = change->value;
-        y = draw_run(picture, stale, &look, &change, y, pixels);
+    for (unsigned y = 0, rows = picture->rows; y < rows; y++) {
+        if (!stale[y]) {
+            const uint8_t *next = memchr(stale + y, true, rows - y);
+            if (!next) return;
+            y = (unsigned)(next - stale);
+        }
+        draw_row(&p, &look, y, pixels + y * FA_ROW_PIXELS);
+        if (picture->edge_blanked[y]) memset(pixels + y * FA_ROW_PIXELS, 0, 8);
     }
 }
 
