@@ -91,7 +91,7 @@ static bool try_fast_path(fa_display *display, fa_console *console, unsigned ign
     memcpy(&start, console, FA_CONSOLE_BYTES);
     bool uses_memo = display->age < FA_MEMO_AGES;
     int rows;
-    if (uses_memo && fa_memo_recall(display->memo, display->age, console, &rows)) {
+    if (uses_memo && fa_memo_recall(display->memo, display->age, &start, console, &rows)) {
         display->recalled_frames++;
         show_undrawn(display, &start, rows, NULL);
         return true;

@@ -2,7 +2,7 @@
    reset soon repeats an earlier one, and so do the no-ops after it.
 
    A frame follows from the console at its start, and nothing else. A remembered one is used only if
-   every byte of that console is equal, so it is exact. All threads share a ROM's memo. */
+   every byte that it can read is equal, so it is exact. All threads share a ROM's memo. */
 #pragma once
 
 #include "console.h"
@@ -11,7 +11,7 @@
 enum { FA_MEMO_AGES = 512, FA_MEMO_VARIANTS = 8 };
 
 typedef struct {
-    uint8_t before[FA_CONSOLE_BYTES], after[FA_CONSOLE_BYTES];
+    uint8_t key[FA_CONSOLE_BYTES], after[FA_CONSOLE_BYTES];
     int rows;
 } fa_remembered;
 
@@ -25,5 +25,5 @@ typedef struct {
 } fa_memo;
 
 /* Does what fa_run_fast did with this console, and gives the rows reached. False if it is not known. */
-bool fa_memo_recall(fa_memo *, unsigned age, fa_console *, int *rows);
+bool fa_memo_recall(fa_memo *, unsigned age, const fa_console *before, fa_console *after, int *rows);
 void fa_memo_add(fa_memo *, unsigned age, const fa_console *before, const fa_console *after, int rows);
