@@ -1,6 +1,7 @@
 /* The fast path's CPU. It runs the ROM's JIT code if there is any, and else a handler for each
    pre-decoded instruction. Whatever neither can run is fetched over the bus. */
 #include "../handlers.h"
+#include "../jit/jit.h"
 #include "decode.h"
 #include "instructions.h"
 
@@ -117,7 +118,7 @@ bool fa_cpu_run_fast(fa_console *console) {
 
 between_instructions:
     if (console->tia.beam.ended || !fa_is_cartridge(c.pc)) goto elsewhere;
-    if (!rom->run_jit || c.cycles >= console->tia.beam.overrun_cycle) LOCATE();
+    if (!rom->run_jit || c.cycles + FA_JIT_MARGIN >= console->tia.beam.overrun_cycle) LOCATE();
     write_back(&c);
     c = core_of(console, rom->run_jit(console, c.result));
 elsewhere:

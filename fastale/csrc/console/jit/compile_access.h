@@ -160,9 +160,13 @@ static bool read(jit *j, target from, fa_sum last_on_bus, fa_register to) {
     }
 }
 
-/* Past the overrun cycle a TIA write ends the frame, which is the interpreter's job. Jumps and
-   backward branches check too, so that an endless loop exits. */
-static void exit_if_overrun(jit *j) { exit_if(j, FA_AT_LEAST, CYCLES, -j->owed); }
+/* Jumps, backward branches and WSYNC check the time, and so does whatever leaves a stretch of this
+   many bytes. No instruction takes over four cycles a byte, so FA_JIT_MARGIN covers a stretch and a line. */
+enum { STRETCH = 64 };
+
+static void exit_if_late(jit *j) { exit_if(j, FA_AT_LEAST, CYCLES, -FA_JIT_MARGIN - j->owed); }
+
+static bool leaves_stretch(const jit *j, unsigned destination) { return destination / STRETCH != j->offset / STRETCH; }
 
 /* WSYNC. OVERRUN is the start of a line, so this rounds the cycles left until then down to whole
    lines, dividing by a reciprocal. */
@@ -200,15 +204,25 @@ static void record_at_address(jit *j, fa_register value) {
     fa_patch_branch(idle, j->code->next);
 }
 
-/* Any TIA register but VSYNC and VBLANK, whose writes must take effect at once. */
-static bool is_ordinary_port(unsigned address) { return fa_is_tia(address) && address % FA_TIA_PORTS >= FA_WSYNC; }
+/* A write to VSYNC may end the frame, which is the interpreter's job. */
+static bool is_ordinary_port(unsigned address) { return fa_is_tia(address) && address % FA_TIA_PORTS > FA_WSYNC; }
 
 static bool write_chip(jit *j, unsigned address, fa_register value) {
     unsigned port = address % FA_TIA_PORTS;
-    if (!is_ordinary_port(address)) return false;
-    exit_if_overrun(j);
-    if (port == FA_WSYNC) wait_for_line(j);
-    else if (fa_recorders[port]) record(j, port, value);
+    if (is_ordinary_port(address)) {
+        if (fa_recorders[port]) record(j, port, value);
+    } else if (fa_is_riot_io(address) || port == FA_VBLANK) {
+        EMIT(COPY, SPARE, OF(value));
+        EMIT(COPY, ADDRESS, NUMBER(address));
+        EMIT(COPY, VALUE, OF(CYCLES, OVERRUN, j->owed));
+        if (fa_is_tia(address)) EMIT(COPY_POINTER, CONSOLE, FIELD(tia)), EMIT(COPY, ADDRESS, NUMBER(port));
+        fa_emit_call(j->code, fa_is_tia(address) ? (fa_function)fa_tia_write : (fa_function)fa_write_riot_io, FA_NO_REGISTER);
+    } else if (port == FA_WSYNC) {
+        exit_if_late(j);
+        wait_for_line(j);
+    } else {
+        return false;
+    }
     return true;
 }
 
@@ -220,7 +234,6 @@ static void write_low_page(jit *j, fa_register value) {
     EMIT(AND, ADDRESS, NUMBER(FA_TIA_PORTS - 1));
     EMIT(COPY, SPARE, PLUS(ADDRESS, -(FA_WSYNC + 1)));
     exit_if(j, FA_NOT_BELOW, SPARE, FA_TIA_PORTS);
-    exit_if_overrun(j);
     record_at_address(j, value);
     end_detour(j);
 }

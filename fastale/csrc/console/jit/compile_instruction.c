@@ -104,9 +104,9 @@ static bool compile_modify(jit *j, fa_operation operation, fa_mode mode, unsigne
     if (place.kind == LOW_PAGE) {
         exit_if(j, FA_NO_BITS, ADDRESS, RAM_BIT);
         place = (target){.kind = MEMORY, .sum = RAM_AT_ADDRESS};
-    } else if (place.kind == CHIP && is_ordinary_port(operand)) {
-        exit_if_overrun(j); /* the write's own check would come after the flags have changed */
-    } else if (place.kind != MEMORY) {
+    } else if (place.kind == CHIP && fa_is_tia(operand) && operand % FA_TIA_PORTS == FA_WSYNC) {
+        exit_if_late(j); /* the write's own check would come after the flags have changed */
+    } else if (place.kind != MEMORY && !(place.kind == CHIP && is_ordinary_port(operand))) {
         return false;
     }
     read(j, place, last_byte(mode, operand), VALUE);
@@ -121,7 +121,7 @@ static void compile_branch(jit *j, fa_operation operation, unsigned operand) {
     } TESTS[] = {{RESULT, NEGATIVE_BITS}, {SPARE, 1}, {CARRY, CARRY_BIT}, {RESULT, 0xFF}};
     unsigned pair = (operation - BPL) / 2, destination = j->offset + FA_LENGTH(REL) + (int8_t)operand;
     bool if_set = (operation - BPL) % 2 != (operation >= BNE);
-    if (destination <= j->offset) exit_if_overrun(j);
+    if (destination <= j->offset || leaves_stretch(j, destination)) exit_if_late(j);
     if (TESTS[pair].flag == SPARE) LOAD(SPARE, FIELD(cpu.overflow));
     j->owed += operand >> 8;
     go_to(j, destination, if_set ? FA_ANY_BITS : FA_NO_BITS, TESTS[pair].flag, TESTS[pair].bits);
@@ -163,7 +163,7 @@ static void jump(jit *j, unsigned address) {
 }
 
 static bool compile_jump(jit *j, fa_operation operation, fa_mode mode, unsigned operand) {
-    exit_if_overrun(j);
+    exit_if_late(j);
     if (operation == JMP && mode == ABS) {
         jump(j, operand);
     } else if (operation == JMP) {
@@ -283,6 +283,7 @@ bool fa_jit_instruction(jit *j) {
 
     bool compiled = true;
     j->owed += opcode.cycles;
+    if (leaves_stretch(j, j->offset + FA_LENGTH(mode))) exit_if_late(j);
     if (decoded.handler == FA_FETCHED) compiled = false;
     else if (FA_READS(operation)) compiled = compile_read(j, operation, mode, decoded.operand);
     else if (FA_STORES(operation)) compiled = write(j, target_of(j, mode, decoded.operand, WRITING), register_of(operation));

@@ -6,6 +6,7 @@
 #include "../bus.h"
 #include "../cpu/decode.h"
 #include "assembler.h"
+#include "jit.h"
 
 #define CONSOLE FA_CONTEXT
 #define ADDRESS FA_TEMPORARY_1

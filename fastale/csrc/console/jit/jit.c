@@ -44,7 +44,7 @@ static void emit_entry(jit *j) {
 /* Jumps to the code for the 6502 address in ADDRESS, or exits if there is none or time is up. */
 static void emit_dispatch(jit *j) {
     branch_to(j, j->exit, FA_NO_BITS, ADDRESS, FA_CARTRIDGE);
-    branch_to(j, j->exit, FA_AT_LEAST, CYCLES, 0);
+    branch_to(j, j->exit, FA_AT_LEAST, CYCLES, -FA_JIT_MARGIN);
     find_in_image(j, VALUE);
     EMIT(SUBTRACT, ADDRESS, OF(VALUE));
     fa_emit_store(j->code, 4, FIELD(origin), ADDRESS);

@@ -5,6 +5,10 @@
 
 #include "../console.h"
 
+/* The code does not look at the time at each TIA write, though one past the overrun cycle ends the
+   frame. It leaves to the interpreter this many cycles before that, and checks more often than that. */
+enum { FA_JIT_MARGIN = 400 };
+
 /* Sets rom->run_jit. Call it after fa_decode_rom, and before the ROM is shared. It does nothing on
    a processor without an assembler, or on a system that refuses executable memory. */
 void fa_jit_compile(fa_rom *);

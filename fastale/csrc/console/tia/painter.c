@@ -63,6 +63,7 @@ FA_NOINLINE void paint_until(fa_tia *tia, int32_t clock) {
 /* The hooks of registers.h. Pixels and collisions are always up to date here, so most do little. */
 FA_INLINE void draw_until(fa_tia *tia, int32_t clock) { paint_until(tia, clock); }
 FA_INLINE void note_change(fa_tia *tia, unsigned word, uint32_t value) { tia->look.words[word] = value; }
+FA_INLINE void suspect_all(fa_tia *tia) { (void)tia; }
 FA_INLINE void clear_collisions(fa_tia *tia) { tia->collisions = 0; }
 FA_INLINE void expect_relatch(fa_tia *tia) { tia->beam.settled = false; }
 FA_INLINE void blank_edge(fa_tia *tia) { tia->blank_pending = true; }

@@ -1,18 +1,22 @@
 /* The TIA on the fast path: records the changes that writes make to the look, as a picture. */
 #include "registers.h"
 
-FA_INLINE void set_suspects(fa_beam *beam, unsigned suspects) {
-    beam->suspects = suspects;
-    beam->calm_until = suspects ? 0 : beam->relatch_after;
+/* Call it when an object appears or vanishes, or latches are cleared. */
+FA_INLINE void find_possible(fa_tia *tia) {
+    tia->beam.possible = fa_suspects(tia, tia->beam.lit);
+    tia->beam.suspects &= tia->beam.possible;
 }
+
+FA_INLINE void suspect_all(fa_tia *tia) { tia->beam.suspects = tia->beam.possible; }
 
 FA_INLINE void note_change(fa_tia *tia, unsigned word, uint32_t value) {
     fa_beam *beam = &tia->beam;
-    bool same_shapes = word == FA_COLOUR_WORD || (word <= FA_P1 && (fa_shape)value == (fa_shape)tia->look.words[word]);
+    uint32_t old = tia->look.words[word];
     tia->look.words[word] = value;
+    bool same_shapes = word == FA_COLOUR_WORD || (word <= FA_P1 && (fa_shape)value == (fa_shape)old);
     if (!same_shapes) {
-        beam->lit = (beam->lit & ~(1 << word)) | fa_is_lit(value) << word;
-        set_suspects(beam, fa_suspects(tia, beam->lit));
+        if (fa_is_lit(value) != fa_is_lit(old)) beam->lit ^= 1 << word, find_possible(tia);
+        beam->suspects |= beam->possible & fa_latches_of(word);
     }
     if (FA_RARELY(beam->next_change == beam->last_change)) return;
     *beam->next_change++ = (fa_change){(uint16_t)beam->drawn, (uint16_t)word, value};
@@ -22,7 +26,7 @@ FA_INLINE void clear_collisions(fa_tia *tia) {
     tia->collisions = 0;
     tia->unknown = (uint16_t)tia->beam.ignored;
     tia->beam.cleared = true;
-    set_suspects(&tia->beam, fa_suspects(tia, tia->beam.lit));
+    find_possible(tia), suspect_all(tia);
 }
 
 /* The ends of lines */
@@ -34,7 +38,6 @@ FA_INLINE void expect_relatch(fa_tia *tia) {
     int32_t lines = (beam->drawn + FA_LINE_CLOCKS - 1) / FA_LINE_CLOCKS;
     beam->relatch_after = (lines ? lines : 1) * FA_LINE_CLOCKS;
     beam->settled = false;
-    set_suspects(beam, beam->suspects);
 }
 
 FA_INLINE void show_until(fa_tia *tia, int32_t clock) {
@@ -43,7 +46,8 @@ FA_INLINE void show_until(fa_tia *tia, int32_t clock) {
     if (beam->suspects) {
         fa_collisions found = beam->raster->collide(&tia->look, beam->suspects, (uint16_t)beam->drawn, (uint16_t)clock);
         tia->collisions |= found.set;
-        set_suspects(beam, found.suspects);
+        beam->possible &= ~found.set;
+        beam->suspects = found.suspects;
     }
     beam->drawn = clock;
 }
@@ -53,7 +57,6 @@ FA_NOINLINE void end_lines(fa_tia *tia, int32_t clock) {
     while (clock > beam->relatch_after) {
         show_until(tia, beam->relatch_after);
         beam->relatch_after = tia->starfield ? beam->drawn + FA_LINE_CLOCKS : beam->window_length;
-        set_suspects(beam, beam->suspects);
         end_line(tia);
     }
 }
@@ -83,7 +86,7 @@ enum { UNSEEN, TIMED, HELD };
 FA_INLINE bool reach_calmly(fa_tia *tia, unsigned port, uint32_t cycle) {
     fa_beam *beam = &tia->beam;
     int32_t clock = (int32_t)(3 * cycle + delay_of(tia, port, cycle)) - beam->window_start;
-    if (clock > beam->calm_until) return false;
+    if (FA_RARELY(clock > beam->relatch_after || beam->suspects)) return false;
     beam->drawn = clock > beam->drawn ? clock : beam->drawn;
     return true;
 }
@@ -140,7 +143,8 @@ void fa_tia_start_picture(fa_tia *tia, const fa_raster *raster, fa_picture *pict
     memset(beam->idle_values, NONE, sizeof beam->idle_values);
     expect_relatch(tia);
     if (tia->blank_pending) blank_edge(tia);
-    for (int word = 0; word < FA_ENDED_WORD; word++) note_change(tia, word, tia->look.words[word]);
+    for (uint16_t word = 0; word < FA_ENDED_WORD; word++) *beam->next_change++ = (fa_change){0, word, tia->look.words[word]};
+    find_possible(tia), suspect_all(tia);
     show_registers(tia);
 }
 

@@ -11,6 +11,7 @@ enum { HMOVE_BLANK_PIXELS = 8, NONE = -1 };
 /* Clocks from the frame's start; never goes back. */
 FA_INLINE void draw_until(fa_tia *, int32_t clock);
 FA_INLINE void note_change(fa_tia *, unsigned word, uint32_t value); /* to the look */
+FA_INLINE void suspect_all(fa_tia *); /* objects that were blanked are about to show */
 FA_INLINE void clear_collisions(fa_tia *);
 FA_INLINE void expect_relatch(fa_tia *);            /* the line's end will change something */
 FA_INLINE void blank_edge(fa_tia *);                /* HMOVE blanks a row's first pixels */
@@ -29,7 +30,10 @@ FA_INLINE void show_bits(fa_tia *tia, size_t offset, uint32_t bits, uint32_t val
 
 #define SHOW(tia, byte, value) show_bits(tia, offsetof(fa_look, byte), 0xFF, value)
 
-FA_INLINE void show_mode(fa_tia *tia, unsigned bits, unsigned values) { show_bits(tia, offsetof(fa_look, mode), bits, values); }
+FA_INLINE void show_mode(fa_tia *tia, unsigned bits, unsigned values) {
+    if (bits & tia->look.mode & ~values & FA_BLANKED) suspect_all(tia);
+    show_bits(tia, offsetof(fa_look, mode), bits, values);
+}
 
 FA_INLINE void show_object(fa_tia *tia, int object) {
     uint32_t graphics = object < FA_M0 ? fa_shown_graphics(tia, object) : fa_is_shown(tia, object);
@@ -170,9 +174,8 @@ FA_INLINE void set_control(fa_tia *tia, uint8_t value, uint32_t cycle) {
 
 /* How many clocks late a write takes effect. */
 FA_INLINE unsigned delay_of(const fa_tia *tia, unsigned port, uint32_t cycle) {
-    static const uint8_t PLAYFIELD_DELAYS[4] = {4, 5, 2, 3};
     switch (port) {
-    case FA_PF0: case FA_PF1: case FA_PF2: return PLAYFIELD_DELAYS[(cycle + tia->start_cycle) % 4];
+    case FA_PF0: case FA_PF1: case FA_PF2: return (cycle + tia->start_cycle + 2) % 4 + 2;
     case FA_NUSIZ0: case FA_NUSIZ1: case FA_RESM0: case FA_RESM1: return 8;
     case FA_VBLANK: case FA_REFP0: case FA_REFP1: case FA_GRP0: case FA_GRP1: return 1;
     default: return 0;

@@ -12,6 +12,13 @@ static const uint8_t FA_PAIRS[FA_LATCHES][2] = {
     {FA_M1, FA_PLAYFIELD}, {FA_M1, FA_BALL},      {FA_BALL, FA_PLAYFIELD}, {FA_P0, FA_P1},        {FA_M0, FA_M1},
 };
 
+/* The latches that an object takes part in. It is a constant wherever the object is. */
+FA_INLINE unsigned fa_latches_of(unsigned object) {
+    unsigned latches = 0;
+    for (int latch = 0; latch < FA_LATCHES; latch++) latches |= (FA_PAIRS[latch][0] == object || FA_PAIRS[latch][1] == object) << latch;
+    return latches;
+}
+
 /* Pixel x is bit x % 32 of word x / 32. The three words after those are 0. */
 typedef struct {
     _Alignas(32) uint32_t words[8];

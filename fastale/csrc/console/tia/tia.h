@@ -36,11 +36,11 @@ typedef struct {
     bool settled;          /* every shape agrees with its registers */
     fa_change *next_change, *last_change;
     unsigned lit;          /* a bit for each object that fa_is_lit */
+    unsigned possible;     /* the latches that those could still set */
     unsigned suspects;     /* as in fa_collisions */
     unsigned ignored;      /* the latches that this frame does not work out */
     unsigned read;         /* those that the game has read */
     bool cleared, misread; /* it has written CXCLR; it has read an unknown latch */
-    int32_t calm_until;    /* up to this clock, drawing on has nothing to do */
     const fa_raster *raster;
     fa_picture *picture;
     uint8_t *canvas; /* the frame buffer on the general path, and NULL on the fast one */
