@@ -1,6 +1,6 @@
 /* Runs the engine alone on random ROMs and random states, and prints a digest of all that it
    made, for each back end that is named. It also holds the fast path to the general one. */
-#include "csrc/console/display.h"
+#include "csrc/console/paths.h"
 #include "made_up.h"
 
 enum { ROMS = 72, FRAMES = 40 };
@@ -27,13 +27,13 @@ static void play(const fa_raster *raster) {
     fa_rom *rom = malloc(sizeof *rom);
     fa_console *console = malloc(sizeof *console), *twin = malloc(sizeof *twin);
     fa_display *display = malloc(sizeof *display);
-    fa_memo *memo = calloc(1, sizeof *memo);
-    fa_display_init(display, raster, memo, FA_MOST_ROWS);
+    fa_paths paths = {.age = FA_MEMO_AGES};
+    fa_display_init(display, raster, FA_MOST_ROWS);
     for (int number = 0; number < ROMS; number++) {
         fa_cartridge_kind kind = number % FA_CARTRIDGE_KINDS;
         uint8_t image[FA_LARGEST_ROM] = {0};
         write_program(image, fa_cartridge_specs[kind].size, number / FA_CARTRIDGE_KINDS % 4);
-        if (number == ROMS - FA_CARTRIDGE_KINDS + FA_4K) memset(image, 0, sizeof image), image[4095] = 0xF0; /* BRK, for the longest log */
+        if (number == ROMS - FA_CARTRIDGE_KINDS + FA_4K) memset(image, 0, sizeof image), image[4095] = 0xF0; /* BRK, for the most writes */
         fa_rom_init(rom, kind, image), fa_decode_rom(rom);
         for (int frame = 0; frame < FRAMES; frame++) {
             if (frame % 2 == 0) make_up(console, rom), fa_display_clear(display);
@@ -46,14 +46,14 @@ static void play(const fa_raster *raster) {
             uint64_t expected = digest;
             free(painted);
 
-            fa_display_run_frame(display, console);
+            fa_run_frame(&paths, display, console);
             digest = before;
             note_all(console, fa_display_draw(display, display->shown));
             if (digest != expected) printf("the paths differ in frame %d of ROM %d\n", frame, number);
         }
     }
-    printf("%s %d %d %016llx\n", raster->name, (int)display->fast_frames, (int)display->general_frames, (unsigned long long)digest);
-    free(rom), free(console), free(twin), free(display), free(memo);
+    printf("%s %d %d %016llx\n", raster->name, (int)paths.fast_frames, (int)paths.general_frames, (unsigned long long)digest);
+    free(rom), free(console), free(twin), free(display);
 }
 
 int main(int count, char **names) {

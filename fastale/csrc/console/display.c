@@ -1,18 +1,17 @@
 #include "display.h"
 
-/* Where a thread runs its frames. It is too large for a small stack, and one for each console would
-   miss the caches. Most frames are drawn at once or never, so it keeps only the last one's picture. */
+/* Where a thread records its frames. A picture is too large for a small stack, and one for each console
+   would miss the caches. Most frames are drawn at once or never, so only the last one is kept. */
 typedef struct {
     fa_picture picture;
     const fa_frame_buffer *made_for; /* NULL once the picture is of no use */
 } workshop;
 
-static _Thread_local workshop this_threads;
+static _Thread_local workshop own_workshop;
 
-void fa_display_init(fa_display *display, const fa_raster *raster, fa_memo *memo, int height) {
+void fa_display_init(fa_display *display, const fa_raster *raster, int height) {
     memset(display, 0, offsetof(fa_display, pixels));
     display->raster = raster;
-    display->memo = memo;
     display->height = height;
     for (int i = 0; i < 2; i++) {
         display->buffers[i].pixels = display->pixels[i];
@@ -32,7 +31,6 @@ uint8_t *fa_buffer_overwrite(fa_frame_buffer *buffer) {
 }
 
 void fa_display_clear(fa_display *display) {
-    display->age = 0;
     for (int i = 0; i < 2; i++) memset(fa_buffer_overwrite(&display->buffers[i]), 0, (size_t)display->height * FA_ROW_PIXELS);
 }
 
@@ -50,13 +48,13 @@ static uint16_t run_again(const fa_display *display, workshop *shop, const fa_fr
 }
 
 void fa_display_find_unknown(const fa_display *display, fa_console *console) {
-    if (console->tia.unknown) console->tia.collisions = run_again(display, &this_threads, display->shown);
+    if (console->tia.unknown) console->tia.collisions = run_again(display, &own_workshop, display->shown);
     console->tia.unknown = 0;
 }
 
 const uint8_t *fa_display_draw(fa_display *display, fa_frame_buffer *buffer) {
     if (!buffer->undrawn) return buffer->pixels;
-    workshop *shop = &this_threads;
+    workshop *shop = &own_workshop;
     /* Either may have had another frame since, so each must name the other. */
     if (shop->made_for != buffer || buffer->workshop != shop) run_again(display, shop, buffer);
     fa_picture_draw(display->raster, &shop->picture, buffer->drawn, buffer->pixels, buffer->changed);
@@ -71,68 +69,31 @@ static void swap_buffers(fa_display *display) {
     display->shown = older;
 }
 
-/* Shows a frame of the fast path, without drawing it. `shop` has its picture, or is NULL. */
-static void show_undrawn(fa_display *display, const fa_console *start, int rows, workshop *shop) {
+void fa_display_show(fa_display *display, const fa_console *start, int rows) {
     swap_buffers(display);
     fa_frame_buffer *buffer = display->shown;
     /* A shorter frame leaves the pending one visible below it, so that one is drawn now. */
-    if (buffer->undrawn && buffer->rows > rows) fa_display_draw(display, buffer), shop = NULL;
-    if (shop) shop->made_for = buffer;
-    buffer->workshop = shop;
+    if (buffer->undrawn && buffer->rows > rows) fa_display_draw(display, buffer);
+    buffer->workshop = NULL;
     buffer->rows = rows;
     buffer->undrawn = true;
     memcpy(&buffer->start, start, FA_CONSOLE_BYTES);
-    display->fast_frames++;
 }
 
-/* Changes nothing but the display's knowledge of the game if the fast path gives up. */
-static bool try_fast_path(fa_display *display, fa_console *console, unsigned ignored) {
-    fa_console start;
-    memcpy(&start, console, FA_CONSOLE_BYTES);
-    bool uses_memo = display->age < FA_MEMO_AGES;
-    int rows;
-    if (uses_memo && fa_memo_recall(display->memo, display->age, &start, console, &rows)) {
-        display->recalled_frames++;
-        show_undrawn(display, &start, rows, NULL);
-        return true;
-    }
-    workshop *shop = &this_threads;
-    if (!run_fast(display, shop, console, ignored)) {
-        memcpy(console, &start, FA_CONSOLE_BYTES);
-        display->clearing_frames = 0;
-        return false;
-    }
-    display->read_latches |= console->tia.beam.read;
-    display->clearing_frames = console->tia.beam.cleared ? display->clearing_frames + 1 : 0;
-    if (uses_memo) fa_memo_add(display->memo, display->age, &start, console, shop->picture.rows);
-    show_undrawn(display, &start, shop->picture.rows, shop);
+bool fa_display_run_fast(fa_display *display, const fa_console *start, fa_console *console, unsigned ignored) {
+    workshop *shop = &own_workshop;
+    if (!run_fast(display, shop, console, ignored)) return false;
+    shop->made_for = display->behind; /* which is about to be shown */
+    display->behind->workshop = NULL;
+    fa_display_show(display, start, shop->picture.rows);
+    display->shown->workshop = shop;
     return true;
 }
 
-/* Most games clear the collision latches in every frame, and read only a few. Once a game has kept to
-   that for a while, the others are ignored. If it then needs one, two frames are run again. */
-static unsigned latches_to_ignore(const fa_display *display) {
-    enum { WHILE = 16, ALL_LATCHES = (1 << FA_LATCHES) - 1 };
-    bool is_habit = display->clearing_frames >= WHILE && display->age == FA_MEMO_AGES;
-    return is_habit ? ALL_LATCHES & ~display->read_latches : 0;
-}
-
-static bool run_on_fast_path(fa_display *display, fa_console *console) {
-    unsigned ignored = latches_to_ignore(display);
-    if (try_fast_path(display, console, ignored)) return true;
-    if (!ignored && !console->tia.unknown) return false;
-    fa_display_find_unknown(display, console);
-    return try_fast_path(display, console, 0);
-}
-
-void fa_display_run_frame(fa_display *display, fa_console *console) {
-    if (console->tia.open || !run_on_fast_path(display, console)) {
-        if (!console->tia.open) swap_buffers(display);
-        fa_display_draw(display, display->shown);
-        fa_run_general(console, display->raster, fa_buffer_overwrite(display->shown));
-        display->general_frames++;
-    }
-    display->age += display->age < FA_MEMO_AGES;
+void fa_display_run_general(fa_display *display, fa_console *console) {
+    if (!console->tia.open) swap_buffers(display);
+    fa_display_draw(display, display->shown);
+    fa_run_general(console, display->raster, fa_buffer_overwrite(display->shown));
 }
 
 bool fa_buffer_take_changes(fa_frame_buffer *buffer, const void *reader, uint8_t *changed) {
@@ -165,6 +126,5 @@ static const uint8_t *load_buffer(fa_frame_buffer *buffer, int height, const fa_
 }
 
 void fa_display_load(fa_display *display, const fa_rom *rom, const uint8_t *in) {
-    fa_display_leave_memo(display);
     load_buffer(display->behind, display->height, rom, load_buffer(display->shown, display->height, rom, in));
 }

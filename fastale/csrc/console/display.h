@@ -1,5 +1,4 @@
-/* The two frame buffers, drawn only when someone looks at them, and the choice between the fast
-   path and the general path for each frame.
+/* The two frame buffers, which are drawn only when someone looks at them.
 
    ALE quirk: the buffers swap at each frame's start, and rows that a frame does not reach keep the
    pixels of two frames before. Many PAL games do this in every frame.
@@ -9,15 +8,15 @@
 #pragma once
 
 #include "../rows.h"
-#include "memo.h"
+#include "console.h"
 
 typedef struct {
     uint8_t *pixels;
-    int rows;            /* the rows that follow from `start`; 0 after the general path */
-    bool undrawn;        /* those rows are not in `pixels` yet */
-    const void *workshop; /* where their picture was made (display.c), or NULL */
-    fa_picture *drawn;   /* the picture that `pixels` shows; empty if that is unknown */
-    const void *reader;  /* who last took the changes, or NULL if they are unknown */
+    int rows;             /* the rows that follow from `start`; 0 after the general path */
+    bool undrawn;         /* those rows are not in `pixels` yet */
+    const void *workshop; /* where their picture was recorded (display.c), or NULL */
+    fa_picture *drawn;    /* the picture that `pixels` shows; empty if that is unknown */
+    const void *reader;   /* who last took the changes, or NULL if they are unknown */
     uint8_t changed[FA_MOST_ROWS + 1];
     fa_console start;
 } fa_frame_buffer;
@@ -25,12 +24,7 @@ typedef struct {
 typedef struct {
     const fa_raster *raster;
     int height;
-    uint64_t fast_frames, general_frames, drawn_frames;
-    uint64_t recalled_frames; /* the fast ones that came from the memo */
-    fa_memo *memo;
-    unsigned age;             /* of the next frame, or FA_MEMO_AGES if it is not for the memo */
-    /* The collision latches that the game reads, and how many frames in a row have cleared them all. */
-    unsigned read_latches, clearing_frames;
+    uint64_t drawn_frames;
     fa_frame_buffer *shown, *behind, buffers[2];
     /* Most of these pages are never touched, and so take no memory. */
     _Alignas(16) uint8_t pixels[2][(FA_MOST_ROWS + 1) * FA_ROW_PIXELS];
@@ -38,13 +32,14 @@ typedef struct {
 } fa_display;
 
 /* The pixels are undefined until a clear or a load. `height` is at least the TIA's. */
-void fa_display_init(fa_display *, const fa_raster *, fa_memo *, int height);
-/* At power-on. The frames after it use the memo, until fa_display_leave_memo or a load. */
+void fa_display_init(fa_display *, const fa_raster *, int height);
 void fa_display_clear(fa_display *);
-FA_INLINE void fa_display_leave_memo(fa_display *display) { display->age = FA_MEMO_AGES; }
-/* Runs until the frame ends, or until ALE would leave it open. */
-void fa_display_run_frame(fa_display *, fa_console *);
 
+/* Shows the frame that follows from `start`, which is known to take the fast path and reach `rows`. */
+void fa_display_show(fa_display *, const fa_console *start, int rows);
+/* These two run a frame as in console.h, and show it. `start` is a copy of the console. */
+bool fa_display_run_fast(fa_display *, const fa_console *start, fa_console *, unsigned ignored);
+void fa_display_run_general(fa_display *, fa_console *);
 /* Works out the console's unknown collision latches, by running its last frame again. Call it before
    saving the latches, or overwriting the buffer that is shown. */
 void fa_display_find_unknown(const fa_display *, fa_console *);

@@ -180,6 +180,6 @@ const char *fa_read_state(fa_machine *m, int flags, const uint8_t *bytes, size_t
     state.console.last_on_bus = state.console.ram[FA_RAM_BYTES - 1];
     state.console.tia.unknown = 0;
     m->state = state;
-    fa_display_leave_memo(&m->display);
+    fa_leave_memo(&m->paths);
     return NULL;
 }

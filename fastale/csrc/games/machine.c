@@ -19,8 +19,10 @@ const char *fa_cartridge_name(int kind) { return fa_cartridge_specs[kind].name; 
 fa_program *fa_program_new(const fa_game *game, const char *md5, const uint8_t *image, size_t size, bool use_jit) {
     const fa_cartridge_spec *spec = &fa_cartridge_specs[game->cartridge];
     fa_program *program = size < (size_t)spec->size + spec->art_bytes ? NULL : calloc(1, sizeof *program);
-    if (program) program->memo = calloc(1, sizeof *program->memo);
-    if (!program || !program->memo) return fa_program_free(program), NULL;
+    if (!program || !(program->memo = calloc(1, sizeof *program->memo))) {
+        free(program);
+        return NULL;
+    }
     program->game = *game;
     program->row = fa_game_named(game->name);
     memcpy(program->md5, md5, FA_MD5_DIGITS);
@@ -43,8 +45,9 @@ fa_machine *fa_machine_new(const fa_program *program, const char *raster) {
     memset(m, 0, offsetof(fa_machine, display));
     m->program = program;
     m->game = &program->game;
+    m->paths.memo = program->memo;
     m->options = (fa_options){0, 1, 0, INT32_MIN, INT32_MAX, -1, -1, 4753849, false};
-    fa_display_init(&m->display, fa_raster_named(raster), program->memo, fa_screen_height(m->game));
+    fa_display_init(&m->display, fa_raster_named(raster), fa_screen_height(m->game));
     return m;
 }
 
@@ -54,8 +57,8 @@ fa_panel *fa_panel_of(fa_machine *m) { return &m->state.panel; }
 const uint8_t *fa_ram(const fa_machine *m) { return m->state.console.ram; }
 
 fa_frame_counts fa_frames_of(const fa_machine *m) {
-    const fa_display *display = &m->display;
-    return (fa_frame_counts){display->fast_frames, display->general_frames, display->drawn_frames, display->recalled_frames};
+    const fa_paths *paths = &m->paths;
+    return (fa_frame_counts){paths->fast_frames, paths->general_frames, m->display.drawn_frames, paths->recalled_frames};
 }
 
 bool fa_points(const fa_machine *m, int64_t *points) {
@@ -91,4 +94,5 @@ void fa_machine_load(fa_machine *m, const uint8_t *saved) {
     memcpy((char *)&m->state + COPY_START, saved, COPY_BYTES);
     m->state.console.cartridge.rom = &m->program->rom;
     fa_display_load(&m->display, &m->program->rom, saved + COPY_BYTES);
+    fa_leave_memo(&m->paths);
 }

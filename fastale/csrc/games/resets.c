@@ -11,6 +11,7 @@ enum { PATIENCE = 50000, WARM_UP_FRAMES = 60, RESET_FRAMES = 4 };
 static void power_on(fa_machine *m) {
     fa_power_on(&m->state.console, &m->state.panel.console_generator);
     fa_display_clear(&m->display);
+    fa_enter_memo(&m->paths);
 }
 
 static void press(fa_machine *m, fa_input input, int frames) {
@@ -68,7 +69,6 @@ bool fa_reset(fa_machine *m) {
     const fa_game *game = m->game;
     fa_state *state = &m->state;
     int patience = PATIENCE;
-    m->resetting = true;
     state->panel.episode_frame_number = 0;
     state->paddles[0] = state->paddles[1] = plus(state->paddle_min, state->paddle_max) / 2;
     power_on(m);
@@ -79,7 +79,6 @@ bool fa_reset(fa_machine *m) {
     else if (game->hold || game->menu != FA_SELECTS) select_mode(m, &patience);
     press(m, FA_RESET, RESET_FRAMES);
     for (int i = 0; i < FA_MOST_PRESSES; i++) press(m, game->start[i].input, game->start[i].frames);
-    m->resetting = false;
     return patience >= 0;
 }
 
@@ -105,7 +104,7 @@ bool fa_load_rom(fa_machine *m, uint32_t seed) {
     power_on(m);
     state->panel.difficulty = game->loads_with_switches;
     fa_set_controls(m, FA_NOOP);
-    for (int frame = 0; frame < WARM_UP_FRAMES; frame++) fa_display_run_frame(&m->display, &state->console);
+    for (int frame = 0; frame < WARM_UP_FRAMES; frame++) fa_run_frame(&m->paths, &m->display, &state->console);
     set_tv(&state->console.tia, game, game->pal);
     power_on(m);
 

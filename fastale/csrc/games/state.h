@@ -1,7 +1,7 @@
 /* The inside of a machine, for the files of this folder. */
 #pragma once
 
-#include "../console/display.h"
+#include "../console/paths.h"
 #include "machine.h"
 
 enum { FA_MD5_DIGITS = 32, FA_PADDLE_MIN = 27450, FA_PADDLE_MAX = 790196 };
@@ -27,7 +27,7 @@ struct fa_machine {
     const fa_game *game;
     fa_options options;
     fa_state state;
-    bool resetting;
+    fa_paths paths;
     fa_display display;
 };
 

@@ -48,7 +48,7 @@ void fa_set_controls(fa_machine *m, fa_input input) {
 void fa_run_input(fa_machine *m, fa_input input, float strength) {
     if (m->game->controller >= FA_FIRST_PADDLE) move_paddles(&m->state, BUTTONS[input], strength);
     fa_set_controls(m, input);
-    fa_display_run_frame(&m->display, &m->state.console);
+    fa_run_frame(&m->paths, &m->display, &m->state.console);
 }
 
 static void judge(fa_machine *m) {
@@ -98,7 +98,7 @@ int32_t fa_play_frame(fa_machine *m) {
     const fa_sticky *sticky = &m->state.panel.sticky;
     if (fa_game_over(m) || fa_truncated(m)) return 0;
     bool ignored = m->game->ignores_fire && BUTTONS[sticky->action] & FIRE;
-    if (sticky->action != FA_NOOP && !m->resetting) fa_display_leave_memo(&m->display);
+    if (sticky->action != FA_NOOP) fa_leave_memo(&m->paths);
     fa_run_and_judge(m, ignored ? FA_NOOP : (fa_input)sticky->action, sticky->strength);
     fa_count_frame(m);
     return m->state.tally.reward;

@@ -252,7 +252,8 @@ KERNEL void blend_linear(const fa_number *const *rows, const fa_number *weights,
 }
 
 HELPER void add_weighted(__m256i values, float weight, float *sums) {
-    _mm256_storeu_ps(sums, _mm256_add_ps(_mm256_loadu_ps(sums), _mm256_mul_ps(_mm256_cvtepi32_ps(values), _mm256_set1_ps(weight))));
+    __m256 product = _mm256_mul_ps(_mm256_cvtepi32_ps(values), _mm256_set1_ps(weight));
+    _mm256_storeu_ps(sums, _mm256_add_ps(_mm256_loadu_ps(sums), product));
 }
 
 /* A screen's width at a time, whose totals all stay in registers. */
@@ -262,7 +263,8 @@ KERNEL void accumulate(const uint8_t *src, int rows, float weight, float *sums, 
     for (; x + FA_SCREEN_WIDTH <= n; x += FA_SCREEN_WIDTH) {
         __m256i totals[VECTORS] = {0};
         for (const uint8_t *row = src + x; row < src + (size_t)rows * n; row += n)
-            for (int v = 0; v < VECTORS; v++) totals[v] = _mm256_add_epi16(totals[v], _mm256_cvtepu8_epi16(load_half(row + 16 * v)));
+            for (int v = 0; v < VECTORS; v++)
+                totals[v] = _mm256_add_epi16(totals[v], _mm256_cvtepu8_epi16(load_half(row + 16 * v)));
         for (int v = 0; v < VECTORS; v++) {
             add_weighted(_mm256_cvtepu16_epi32(_mm256_castsi256_si128(totals[v])), weight, sums + x + 16 * v);
             add_weighted(_mm256_cvtepu16_epi32(_mm256_extracti128_si256(totals[v], 1)), weight, sums + x + 16 * v + 8);

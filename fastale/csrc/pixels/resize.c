@@ -8,11 +8,14 @@
 static size_t reduced_length(const fa_plan *plan) { return (size_t)plan->gather.blocks * FA_BLOCK; }
 
 /* With zeros after the row, every output can take all its taps, which keeps the loops regular. */
-static size_t summed_columns(const fa_plan *plan) { return plan->row_bytes + (size_t)plan->across.taps * plan->across.step; }
+static size_t summed_columns(const fa_plan *plan) {
+    return plan->row_bytes + (size_t)plan->across.taps * plan->across.step;
+}
 
 /* It ends with a byte for each source row, for fa_resize_image. */
 static size_t own_scratch_bytes(const fa_plan *plan) {
-    size_t ring = plan->down.taps * reduced_length(plan) * sizeof(fa_number) + (plan->source.height + 2) * sizeof(fa_number *);
+    size_t ring = plan->down.taps * reduced_length(plan) * sizeof(fa_number) +
+                  (plan->source.height + 2) * sizeof(fa_number *);
     size_t sums = summed_columns(plan) * sizeof(float) + plan->row_bytes;
     return FA_LINE + (plan->method == FA_ESTIMATE ? sums : ring) + plan->source.height;
 }
@@ -99,7 +102,8 @@ FA_INLINE void sum_image_rows(const fa_kernels *k, const fa_plan *plan, const ui
     const fa_number *weights = down_weights(plan, y);
     for (int t = 0, count; t < plan->down.used[y]; t += count) {
         for (count = 1; t + count < plan->down.used[y] && count < 256 && weights[t + count].i == weights[t].i;) count++;
-        k->accumulate(pixels + (size_t)(plan->down.first[y] + t) * plan->row_bytes, count, weights[t].f, sums, plan->row_bytes);
+        const uint8_t *first = pixels + (size_t)(plan->down.first[y] + t) * plan->row_bytes;
+        k->accumulate(first, count, weights[t].f, sums, plan->row_bytes);
     }
 }
 

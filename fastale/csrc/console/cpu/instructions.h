@@ -22,7 +22,8 @@ typedef struct {
     /* These last for one instruction. */
     uint16_t pc; /* of the next byte to fetch */
     uint8_t last_on_bus;
-    bool just_wrote, writes_again; /* in the same cycle */
+    bool just_wrote;
+    bool writes_again; /* it makes several writes, which all fall in one cycle */
     bool disturbed; /* a bank may have switched, or the frame ended */
 } core;
 

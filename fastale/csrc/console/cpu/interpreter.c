@@ -1,8 +1,8 @@
 /* The fast path's CPU. It runs the ROM's JIT code if there is any, and else a handler for each
-   pre-decoded instruction. Whatever neither can run is fetched over the bus. */
-#include "../handlers.h"
+   decoded instruction. What cannot be decoded ahead is fetched over the bus. */
 #include "../jit/jit.h"
 #include "decode.h"
+#include "handlers.h"
 #include "instructions.h"
 
 /* ALE leaves a frame open after 25,000 instructions. Each takes two cycles or more, so below this
@@ -80,7 +80,7 @@ FA_INLINE uint32_t count_down(uint8_t *counter, const fa_decoded *branch) {
         }                                                                                     \
         if (FA_JUMPS(operation)) c.pc = ADDRESS_AT();                                         \
         c.last_on_bus = mode == IMP ? opcode : (uint8_t)(mode < ABS ? operand : operand >> 8); \
-        c.just_wrote = c.writes_again = c.disturbed = false;                                                 \
+        c.just_wrote = c.writes_again = c.disturbed = false;                                  \
         execute(&c, operation, mode, operand);                                                \
         if (FA_RARELY(c.disturbed)) {                                                         \
             if (!FA_JUMPS(operation)) c.pc = ADDRESS_AT();                                    \
@@ -94,7 +94,7 @@ FA_INLINE uint32_t count_down(uint8_t *counter, const fa_decoded *branch) {
 
 /* The masks tell the compiler which device the operand is in, so it drops the code for the rest. */
 #define HANDLERS_OF(opcode, operation, mode, cycles)                                          \
-    FA_HANDLER(generic_##opcode, FA_GENERIC + opcode)                                             \
+    FA_HANDLER(generic_##opcode, FA_GENERIC + opcode)                                         \
     RUN(opcode, operation, mode, cycles, mode == ZP ? at->operand & 0x7F : at->operand);      \
     FA_HANDLER(in_ram_##opcode, FA_IN_RAM + opcode)                                           \
     if (mode == ZP) RUN(opcode, operation, mode, cycles, (at->operand & 0x7F) | 0x80);        \
@@ -103,7 +103,7 @@ FA_INLINE uint32_t count_down(uint8_t *counter, const fa_decoded *branch) {
     goto fetched;
 
 #define ADDRESSES_OF(opcode, operation, mode, cycles)                                         \
-    [FA_GENERIC + opcode] = &&generic_##opcode, [FA_IN_RAM + opcode] = &&in_ram_##opcode,         \
+    [FA_GENERIC + opcode] = &&generic_##opcode, [FA_IN_RAM + opcode] = &&in_ram_##opcode,     \
     [FA_TO_WSYNC + opcode] = &&to_wsync_##opcode,
 
 bool fa_cpu_run_fast(fa_console *console) {

@@ -4,9 +4,8 @@
 
 #include <stdint.h>
 
-/* FA_CONTEXT and the temporaries are a C function's four arguments. A call clobbers the temporaries.
-   It leaves the kept registers alone, and gives FA_CONTEXT
-   and the fixed ones the values that they had at fa_emit_fix. */
+/* FA_CONTEXT and the temporaries are a C function's four arguments. A call clobbers the temporaries,
+   leaves the kept registers alone, and sets FA_CONTEXT and the fixed ones back to what fa_emit_fix found. */
 typedef enum {
     FA_NO_REGISTER,
     FA_CONTEXT, FA_TEMPORARY_1, FA_TEMPORARY_2, FA_TEMPORARY_3,

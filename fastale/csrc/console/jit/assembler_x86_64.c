@@ -47,7 +47,8 @@ static void at_address(fa_code *code, int bytes, unsigned opcode, int first, int
 }
 
 static void on_memory(fa_code *code, int bytes, unsigned opcode, int first, fa_sum address) {
-    at_address(code, bytes, opcode, first, NUMBERS[address.base], address.index ? NUMBERS[address.index] : RSP, address.constant);
+    int index = address.index ? NUMBERS[address.index] : RSP;
+    at_address(code, bytes, opcode, first, NUMBERS[address.base], index, address.constant);
 }
 
 /* `opcode` takes a 32-bit immediate, and `opcode` + 2 an 8-bit one. */
@@ -140,7 +141,7 @@ void fa_emit_epilogue(fa_code *code) {
     put(code, 1, RETURN);
 }
 
-/* Stores (0x89) or loads (0x8B) them at the top of the stack. */
+/* Stores (0x89) or loads (0x8B) the FIXED registers at the top of the stack. */
 static void move_fixed(fa_code *code, unsigned opcode) {
     for (size_t i = 0; i < sizeof FIXED; i++) at_address(code, 8, opcode, FIXED[i], RSP, RSP, 8 * (int32_t)i);
 }

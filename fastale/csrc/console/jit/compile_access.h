@@ -61,7 +61,11 @@ static target through_pointer(jit *j, unsigned at, fa_register before, fa_regist
     memory found = memory_at(j, at, READING);
     if (found.room-- < 2) return (target){.kind = UNUSUAL};
     fa_emit_load(j->code, 2, ADDRESS, indexed(j, found, before));
-    if (after) EMIT(LOW_BYTE, SPARE, OF(ADDRESS)), EMIT(ADD, SPARE, OF(after)), EMIT(ADD, ADDRESS, OF(after));
+    if (after) {
+        EMIT(LOW_BYTE, SPARE, OF(ADDRESS));
+        EMIT(ADD, SPARE, OF(after));
+        EMIT(ADD, ADDRESS, OF(after));
+    }
     return (target){.kind = ANYWHERE, .low_bytes = OF(after ? SPARE : FA_NO_REGISTER)};
 }
 
@@ -160,9 +164,11 @@ static bool read(jit *j, target from, fa_sum last_on_bus, fa_register to) {
     }
 }
 
-/* Jumps, backward branches and WSYNC check the time, and so does whatever leaves a stretch of this
-   many bytes. No instruction takes over four cycles a byte, so FA_JIT_MARGIN covers a stretch and a line. */
-enum { STRETCH = 64 };
+/* Jumps, backward branches and WSYNC check the time, and so does whatever leaves a stretch of this many
+   bytes. So an endless loop exits, and between two checks lie at most one wait for a line, one stretch,
+   and the instructions at its ends. */
+enum { STRETCH = 64, MOST_CYCLES_PER_BYTE = 4 };
+_Static_assert(FA_LINE_CYCLES + (STRETCH + 6) * MOST_CYCLES_PER_BYTE < FA_JIT_MARGIN, "the margin must cover that");
 
 static void exit_if_late(jit *j) { exit_if(j, FA_AT_LEAST, CYCLES, -FA_JIT_MARGIN - j->owed); }
 
@@ -199,30 +205,32 @@ static void record_at_address(jit *j, fa_register value) {
     EMIT(COPY, SPARE, OF(value));
     EMIT(COPY, VALUE, OF(ADDRESS));
     EMIT(MULTIPLY, ADDRESS, NUMBER(sizeof(int32_t)));
-    uint8_t *idle = fa_emit_branch_if_held(j->code, (fa_sum){CONSOLE, ADDRESS, offsetof(fa_console, tia.beam.idle_values)}, SPARE);
+    fa_sum idle_value = {CONSOLE, ADDRESS, offsetof(fa_console, tia.beam.idle_values)};
+    uint8_t *idle = fa_emit_branch_if_held(j->code, idle_value, SPARE);
     call_tia(j, (fa_function)fa_tia_record);
     fa_patch_branch(idle, j->code->next);
 }
 
-/* A write to VSYNC may end the frame, which is the interpreter's job. */
-static bool is_ordinary_port(unsigned address) { return fa_is_tia(address) && address % FA_TIA_PORTS > FA_WSYNC; }
+/* Any TIA register but VSYNC and VBLANK, whose writes do more than draw or wait. */
+static bool is_ordinary_port(unsigned address) { return fa_is_tia(address) && address % FA_TIA_PORTS >= FA_WSYNC; }
 
+/* Calls a function whose last three arguments are a register's address, the value and the cycle. */
+static void call_to_write(jit *j, fa_function function, fa_sum chip, unsigned address, fa_register value) {
+    EMIT(COPY, SPARE, OF(value));
+    EMIT(COPY, ADDRESS, NUMBER(address));
+    EMIT(COPY, VALUE, OF(CYCLES, OVERRUN, j->owed));
+    EMIT(COPY_POINTER, CONSOLE, chip);
+    fa_emit_call(j->code, function, FA_NO_REGISTER);
+}
+
+/* A write to VSYNC may end the frame, which is the interpreter's job. */
 static bool write_chip(jit *j, unsigned address, fa_register value) {
     unsigned port = address % FA_TIA_PORTS;
-    if (is_ordinary_port(address)) {
-        if (fa_recorders[port]) record(j, port, value);
-    } else if (fa_is_riot_io(address) || port == FA_VBLANK) {
-        EMIT(COPY, SPARE, OF(value));
-        EMIT(COPY, ADDRESS, NUMBER(address));
-        EMIT(COPY, VALUE, OF(CYCLES, OVERRUN, j->owed));
-        if (fa_is_tia(address)) EMIT(COPY_POINTER, CONSOLE, FIELD(tia)), EMIT(COPY, ADDRESS, NUMBER(port));
-        fa_emit_call(j->code, fa_is_tia(address) ? (fa_function)fa_tia_write : (fa_function)fa_write_riot_io, FA_NO_REGISTER);
-    } else if (port == FA_WSYNC) {
-        exit_if_late(j);
-        wait_for_line(j);
-    } else {
-        return false;
-    }
+    if (!fa_is_tia(address)) call_to_write(j, (fa_function)fa_write_riot_io, OF(CONSOLE), address, value);
+    else if (port == FA_VSYNC) return false;
+    else if (port == FA_VBLANK) call_to_write(j, (fa_function)fa_tia_write, FIELD(tia), port, value);
+    else if (port == FA_WSYNC) exit_if_late(j), wait_for_line(j);
+    else if (fa_recorders[port]) record(j, port, value);
     return true;
 }
 

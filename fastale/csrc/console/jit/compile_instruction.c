@@ -104,9 +104,9 @@ static bool compile_modify(jit *j, fa_operation operation, fa_mode mode, unsigne
     if (place.kind == LOW_PAGE) {
         exit_if(j, FA_NO_BITS, ADDRESS, RAM_BIT);
         place = (target){.kind = MEMORY, .sum = RAM_AT_ADDRESS};
-    } else if (place.kind == CHIP && fa_is_tia(operand) && operand % FA_TIA_PORTS == FA_WSYNC) {
-        exit_if_late(j); /* the write's own check would come after the flags have changed */
-    } else if (place.kind != MEMORY && !(place.kind == CHIP && is_ordinary_port(operand))) {
+    } else if (place.kind == CHIP && is_ordinary_port(operand)) {
+        exit_if_late(j); /* WSYNC's own check would come after the flags have changed */
+    } else if (place.kind != MEMORY) {
         return false;
     }
     read(j, place, last_byte(mode, operand), VALUE);

@@ -5,8 +5,8 @@
 
 #include "../console.h"
 
-/* The code does not look at the time at each TIA write, though one past the overrun cycle ends the
-   frame. It leaves to the interpreter this many cycles before that, and checks more often than that. */
+/* Any TIA write past the overrun cycle ends the frame. So that the code need not check the time at
+   each write, it leaves the last cycles before that, up to this many, to the interpreter. */
 enum { FA_JIT_MARGIN = 400 };
 
 /* Sets rom->run_jit. Call it after fa_decode_rom, and before the ROM is shared. It does nothing on

@@ -35,7 +35,8 @@ static void paint_stretch(fa_tia *tia, int32_t from, int32_t to) {
     if (from < to) {
         unsigned left = from - FA_BLANK_CLOCKS, right = to - FA_BLANK_CLOCKS, last_four = right / 4 * 4;
         uint8_t row[FA_ROW_PIXELS];
-        tia->collisions |= tia->beam.raster->collide(&tia->look, fa_suspects(tia, fa_lit_objects(&tia->look)), from, to).set;
+        unsigned possible = fa_possible_latches(tia, fa_lit_objects(&tia->look));
+        tia->collisions |= tia->beam.raster->collide(&tia->look, possible, (uint16_t)from, (uint16_t)to).set;
         tia->beam.raster->paint_row(&tia->look, row);
         if (left <= last_four && last_four < right && paints_in_fours(tia, last_four)) right = last_four + 4;
         put(tia, row + left, right - left);

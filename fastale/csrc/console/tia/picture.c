@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-enum { NEVER = UINT16_MAX };
+enum { NEVER = UINT16_MAX }; /* the clock of the last change, which is a sentinel */
 
 void fa_picture_clear(fa_picture *picture) {
     memset(picture->edge_blanked, 0, sizeof picture->edge_blanked);
@@ -24,29 +24,29 @@ static void flag_rows(uint8_t *stale, uint16_t from, uint16_t to) {
     if (last - first > 1) memset(stale + first, true, last - first);
 }
 
+/* Plays a change on one look, and updates the bits of the words in which it differs from the other. */
+FA_INLINE unsigned play(const fa_change *change, fa_look *look, const fa_look *other, unsigned differing) {
+    look->words[change->word] = change->value;
+    return (differing & ~(1 << change->word)) | (other->words[change->word] != change->value) << change->word;
+}
+
+FA_INLINE uint16_t earlier(const fa_change *a, const fa_change *b) { return a->clock < b->clock ? a->clock : b->clock; }
+
 /* Plays two pictures side by side, and flags the rows in which their looks differ. */
 static void compare(const fa_picture *picture, const fa_picture *older, uint8_t *stale) {
     const fa_change *ours = picture->changes, *theirs = older->changes, *last = ours + picture->count - 1;
-    fa_look our_look = {0}, their_look;
+    fa_look our_look = {0};
     for (;;) {
-        for (; ours < last && !memcmp(ours, theirs, sizeof *ours); ours++, theirs++) our_look.words[ours->word] = ours->value;
+        for (; ours < last && !memcmp(ours, theirs, sizeof *ours); ours++, theirs++)
+            our_look.words[ours->word] = ours->value;
         if (ours == last) return;
-        their_look = our_look;
-        uint16_t from = ours->clock < theirs->clock ? ours->clock : theirs->clock, to;
+        fa_look their_look = our_look;
+        uint16_t from = earlier(ours, theirs), to;
         unsigned differing = 0;
         do {
-            to = ours->clock < theirs->clock ? ours->clock : theirs->clock;
-            if (ours->clock == to) {
-                if (ours == last) break;
-                our_look.words[ours->word] = ours->value;
-                differing = (differing & ~(1 << ours->word)) | (their_look.words[ours->word] != ours->value) << ours->word;
-                ours++;
-            }
-            if (theirs->clock == to) {
-                their_look.words[theirs->word] = theirs->value;
-                differing = (differing & ~(1 << theirs->word)) | (our_look.words[theirs->word] != theirs->value) << theirs->word;
-                theirs++;
-            }
+            if ((to = earlier(ours, theirs)) == NEVER) break;
+            if (ours->clock == to) differing = play(ours++, &our_look, &their_look, differing);
+            if (theirs->clock == to) differing = play(theirs++, &their_look, &our_look, differing);
         } while (differing);
         flag_rows(stale, from, to < last[-1].clock ? to : last[-1].clock);
     }

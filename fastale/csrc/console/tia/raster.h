@@ -13,7 +13,8 @@
 /* The pixels that each object covers, if the players' graphics are all set. */
 HELPER void lay_out_shapes(const fa_look *look, row *objects) {
     fa_mask(*playfield)[256] = fa_shapes.playfield[look->mode & FA_MIRRORED];
-    for (int object = 0; object < FA_MOVABLES; object++) objects[object] = load(&fa_shapes.shapes[look->objects[object].shape]);
+    for (int object = 0; object < FA_MOVABLES; object++)
+        objects[object] = load(&fa_shapes.shapes[look->objects[object].shape]);
     objects[FA_PLAYFIELD] =
         either(either(load(&playfield[0][look->playfield[0]]), load(&playfield[1][look->playfield[1]])),
                load(&playfield[2][look->playfield[2]]));

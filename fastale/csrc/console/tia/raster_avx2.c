@@ -33,7 +33,8 @@ HELPER void paint(uint8_t *pixels, row low, row high, uint32_t colours) {
     row left_low = _mm256_permute4x64_epi64(low, 0x44), left_high = _mm256_permute4x64_epi64(high, 0x44);
 #pragma GCC unroll 4
     for (int word = 0; word < 4; word++) paint_word(pixels + 32 * word, left_low, left_high, word, repeated(colours));
-    paint_word(pixels + 128, _mm256_permute4x64_epi64(low, 0xEE), _mm256_permute4x64_epi64(high, 0xEE), 0, repeated(colours));
+    row right_low = _mm256_permute4x64_epi64(low, 0xEE), right_high = _mm256_permute4x64_epi64(high, 0xEE);
+    paint_word(pixels + 128, right_low, right_high, 0, repeated(colours));
 }
 
 #include "raster.h"

@@ -8,13 +8,12 @@
 enum { HMOVE_BLANK_PIXELS = 8, NONE = -1 };
 
 /* Each path defines these. */
-/* Clocks from the frame's start; never goes back. */
-FA_INLINE void draw_until(fa_tia *, int32_t clock);
-FA_INLINE void note_change(fa_tia *, unsigned word, uint32_t value); /* to the look */
-FA_INLINE void suspect_all(fa_tia *); /* objects that were blanked are about to show */
+FA_INLINE void draw_until(fa_tia *, int32_t clock);                  /* from the frame's start; never goes back */
+FA_INLINE void note_change(fa_tia *, unsigned word, uint32_t value); /* sets a word of the look */
+FA_INLINE void suspect_all(fa_tia *);                                /* blanked objects are about to show */
 FA_INLINE void clear_collisions(fa_tia *);
-FA_INLINE void expect_relatch(fa_tia *);            /* the line's end will change something */
-FA_INLINE void blank_edge(fa_tia *);                /* HMOVE blanks a row's first pixels */
+FA_INLINE void expect_relatch(fa_tia *);                             /* the line's end will change something */
+FA_INLINE void blank_edge(fa_tia *);                                 /* HMOVE blanks a row's first pixels */
 
 /* The look: what the beam shows */
 
@@ -42,7 +41,8 @@ FA_INLINE void show_object(fa_tia *tia, int object) {
 
 /* Makes the look agree with registers that may have been restored. */
 FA_INLINE void show_registers(fa_tia *tia) {
-    show_mode(tia, ~FA_MIRRORED & 0xFF, (tia->ctrlpf & (FA_SCORE | FA_PRIORITY)) | (tia->vblank & FA_SWITCH_BIT ? FA_BLANKED : 0));
+    unsigned blanked = tia->vblank & FA_SWITCH_BIT ? FA_BLANKED : 0;
+    show_mode(tia, 0xFF ^ FA_MIRRORED, (tia->ctrlpf & (FA_SCORE | FA_PRIORITY)) | blanked);
     for (int object = 0; object < FA_MOVABLES; object++) show_object(tia, object);
 }
 
@@ -168,14 +168,14 @@ FA_INLINE void set_control(fa_tia *tia, uint8_t value, uint32_t cycle) {
     bool mirrors_now = 3 * cycle_in_line(tia, cycle) < FA_BLANK_CLOCKS + FA_ROW_PIXELS / 2 - 1;
     tia->ctrlpf = value;
     show_mode(tia, FA_SCORE | FA_PRIORITY | (mirrors_now ? FA_MIRRORED : 0), value);
-    if ((tia->look.words[FA_PLAYFIELD] >> 24 ^ value) & FA_MIRRORED) expect_relatch(tia);
+    if ((tia->look.mode ^ value) & FA_MIRRORED) expect_relatch(tia);
     latch(tia, FA_BALL);
 }
 
 /* How many clocks late a write takes effect. */
 FA_INLINE unsigned delay_of(const fa_tia *tia, unsigned port, uint32_t cycle) {
     switch (port) {
-    case FA_PF0: case FA_PF1: case FA_PF2: return (cycle + tia->start_cycle + 2) % 4 + 2;
+    case FA_PF0: case FA_PF1: case FA_PF2: return (cycle + tia->start_cycle + 2) % 4 + 2; /* to a cell's start */
     case FA_NUSIZ0: case FA_NUSIZ1: case FA_RESM0: case FA_RESM1: return 8;
     case FA_VBLANK: case FA_REFP0: case FA_REFP1: case FA_GRP0: case FA_GRP1: return 1;
     default: return 0;
@@ -223,27 +223,27 @@ FA_INLINE void set_first_missiles_motion(fa_tia *tia, uint8_t motion, uint32_t c
    HELD    the same, but is skipped if it repeats the port's value, as half of all writes do.
            That is safe with a delay under six clocks: the next access draws further anyway.
    UNSEEN  changes no pixel by itself, so it draws nothing. */
-#define PORTS(X)                                                                               \
-    X(VBLANK, TIMED, show_mode(tia, FA_BLANKED, value & FA_SWITCH_BIT ? FA_BLANKED : 0))     \
-    X(NUSIZ0, TIMED, set_size(tia, FA_P0, value))                                            \
-    X(NUSIZ1, TIMED, set_size(tia, FA_P1, value))                                            \
-    X(CTRLPF, TIMED, set_control(tia, value, cycle))                                         \
-    X(RESP0, TIMED, reset_player(tia, FA_P0, cycle))                                         \
-    X(RESP1, TIMED, reset_player(tia, FA_P1, cycle))                                         \
-    X(RESM0, TIMED, reset_missile_or_ball(tia, FA_M0, cycle))                                \
-    X(RESM1, TIMED, reset_missile_or_ball(tia, FA_M1, cycle))                                \
-    X(RESBL, TIMED, reset_missile_or_ball(tia, FA_BALL, cycle))                              \
-    X(RESMP0, TIMED, lock_missile(tia, FA_P0, value & FA_SWITCH_BIT))                        \
-    X(RESMP1, TIMED, lock_missile(tia, FA_P1, value & FA_SWITCH_BIT))                        \
-    X(HMOVE, TIMED, hmove(tia, cycle))                                                       \
-    X(CXCLR, TIMED, clear_collisions(tia))                                    \
+#define PORTS(X)                                                                           \
+    X(VBLANK, TIMED, show_mode(tia, FA_BLANKED, value & FA_SWITCH_BIT ? FA_BLANKED : 0))   \
+    X(NUSIZ0, TIMED, set_size(tia, FA_P0, value))                                          \
+    X(NUSIZ1, TIMED, set_size(tia, FA_P1, value))                                          \
+    X(CTRLPF, TIMED, set_control(tia, value, cycle))                                       \
+    X(RESP0, TIMED, reset_player(tia, FA_P0, cycle))                                       \
+    X(RESP1, TIMED, reset_player(tia, FA_P1, cycle))                                       \
+    X(RESM0, TIMED, reset_missile_or_ball(tia, FA_M0, cycle))                              \
+    X(RESM1, TIMED, reset_missile_or_ball(tia, FA_M1, cycle))                              \
+    X(RESBL, TIMED, reset_missile_or_ball(tia, FA_BALL, cycle))                            \
+    X(RESMP0, TIMED, lock_missile(tia, FA_P0, value & FA_SWITCH_BIT))                      \
+    X(RESMP1, TIMED, lock_missile(tia, FA_P1, value & FA_SWITCH_BIT))                      \
+    X(HMOVE, TIMED, hmove(tia, cycle))                                                     \
+    X(CXCLR, TIMED, clear_collisions(tia))                                                 \
     X(COLUP0, HELD, SHOW(tia, colours[FA_P0_COLOUR], fa_shown_colour(tia, value)))         \
     X(COLUP1, HELD, SHOW(tia, colours[FA_P1_COLOUR], fa_shown_colour(tia, value)))         \
     X(COLUPF, HELD, SHOW(tia, colours[FA_PLAYFIELD_COLOUR], fa_shown_colour(tia, value)))  \
     X(COLUBK, HELD, SHOW(tia, colours[FA_BACKGROUND_COLOUR], fa_shown_colour(tia, value))) \
-    X(PF0, HELD, SHOW(tia, playfield[0], value & 0xF0))                                      \
-    X(PF1, HELD, SHOW(tia, playfield[1], value))                                             \
-    X(PF2, HELD, SHOW(tia, playfield[2], value))                                             \
+    X(PF0, HELD, SHOW(tia, playfield[0], value & 0xF0))                                    \
+    X(PF1, HELD, SHOW(tia, playfield[1], value))                                           \
+    X(PF2, HELD, SHOW(tia, playfield[2], value))                                           \
     X(REFP0, HELD, set_flag(tia, FA_P0, tia->reflected, value & 8))                        \
     X(REFP1, HELD, set_flag(tia, FA_P1, tia->reflected, value & 8))                        \
     X(ENAM0, HELD, set_flag(tia, FA_M0, tia->enabled, value & FA_SWITCH_BIT))              \
@@ -252,11 +252,11 @@ FA_INLINE void set_first_missiles_motion(fa_tia *tia, uint8_t motion, uint32_t c
     X(VDELP0, HELD, set_flag(tia, FA_P0, tia->delayed, value & 1))                         \
     X(VDELP1, HELD, set_flag(tia, FA_P1, tia->delayed, value & 1))                         \
     X(VDELBL, HELD, set_flag(tia, FA_BALL, tia->delayed, value & 1))                       \
-    X(GRP0, HELD, set_graphics(tia, FA_P0, value))                                           \
-    X(GRP1, HELD, set_graphics(tia, FA_P1, value))                                           \
-    X(HMP0, UNSEEN, tia->motions[FA_P0] = value >> 4)                                        \
-    X(HMP1, UNSEEN, tia->motions[FA_P1] = value >> 4)                                        \
-    X(HMM0, UNSEEN, set_first_missiles_motion(tia, value >> 4, cycle))                       \
-    X(HMM1, UNSEEN, tia->motions[FA_M1] = value >> 4)                                        \
-    X(HMBL, UNSEEN, tia->motions[FA_BALL] = value >> 4)                                      \
+    X(GRP0, HELD, set_graphics(tia, FA_P0, value))                                         \
+    X(GRP1, HELD, set_graphics(tia, FA_P1, value))                                         \
+    X(HMP0, UNSEEN, tia->motions[FA_P0] = value >> 4)                                      \
+    X(HMP1, UNSEEN, tia->motions[FA_P1] = value >> 4)                                      \
+    X(HMM0, UNSEEN, set_first_missiles_motion(tia, value >> 4, cycle))                     \
+    X(HMM1, UNSEEN, tia->motions[FA_M1] = value >> 4)                                      \
+    X(HMBL, UNSEEN, tia->motions[FA_BALL] = value >> 4)                                    \
     X(HMCLR, UNSEEN, memset(tia->motions, 0, sizeof tia->motions))

@@ -15,7 +15,8 @@ static const uint8_t FA_PAIRS[FA_LATCHES][2] = {
 /* The latches that an object takes part in. It is a constant wherever the object is. */
 FA_INLINE unsigned fa_latches_of(unsigned object) {
     unsigned latches = 0;
-    for (int latch = 0; latch < FA_LATCHES; latch++) latches |= (FA_PAIRS[latch][0] == object || FA_PAIRS[latch][1] == object) << latch;
+    for (int latch = 0; latch < FA_LATCHES; latch++)
+        latches |= (FA_PAIRS[latch][0] == object || FA_PAIRS[latch][1] == object) << latch;
     return latches;
 }
 

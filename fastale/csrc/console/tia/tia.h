@@ -2,9 +2,8 @@
    is not emulated. A line has 228 clocks, of which the first 68 are blank. A "port" is a register's
    number. timing.c says when frames start and end, and registers.h what writes do.
 
-   On the fast path recorder.c only notes what each write changes in the picture. Pixels are
-   worked out when someone looks. On the general
-   path painter.c paints at each access. */
+   On the fast path recorder.c only notes what each write changes, and the pixels are worked out when
+   someone looks. On the general path painter.c paints at each access. */
 #pragma once
 
 #include "shapes.h"
@@ -34,15 +33,18 @@ typedef struct {
     int32_t relatch_after; /* the next line's end that changes something, or the window's */
     int32_t blank_until;   /* where the last HMOVE's blank ends */
     bool settled;          /* every shape agrees with its registers */
-    fa_change *next_change, *last_change;
+
     unsigned lit;          /* a bit for each object that fa_is_lit */
     unsigned possible;     /* the latches that those could still set */
-    unsigned suspects;     /* as in fa_collisions */
+    unsigned suspects;     /* those of them whose shapes are not known to lie apart */
+    int32_t checked;       /* how far the suspects have been looked into */
     unsigned ignored;      /* the latches that this frame does not work out */
     unsigned read;         /* those that the game has read */
     bool cleared, misread; /* it has written CXCLR; it has read an unknown latch */
+
     const fa_raster *raster;
     fa_picture *picture;
+    fa_change *next_change, *last_change;
     uint8_t *canvas; /* the frame buffer on the general path, and NULL on the fast one */
     int32_t idle_values[FA_TIA_PORTS]; /* per port, a value whose write changes nothing, or -1 */
 } fa_beam;
@@ -89,7 +91,7 @@ void fa_tia_init(void);
 void fa_tia_power_on(fa_tia *);
 /* Makes `cycle` the new cycle 0. */
 void fa_tia_start_frame(fa_tia *, uint32_t cycle);
-/* The effects of a write that cannot wait in the log: ending the frame, and dumping the paddles. */
+/* The effects of a write beyond the picture: ending the frame, and dumping the paddles. */
 void fa_tia_keep_time(fa_tia *, unsigned port, uint8_t value, uint32_t cycle);
 void fa_tia_end_call(fa_tia *, uint32_t cycle);
 /* Latches every shape, and the mirroring, from the registers. */
@@ -103,7 +105,7 @@ void fa_painter_write(fa_tia *, unsigned port, uint8_t value, uint32_t cycle);
    stops early enough for that to show. */
 void fa_painter_gray(fa_tia *);
 
-/* The fast path. fa_tia_end_picture returns false to give the frame up. */
+/* The fast path, as in fa_run_fast. fa_tia_end_picture returns false to give the frame up. */
 void fa_tia_start_picture(fa_tia *, const fa_raster *, fa_picture *, unsigned ignored);
 bool fa_tia_end_picture(fa_tia *);
 /* Brings the collisions up to `cycle`, for a read of those latches. */
@@ -166,8 +168,10 @@ FA_INLINE unsigned fa_lit_objects(const fa_look *look) {
     return lit;
 }
 
-/* The latches that those objects could still set. */
-FA_INLINE unsigned fa_suspects(const fa_tia *tia, unsigned lit) { return fa_shapes.possible[lit] & ~(tia->collisions | tia->unknown); }
+/* The latches that the `lit` objects could still set. */
+FA_INLINE unsigned fa_possible_latches(const fa_tia *tia, unsigned lit) {
+    return fa_shapes.possible[lit] & ~(tia->collisions | tia->unknown);
+}
 
 /* The first cycle from `cycle` on at which a line starts. */
 FA_INLINE uint32_t fa_tia_next_line(const fa_tia *tia, uint32_t cycle) {

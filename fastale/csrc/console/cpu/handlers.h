@@ -3,7 +3,7 @@
 
        FA_HANDLER_TABLE(count, [number] = &&label, ...);
        FA_DISPATCH(number);
-       FA_EACH_HANDLER { FA_HANDLER(label, number) ... FA_OTHER_HANDLER(label) ... } */
+       FA_EACH_HANDLER { FA_HANDLER(label, number) ... } */
 #pragma once
 
 #if defined(__GNUC__) && !defined(FA_NO_COMPUTED_GOTO)
@@ -11,11 +11,9 @@
 #define FA_DISPATCH(number) goto *HANDLERS[number]
 #define FA_EACH_HANDLER
 #define FA_HANDLER(label, number) label:
-#define FA_OTHER_HANDLER(label) label:
 #else
 #define FA_HANDLER_TABLE(count, ...) unsigned handler
 #define FA_DISPATCH(number) do { handler = (number); goto dispatch; } while (0)
 #define FA_EACH_HANDLER dispatch: switch (handler)
 #define FA_HANDLER(label, number) case number:
-#define FA_OTHER_HANDLER(label) default:
 #endif
