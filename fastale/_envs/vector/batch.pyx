@@ -129,7 +129,7 @@ cdef class Batch(ThreadPool):
         return 0
 
     cdef int longest_first(self, const int64_t[::1] envs) except -1:
-        """Orders `jobs` so that the threads end together: a reset takes as long as twenty steps."""
+        """Orders `jobs` so that the threads end together: a reset takes several steps' time."""
         cdef Py_ssize_t i, env, resets = 0
         self.jobs.clear()
         for i in range(envs.shape[0]):
