@@ -395,7 +395,7 @@ cdef class Emulator(Source):
 
     @property
     def frames(self):
-        """How many took each path, how many were drawn, and how many came from the memo."""
+        """How many took each path, how many were drawn, and how many fast ones were recalled."""
         return c.fa_frames_of(self._machine)
 
     @property

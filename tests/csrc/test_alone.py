@@ -26,7 +26,7 @@ KERNELS = [TESTS / "csrc" / "kernels_digest.c", *sorted(PACKAGE.glob("csrc/pixel
 
 ENGINE_SOURCES = sorted(PACKAGE.glob("csrc/console/**/*.c"))
 ENGINE = [TESTS / "csrc" / "engine_digest.c", *ENGINE_SOURCES]
-ENGINE_DIGEST = "707 2173 629a2ec644317c45"  # the frames on each path, and what they made on x86-64
+ENGINE_DIGEST = "791 2089 766cc994274c0dda"  # the frames on each path, and what they made on x86-64
 
 pytestmark = [
     pytest.mark.slow,

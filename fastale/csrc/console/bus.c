@@ -9,7 +9,7 @@ static bool paddle_is_charged(const fa_tia *tia, int32_t resistance, uint32_t cy
     return cycle > tia->dump_ended + (uint32_t)(int64_t)(1.6 * resistance * 1e-8 * 1.19e6);
 }
 
-/* The TIA drives only bits 7 and 6. The rest of a byte is the last one on the bus. */
+/* The TIA drives only bits 7 and 6. The callers fill the rest from the last byte on the bus. */
 FA_INLINE uint8_t read_input(const fa_console *console, unsigned port, uint32_t cycle) {
     const fa_controls *controls = &console->controls;
     if (port < FIRST_FIRE_BUTTON)

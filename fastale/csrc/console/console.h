@@ -47,7 +47,8 @@ void fa_power_on(fa_console *, fa_twister *);
 
    It returns false on anything rare, and the console and the picture are then unusable: a jam, an
    undocumented opcode, code run from the TIA, a frame that does not end in time, one after which ALE
-   would show stray pixels, or one that reads an unknown latch or keeps one from an earlier frame. */
+   would show stray pixels, one with too many changes for the picture, or one that reads an unknown latch
+   or keeps one from an earlier frame. */
 bool fa_run_fast(fa_console *, const fa_raster *, fa_picture *, unsigned ignored);
 /* The general path handles every case. It starts a frame or continues an open one (one that the
    last call did not end), and paints straight into `pixels`. No latch may be unknown. */

@@ -44,11 +44,13 @@ static uint16_t run_again(const fa_display *display, workshop *shop, const fa_fr
     fa_console again;
     memcpy(&again, &buffer->start, FA_CONSOLE_BYTES);
     run_fast(display, shop, &again, 0);
+    shop->made_for = buffer;
     return again.tia.collisions;
 }
 
 void fa_display_find_unknown(const fa_display *display, fa_console *console) {
-    if (console->tia.unknown) console->tia.collisions = run_again(display, &own_workshop, display->shown);
+    if (!console->tia.unknown) return;
+    console->tia.collisions = run_again(display, &own_workshop, display->shown);
     console->tia.unknown = 0;
 }
 
@@ -58,6 +60,7 @@ const uint8_t *fa_display_draw(fa_display *display, fa_frame_buffer *buffer) {
     /* Either may have had another frame since, so each must name the other. */
     if (shop->made_for != buffer || buffer->workshop != shop) run_again(display, shop, buffer);
     fa_picture_draw(display->raster, &shop->picture, buffer->drawn, buffer->pixels, buffer->changed);
+    shop->made_for = NULL;
     buffer->undrawn = false;
     display->drawn_frames++;
     return buffer->pixels;
@@ -83,7 +86,8 @@ void fa_display_show(fa_display *display, const fa_console *start, int rows) {
 bool fa_display_run_fast(fa_display *display, const fa_console *start, fa_console *console, unsigned ignored) {
     workshop *shop = &own_workshop;
     if (!run_fast(display, shop, console, ignored)) return false;
-    shop->made_for = display->behind; /* which is about to be shown */
+    /* That buffer is about to be shown. If its pending frame is drawn first, this picture is lost. */
+    shop->made_for = display->behind;
     display->behind->workshop = NULL;
     fa_display_show(display, start, shop->picture.rows);
     display->shown->workshop = shop;

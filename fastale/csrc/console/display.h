@@ -41,7 +41,7 @@ void fa_display_show(fa_display *, const fa_console *start, int rows);
 bool fa_display_run_fast(fa_display *, const fa_console *start, fa_console *, unsigned ignored);
 void fa_display_run_general(fa_display *, fa_console *);
 /* Works out the console's unknown collision latches, by running its last frame again. Call it before
-   saving the latches, or overwriting the buffer that is shown. */
+   serialising the latches, or overwriting the buffer that is shown. */
 void fa_display_find_unknown(const fa_display *, fa_console *);
 
 /* Returns a buffer's pixels, after drawing any that are pending. */

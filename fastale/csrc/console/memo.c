@@ -19,16 +19,18 @@ static void keep_own_time(uint32_t *after, uint32_t own, uint32_t start) {
     if ((int32_t)*after <= 0) *after = own - start;
 }
 
+static const fa_remembered *find(const fa_memo *memo, unsigned age, const fa_console *key) {
+    for (unsigned variant = 0; variant < FA_MEMO_VARIANTS && variant < memo->ages[age].added; variant++)
+        if (!memcmp(memo->frames[variant][age].key, key, FA_CONSOLE_BYTES)) return &memo->frames[variant][age];
+    return NULL;
+}
+
 bool fa_memo_recall(fa_memo *memo, unsigned age, const fa_console *before, fa_console *after, int *rows) {
     fa_console key;
     make_key(before, &key);
     if (!fa_try_lock(&memo->ages[age].busy)) return false;
-    bool found = false;
-    for (unsigned variant = 0; !found && variant < FA_MEMO_VARIANTS && variant < memo->ages[age].added; variant++) {
-        const fa_remembered *frame = &memo->frames[variant][age];
-        found = !memcmp(frame->key, &key, FA_CONSOLE_BYTES);
-        if (found) memcpy(after, frame->after, FA_CONSOLE_BYTES), *rows = frame->rows;
-    }
+    const fa_remembered *found = find(memo, age, &key);
+    if (found) memcpy(after, found->after, FA_CONSOLE_BYTES), *rows = found->rows;
     fa_unlock(&memo->ages[age].busy);
     if (!found) return false;
     keep_own_time(&after->timer.expiry_read_at, before->timer.expiry_read_at, before->cycles);
@@ -40,9 +42,11 @@ void fa_memo_add(fa_memo *memo, unsigned age, const fa_console *before, const fa
     fa_console key;
     make_key(before, &key);
     if (!fa_try_lock(&memo->ages[age].busy)) return;
-    fa_remembered *frame = &memo->frames[memo->ages[age].added++ % FA_MEMO_VARIANTS][age];
-    memcpy(frame->key, &key, FA_CONSOLE_BYTES);
-    memcpy(frame->after, after, FA_CONSOLE_BYTES);
-    frame->rows = rows;
+    if (!find(memo, age, &key)) { /* another thread may have added it */
+        fa_remembered *frame = &memo->frames[memo->ages[age].added++ % FA_MEMO_VARIANTS][age];
+        memcpy(frame->key, &key, FA_CONSOLE_BYTES);
+        memcpy(frame->after, after, FA_CONSOLE_BYTES);
+        frame->rows = rows;
+    }
     fa_unlock(&memo->ages[age].busy);
 }

@@ -5,8 +5,8 @@ static bool uses_memo(const fa_paths *paths) { return paths->age < FA_MEMO_AGES;
 /* Most games clear the collision latches in every frame, and read only a few. Once a game has kept to
    that for a while, the others are ignored. If it then needs one, two frames are run again. */
 static unsigned latches_to_ignore(const fa_paths *paths) {
-    enum { WHILE = 16, ALL_LATCHES = (1 << FA_LATCHES) - 1 };
-    return paths->clearing_frames >= WHILE && !uses_memo(paths) ? ALL_LATCHES & ~paths->read_latches : 0;
+    enum { STEADY_FRAMES = 16, ALL_LATCHES = (1 << FA_LATCHES) - 1 };
+    return paths->clearing_frames >= STEADY_FRAMES && !uses_memo(paths) ? ALL_LATCHES & ~paths->read_latches : 0;
 }
 
 /* Leaves the console and the display as they were if the fast path gives up. */

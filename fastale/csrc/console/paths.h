@@ -8,7 +8,7 @@
 typedef struct {
     fa_memo *memo;
     unsigned age;             /* of the next frame, or FA_MEMO_AGES if that is not for the memo */
-    unsigned read_latches;    /* the collision latches that the game has ever read */
+    unsigned read_latches;    /* the collision latches that the game has been seen to read */
     unsigned clearing_frames; /* how many frames in a row have cleared the latches */
     uint64_t fast_frames, general_frames;
     uint64_t recalled_frames; /* the fast ones that came from the memo */

@@ -181,5 +181,6 @@ const char *fa_read_state(fa_machine *m, int flags, const uint8_t *bytes, size_t
     state.console.tia.unknown = 0;
     m->state = state;
     fa_leave_memo(&m->paths);
+    m->paths.clearing_frames = 0; /* whoever restores often also serialises, which needs every latch */
     return NULL;
 }

@@ -85,6 +85,7 @@ bool fa_take_changes(fa_machine *m, const void *reader, uint8_t *rows) {
 
 _Static_assert(COPY_BYTES + FA_MOST_DISPLAY_BYTES <= FA_MOST_COPY_BYTES, "a copy must fit");
 
+/* Unknown collision latches stay so, since the copy has the frame that they follow from. */
 size_t fa_machine_save(const fa_machine *m, uint8_t *out) {
     memcpy(out, (const char *)&m->state + COPY_START, COPY_BYTES);
     return (size_t)(fa_display_save(&m->display, out + COPY_BYTES) - out);

@@ -50,7 +50,8 @@ enum {
 enum { FA_MOST_STATE_BYTES = 20000 };
 
 typedef struct {
-    uint64_t fast, general, drawn, recalled;
+    uint64_t fast, general, drawn;
+    uint64_t recalled; /* the fast ones that came from the memo */
 } fa_frame_counts;
 
 #ifdef __cplusplus

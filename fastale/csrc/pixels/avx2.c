@@ -262,9 +262,9 @@ KERNEL void accumulate(const uint8_t *src, int rows, float weight, float *sums, 
     int x = 0;
     for (; x + FA_SCREEN_WIDTH <= n; x += FA_SCREEN_WIDTH) {
         __m256i totals[VECTORS] = {0};
-        for (const uint8_t *row = src + x; row < src + (size_t)rows * n; row += n)
+        for (size_t at = x; at < (size_t)rows * n; at += n)
             for (int v = 0; v < VECTORS; v++)
-                totals[v] = _mm256_add_epi16(totals[v], _mm256_cvtepu8_epi16(load_half(row + 16 * v)));
+                totals[v] = _mm256_add_epi16(totals[v], _mm256_cvtepu8_epi16(load_half(src + at + 16 * v)));
         for (int v = 0; v < VECTORS; v++) {
             add_weighted(_mm256_cvtepu16_epi32(_mm256_castsi256_si128(totals[v])), weight, sums + x + 16 * v);
             add_weighted(_mm256_cvtepu16_epi32(_mm256_extracti128_si256(totals[v], 1)), weight, sums + x + 16 * v + 8);

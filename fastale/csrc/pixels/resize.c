@@ -184,7 +184,7 @@ void fa_resize_image(const fa_kernels *kernels, const fa_plan *plan, const uint8
         return;
     }
     uint8_t *repeats = (uint8_t *)scratch + own_scratch_bytes(plan) - plan->source.height;
-    if (plan->method == FA_ESTIMATE) memset(repeats, 0, plan->source.height); /* it is no quicker for them */
+    if (plan->method == FA_ESTIMATE) memset(repeats, 0, plan->source.height); /* it gains nothing from repeated rows */
     else kernels->count_repeats(src, plan->row_bytes, plan->source.height, repeats);
     image source = {src, repeats, (size_t)plan->row_bytes};
     fa_rows rows = {read_image_row, NULL, &source, NULL, dst, (size_t)plan->output_bytes};

@@ -52,7 +52,8 @@ FA_INLINE int fa_source_row(const fa_plan *plan, int y, int tap) {
 typedef const uint8_t *(*fa_row_reader)(void *context, int y, int known);
 
 /* Writes the output rows flagged in `wanted` (all, if NULL) to dst + y * stride, and calls
-   `written`, if given, after each. `scratch` holds fa_scratch_bytes(plan). */
+   `written`, if given, after each. `scratch` holds fa_scratch_bytes(plan). Unless the stride
+   is 0, earlier output rows may be read back, so `written` must not change them. */
 typedef struct {
     fa_row_reader read;
     void (*written)(void *context, int y);

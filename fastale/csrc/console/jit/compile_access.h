@@ -166,7 +166,7 @@ static bool read(jit *j, target from, fa_sum last_on_bus, fa_register to) {
 
 /* Jumps, backward branches and WSYNC check the time, and so does whatever leaves a stretch of this many
    bytes. So an endless loop exits, and between two checks lie at most one wait for a line, one stretch,
-   and the instructions at its ends. */
+   and the instructions at its ends. A skipped delay loop takes longer, but its branch comes before any write. */
 enum { STRETCH = 64, MOST_CYCLES_PER_BYTE = 4 };
 _Static_assert(FA_LINE_CYCLES + (STRETCH + 6) * MOST_CYCLES_PER_BYTE < FA_JIT_MARGIN, "the margin must cover that");
 

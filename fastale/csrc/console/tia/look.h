@@ -44,7 +44,8 @@ typedef union {
     };
 } fa_look;
 
-/* Whether an object has anything to show, by its word. */
+/* Whether an object has anything to show, by its word. The shift drops the playfield's mode, which
+   is the top byte on a little-endian processor. */
 FA_INLINE bool fa_is_lit(uint32_t word) { return word << 8; }
 
 /* The "place" of the first pixel that is drawn at or after a clock: row * 256 + x. */

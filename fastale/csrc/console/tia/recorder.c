@@ -1,7 +1,8 @@
 /* The TIA on the fast path: records the changes that writes make to the look, as a picture.
 
    The beam looks for collisions only while it has suspects. A latch becomes one when either of its
-   objects appears, moves or changes its shape, and stays one while their shapes overlap. */
+   objects appears, moves or changes its shape, or the latches are cleared or the screen unblanked. It
+   stays one while their shapes overlap. */
 #include "registers.h"
 
 /* Changes and collisions */
