@@ -42,7 +42,7 @@ def area(size, colour, at_least):
 
 # work, on RGB, ours, rival, theirs, target
 CASES = [
-    area((84, 84), False, 10),
+    area((84, 84), False, 15),
     area((64, 64), False, 6),
     area((96, 96), False, 6),
     area((84, 84), True, 6),

@@ -1,9 +1,11 @@
 """Env.step against the wrappers and against the bare emulator, and replay resets."""
 
+import statistics
 import time
 
 import ale_py
 import gymnasium
+import numpy as np
 import pytest
 
 import fastale
@@ -24,6 +26,7 @@ from harness import (
     note,
     race,
     report,
+    speedup,
     timed,
 )
 from support import assert_same, bare_ale, random_actions
@@ -31,6 +34,7 @@ from support import assert_same, bare_ale, random_actions
 HEADING = "One env"
 STEPS, ROUNDS = 20, 40
 HEADLINE_ROUNDS = 150  # long enough for most games to end
+WARMING_RESETS, STEPS_BEFORE_A_RESET = 100, 300
 BARE, WRAPPERS = "its bare ale.act calls", "Gymnasium's wrappers"
 series = Series()
 
@@ -126,27 +130,40 @@ def race_steps(benchmark, game, preset, rivals, rounds):
     return in_total(times)
 
 
-@pytest.mark.parametrize("game", TWELVE_GAMES)
+@pytest.mark.parametrize("game", ATARI_57)
 def test_step(benchmark, game):
     rivals = {
         WRAPPERS: references.gymnasium_stack(game),
         INTERPRETER: interpreted(fastale.Env, game),
     }
     times = race_steps(benchmark, game, "gymnasium", rivals, HEADLINE_ROUNDS)
-    if races := series.add("gymnasium", times, len(TWELVE_GAMES)):
+    BY_GAME[game] = [times[BARE][0] / times[cpu][0] for cpu in ("fastale", INTERPRETER)]
+    if races := series.add("gymnasium", times, len(ATARI_57)):
         for rival, at_least in ((BARE, 6), (WRAPPERS, 10)):
             report("Env.step", races, rival, at_least)
             report("Env.step, interpreter", as_ours(races, INTERPRETER), rival)
+        slowest = min(races, key=lambda times: speedup(times, BARE))
+        report("Env.step, the game that gains least", slowest, BARE, 6)
 
 
 @pytest.mark.parametrize("game", ATARI_57)
-def test_each_game(benchmark, game):
-    rivals = {INTERPRETER: interpreted(fastale.Env, game)}
-    times = race_steps(benchmark, game, "gymnasium", rivals, HEADLINE_ROUNDS // 2)
-    BY_GAME[game] = [times[BARE][0] / times[cpu][0] for cpu in ("fastale", INTERPRETER)]
-    if races := series.add("57", times, len(ATARI_57)):
-        report("Env.step, 57 games", races, BARE)
-        report("Env.step, 57 games, interpreter", as_ours(races, INTERPRETER), BARE)
+def test_reset(benchmark, game):
+    env, rng = fastale.Env(game, max_steps=STEPS_BEFORE_A_RESET), np.random.default_rng(0)
+
+    def play():
+        actions = iter(rng.integers(env.action_space.n, size=STEPS_BEFORE_A_RESET).tolist())
+        steps, began = 1, time.perf_counter()
+        while not any(env.step(next(actions))[2:4]):
+            steps += 1
+        return (time.perf_counter() - began) / steps
+
+    env.reset(seed=0)
+    for _ in range(WARMING_RESETS):
+        play(), env.reset()
+    times = in_total(race(benchmark, play, {"reset": lambda: timed(env.reset)}, ROUNDS))
+    if races := series.add("reset", times, len(ATARI_57)):
+        cost = statistics.mean(speedup(times, "reset") for times in races)
+        note("Env.reset, warm", f"{cost:.1f} steps", target="≤ 5 steps", met=cost <= 5)
 
 
 def test_the_game_with_a_coprocessor(benchmark):
@@ -175,8 +192,12 @@ def test_accelerate(benchmark, game):
         report('accelerate(gym.make("ALE/..."))', races, rival, 7)
 
 
-@pytest.mark.parametrize("game", TWELVE_GAMES)
-@pytest.mark.parametrize("getter", ["getScreenGrayscale", "getScreenRGB"])
+LOOP_GAMES = {"getScreenGrayscale": ATARI_57, "getScreenRGB": TWELVE_GAMES}
+
+
+@pytest.mark.parametrize(
+    ("getter", "game"), [(getter, game) for getter in LOOP_GAMES for game in LOOP_GAMES[getter]]
+)
 def test_a_loop_of_ones_own(benchmark, getter, game):
     """`fastale run` puts this very class in the place of ale-py's."""
 
@@ -200,7 +221,7 @@ def test_a_loop_of_ones_own(benchmark, getter, game):
     ours, theirs = looper(fastale.ALEInterface, seen), looper(ale_py.ALEInterface, expected)
     times = race(benchmark, ours, {rival: theirs}, HEADLINE_ROUNDS)
     assert_same(seen, expected)
-    if races := series.add(getter, in_total(times), len(TWELVE_GAMES)):
+    if races := series.add(getter, in_total(times), len(LOOP_GAMES[getter])):
         report(f"four ale.act calls and {getter}", races, rival, 7)
 
 

@@ -13,6 +13,7 @@ from gymnasium.vector import AsyncVectorEnv
 
 import fastale
 from fastale._episode import games
+from fastale.evaluation import ATARI_57
 from fastale.integrations import envpool as our_envpool
 
 import references
@@ -93,35 +94,43 @@ def same_shapes(digests):
     return len({tuple(shape for shape, _ in each) for each in digests}) == 1
 
 
-@pytest.mark.parametrize("game", TWELVE_GAMES)
-def test_against_the_peers(benchmark, game):
-    pytest.importorskip("envpool")
-    processes = seeded(AsyncVectorEnv([functools.partial(references.gymnasium_stack, game)] * ENVS))
+def race_batches(benchmark, game, rivals):
+    """Gives the times, and for each rival, whether it saw the same frames as ours."""
     envs = seeded(fastale.VectorEnv(game, ENVS, num_threads=THREADS))
     actions = random_actions(envs, (STEPS * ROUNDS, ENVS))
+    ours, seen = stepper(envs, actions)
+    rivals = {name: stepper(each, actions) for name, each in rivals.items()}
+    times = race(benchmark, ours, {name: each[0] for name, each in rivals.items()}, ROUNDS)
+    assert same_shapes([seen[-1], *(theirs[-1] for _, theirs in rivals.values())])
+    return in_total(times), {name: theirs == seen for name, (_, theirs) in rivals.items()}
+
+
+@pytest.mark.parametrize("game", ATARI_57)
+def test_against_the_peers(benchmark, game):
+    pytest.importorskip("envpool")
     rivals = {
         ALE: seeded(ales(game, ENVS)),
         "EnvPool": seeded(envpools(game, ENVS), None),
-        "AsyncVectorEnv": processes,
         INTERPRETER: seeded(interpreted(fastale.VectorEnv, game, ENVS, num_threads=THREADS)),
     }
-    (ours, seen), rivals = (
-        stepper(envs, actions),
-        {name: stepper(each, actions) for name, each in rivals.items()},
-    )
-    times = in_total(
-        race(benchmark, ours, {name: each[0] for name, each in rivals.items()}, ROUNDS)
-    )
-    processes.close()
-
-    # ALE's and EnvPool's draw their own no-ops, so only their shapes can agree with ours.
-    assert seen == rivals["AsyncVectorEnv"][1] == rivals[INTERPRETER][1]
-    assert same_shapes(each[1][-1] for each in rivals.values())
+    times, agrees = race_batches(benchmark, game, rivals)
+    assert agrees[INTERPRETER]  # ALE's and EnvPool's draw their own no-ops
     times[FASTER] = min(times[ALE], times["EnvPool"])
-    if races := series.add("peers", times, len(TWELVE_GAMES)):
-        for rival in (ALE, "EnvPool", FASTER, "AsyncVectorEnv"):
-            report("VectorEnv.step", races, rival, 7 if rival == FASTER else None)
+    if races := series.add("peers", times, len(ATARI_57)):
+        for rival in (ALE, "EnvPool", FASTER):
+            report("VectorEnv.step", races, rival, 11 if rival == FASTER else None)
         report("VectorEnv.step, interpreter", as_ours(races, INTERPRETER), FASTER)
+
+
+@pytest.mark.parametrize("game", TWELVE_GAMES)
+def test_against_gymnasiums(benchmark, game):
+    rival = "AsyncVectorEnv"
+    processes = seeded(AsyncVectorEnv([functools.partial(references.gymnasium_stack, game)] * ENVS))
+    times, agrees = race_batches(benchmark, game, {rival: processes})
+    processes.close()
+    assert agrees[rival]
+    if races := series.add(rival, times, len(TWELVE_GAMES)):
+        report("VectorEnv.step", races, rival)
 
 
 class Elsewhere:
@@ -164,7 +173,7 @@ def stepper_from_a_reset(make, game, actions):
     return lambda: (0 if seen else timed(envs.reset) / MANY_STEPS / MANY_ENVS) + one_round(), seen
 
 
-@pytest.mark.parametrize("game", TWELVE_GAMES)
+@pytest.mark.parametrize("game", ATARI_57)
 def test_many_envs_against_the_peers(benchmark, game):
     pytest.importorskip("envpool")
     actions = random_actions(fastale.Env(game), (MANY_STEPS * MANY_ROUNDS, MANY_ENVS))
@@ -178,8 +187,8 @@ def test_many_envs_against_the_peers(benchmark, game):
     times = in_total(race(benchmark, ours.one_round, rivals, MANY_ROUNDS))
     assert same_shapes(together([ours, *peers], False))
     times[FASTER] = min(times[ALE], times["EnvPool"])
-    if races := series.add("many", times, len(TWELVE_GAMES)):
-        report("VectorEnv.step, 256 envs", races, FASTER, 7)
+    if races := series.add("many", times, len(ATARI_57)):
+        report("VectorEnv.step, 256 envs", races, FASTER, 10)
 
 
 def stepper_of_some(game, actions, steps, first, count, threads):

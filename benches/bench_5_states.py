@@ -11,6 +11,7 @@ import pytest
 
 import fastale
 from fastale import Expansion
+from fastale.evaluation import ATARI_57
 
 from harness import GAMES, Series, in_total, note, race, report
 from support import bare_ale, random_actions, run_python, started
@@ -39,7 +40,7 @@ def two_lines_of_play(step, clone, restore, actions):
     return one_round
 
 
-@pytest.mark.parametrize("game", GAMES)
+@pytest.mark.parametrize("game", ATARI_57)
 @pytest.mark.parametrize(("preset", "target"), [("gymnasium", 2.5), ("ram", 15)])
 def test_clone_and_restore(benchmark, preset, target, game):
     env = started(game, preset=preset, repeat_action_probability=0, noop_max=0)
@@ -55,7 +56,7 @@ def test_clone_and_restore(benchmark, preset, target, game):
     theirs = two_lines_of_play(ales_step, ale.cloneState, ale.restoreState, actions)
     times = race(benchmark, ours, {rival: theirs}, ROUNDS)
     assert np.array_equal(env.ram(), ale.getRAM())
-    if races := series.add(preset, times, len(GAMES)):
+    if races := series.add(preset, times, len(ATARI_57)):
         report("a clone and a restore" + ", ram" * (preset == "ram"), races, rival, target)
 
 

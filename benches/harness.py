@@ -6,9 +6,10 @@ import time
 
 import pytest
 
+from fastale.evaluation import ATARI_57
+
 GAMES = ["pong", "breakout", "seaquest", "ms_pacman", "montezuma_revenge", "space_invaders"]
-# For the headline rows, six more from all over Atari-57.
-TWELVE_GAMES = [*GAMES, "alien", "battle_zone", "enduro", "hero", "qbert", "yars_revenge"]
+TWELVE_GAMES = ATARI_57[::5]
 
 
 @dataclasses.dataclass
@@ -35,7 +36,7 @@ def timed(function, *arguments):
 
 
 def interpreted(make, *arguments, **options):
-    """Makes envs whose ROM is not translated, as on arm64."""
+    """Makes envs that run without the JIT, as on arm64."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("FASTALE_ENGINE", INTERPRETER)
         return make(*arguments, **options)

@@ -78,10 +78,10 @@ def draw_games(by_game, path):
     from matplotlib.figure import Figure
 
     names = sorted(by_game)
-    translated, interpreted = zip(*(by_game[name] for name in names), strict=True)
+    compiled, interpreted = zip(*(by_game[name] for name in names), strict=True)
     figure = Figure((8, 12), layout="constrained")
     axes = figure.subplots()
-    axes.bar_label(axes.barh(names, translated, label="translator (x86-64)"), fmt=" %.1fx")
+    axes.bar_label(axes.barh(names, compiled, label="JIT (x86-64)"), fmt=" %.1fx")
     axes.barh(names, interpreted, 0.35, color="C1", label="interpreter (other processors)")
     axes.axvline(1, color="black", linewidth=0.8)
     axes.set_title("Env.step against ALE's emulator alone", loc="left")
