@@ -6,6 +6,7 @@
 
 #define AVX2 __attribute__((target("avx2")))
 #define KERNEL static AVX2
+#define APART FA_NOINLINE AVX2 /* kept apart, so that the usual case need not save registers */
 #define HELPER FA_INLINE AVX2
 
 HELPER __m256i load(const void *p) { return _mm256_loadu_si256((const __m256i *)p); }
@@ -132,9 +133,22 @@ KERNEL int equal(const uint8_t *a, const uint8_t *b, size_t n) {
     return n < 32 ? loop_equal(a, b, n) : equal_vectors(a, b, n);
 }
 
+/* A screen's row stays in registers for the next comparison, which halves the loads. */
 KERNEL __attribute__((flatten)) void count_repeats(const uint8_t *rows, size_t n, int count, uint8_t *repeats) {
-    if (n == FA_SCREEN_WIDTH) count_repeats_by(equal, rows, FA_SCREEN_WIDTH, count, repeats);
-    else count_repeats_by(equal, rows, n, count, repeats);
+    if (n != FA_SCREEN_WIDTH) {
+        count_repeats_by(equal, rows, n, count, repeats);
+        return;
+    }
+    __m256i above[FA_SCREEN_WIDTH / 32] = {0};
+    for (int y = 0, run = -1; y < count; y++, rows += n) {
+        __m256i difference = _mm256_setzero_si256();
+        for (int v = 0; v < FA_SCREEN_WIDTH / 32; v++) {
+            __m256i own = load(rows + 32 * v);
+            difference = _mm256_or_si256(difference, _mm256_xor_si256(own, above[v]));
+            above[v] = own;
+        }
+        repeats[y] = (uint8_t)(run = (run + 1) & -is_zero(difference));
+    }
 }
 
 KERNEL __attribute__((flatten)) void update_rows(const uint8_t *screen, const uint8_t *suspects, uint8_t *kept,
@@ -179,10 +193,15 @@ HELPER void reduce_unrolled(const fa_gather *gather, const fa_rounding *rounding
     }
 }
 
-KERNEL void reduce_float(const fa_axis *axis, const fa_gather *gather, const uint8_t *src,
-                         fa_number *dst) {
+APART void reduce_any_float(const fa_axis *axis, const fa_gather *gather, const uint8_t *src, fa_number *dst) {
     if (gather->groups) reduce_unrolled(gather, NULL, src, dst);
     else loop_reduce_float(axis, gather, src, dst);
+}
+
+KERNEL void reduce_float(const fa_axis *axis, const fa_gather *gather, const uint8_t *src,
+                         fa_number *dst) {
+    if (gather->groups == 1 && gather->group_taps == 3) reduce(gather, 1, 3, NULL, src, dst);
+    else reduce_any_float(axis, gather, src, dst);
 }
 
 KERNEL void reduce_fixed(const fa_axis *axis, const fa_gather *gather, fa_rounding rounding,
@@ -191,38 +210,52 @@ KERNEL void reduce_fixed(const fa_axis *axis, const fa_gather *gather, fa_roundi
     else loop_reduce_fixed(axis, gather, rounding, src, dst);
 }
 
-/* One vertical pass over at least 32 outputs, in floats when `rounding` is NULL. */
-HELPER void blend(const fa_number *const *rows, const fa_number *weights, int taps,
-                  const fa_rounding *rounding, uint8_t *__restrict dst, int n) {
-    FOR_EACH_STRIDE(i, n, 32) {
-        __m256 sums[4] = {0};
-        __m256i fixed[4];
-        for (int v = 0; v < 4; v++) fixed[v] = _mm256_set1_epi32(rounding ? rounding->bias : 0);
-        for (int t = 0; t < taps; t++) {
-            for (int v = 0; v < 4; v++) {
-                const fa_number *values = rows[t] + i + 8 * v;
-                if (rounding) {
-                    __m256i product = _mm256_mullo_epi32(load(values), _mm256_set1_epi32(weights[t].i));
-                    fixed[v] = _mm256_add_epi32(fixed[v], product);
-                } else {
-                    __m256 product = _mm256_mul_ps(load_floats(values), _mm256_set1_ps(weights[t].f));
-                    sums[v] = t ? _mm256_add_ps(sums[v], product) : product;
-                }
+/* 32 outputs of a vertical pass, in floats when `rounding` is NULL. */
+HELPER __m256i blended(const fa_number *const *rows, const fa_number *weights, int taps,
+                       const fa_rounding *rounding, size_t first) {
+    __m256 sums[4] = {0};
+    __m256i fixed[4];
+    for (int v = 0; v < 4; v++) fixed[v] = _mm256_set1_epi32(rounding ? rounding->bias : 0);
+    for (int t = 0; t < taps; t++) {
+        for (int v = 0; v < 4; v++) {
+            const fa_number *values = rows[t] + first + 8 * v;
+            if (rounding) {
+                __m256i product = _mm256_mullo_epi32(load(values), _mm256_set1_epi32(weights[t].i));
+                fixed[v] = _mm256_add_epi32(fixed[v], product);
+            } else {
+                __m256 product = _mm256_mul_ps(load_floats(values), _mm256_set1_ps(weights[t].f));
+                sums[v] = t ? _mm256_add_ps(sums[v], product) : product;
             }
         }
-        for (int v = 0; v < 4; v++)
-            fixed[v] = rounding ? _mm256_srav_epi32(fixed[v], _mm256_set1_epi32(rounding->shift))
-                                : _mm256_cvtps_epi32(sums[v]);
-        store(dst + i, narrow(fixed[0], fixed[1], fixed[2], fixed[3]));
     }
+    for (int v = 0; v < 4; v++)
+        fixed[v] = rounding ? _mm256_srav_epi32(fixed[v], _mm256_set1_epi32(rounding->shift))
+                            : _mm256_cvtps_epi32(sums[v]);
+    return narrow(fixed[0], fixed[1], fixed[2], fixed[3]);
+}
+
+/* For at least 32 outputs. The last 32 end with the rows' padding: the blocks have only just been
+   stored, and a load across two of them would stall. */
+HELPER void blend(const fa_number *const *rows, const fa_number *weights, int taps,
+                  const fa_rounding *rounding, uint8_t *__restrict dst, int n) {
+    size_t last = ((size_t)n + FA_BLOCK - 1) / FA_BLOCK * FA_BLOCK - 32;
+    for (size_t i = 0; i < last; i += 32) store(dst + i, blended(rows, weights, taps, rounding, i));
+    uint8_t tail[32];
+    store(tail, blended(rows, weights, taps, rounding, last));
+    memcpy(dst + last, tail, 16);
+    memcpy(dst + n - 16, tail + (n - 16 - last), 16);
+}
+
+APART void blend_any_float(const fa_number *const *rows, const fa_number *weights, int taps, uint8_t *dst, int n) {
+    if (n < 32) loop_blend_float(rows, weights, taps, dst, n);
+    else if (taps == 4) blend(rows, weights, 4, NULL, dst, n);
+    else blend(rows, weights, taps, NULL, dst, n);
 }
 
 KERNEL void blend_float(const fa_number *const *rows, const fa_number *weights, int taps,
                         uint8_t *dst, int n) {
-    if (n < 32) loop_blend_float(rows, weights, taps, dst, n);
-    else if (taps == 3) blend(rows, weights, 3, NULL, dst, n);
-    else if (taps == 4) blend(rows, weights, 4, NULL, dst, n);
-    else blend(rows, weights, taps, NULL, dst, n);
+    if (n >= 32 && taps == 3) blend(rows, weights, 3, NULL, dst, n);
+    else blend_any_float(rows, weights, taps, dst, n);
 }
 
 KERNEL void blend_fixed(const fa_number *const *rows, const fa_number *weights, int taps,

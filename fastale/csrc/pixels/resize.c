@@ -56,17 +56,17 @@ typedef struct {
 } row_cache;
 
 FA_INLINE void filter_row(const fa_kernels *k, const fa_plan *plan, const fa_rows *rows,
-                          fa_row_reader read, row_cache *cache, int y, uint8_t *dst) {
+                          fa_row_reader read, fa_method method, row_cache *cache, int y, uint8_t *dst) {
     int first = plan->down.first[y], taps = plan->down.used[y];
     for (int t = cache->next_row > first ? cache->next_row - first : 0; t < taps; t++) {
-        int row = fa_source_row(plan, y, t);
+        int row = method == FA_FLOAT ? first + t : fa_source_row(plan, y, t);
         const uint8_t *pixels = read(rows->context, row, cache->last_read);
         cache->last_read = row;
         if (pixels) {
             cache->flat_rows = 0;
             cache->newest += reduced_length(plan);
             if (cache->newest == cache->ring_end) cache->newest = cache->ring;
-            if (plan->method == FA_FLOAT) k->reduce_float(&plan->across, &plan->gather, pixels, cache->newest);
+            if (method == FA_FLOAT) k->reduce_float(&plan->across, &plan->gather, pixels, cache->newest);
             else k->reduce_fixed(&plan->across, &plan->gather, plan->across_rounding, pixels, cache->newest);
         }
         cache->by_row[first + t] = cache->newest;
@@ -79,7 +79,7 @@ FA_INLINE void filter_row(const fa_kernels *k, const fa_plan *plan, const fa_row
         k->copy(dst - twin * rows->stride, dst, n);
         return;
     }
-    switch (plan->method) {
+    switch (method) {
     case FA_FLOAT: k->blend_float(reduced, weights, taps, dst, n); break;
     case FA_TWO_TAP: k->blend_linear(reduced, weights, dst, n); break;
     case FA_BOX: blend_box(plan, reduced, dst); break;
@@ -165,9 +165,10 @@ FA_INLINE void resize_rows(const fa_kernels *k, const fa_plan *plan, const fa_ro
             continue;
         }
         uint8_t *finished = rows->dst + y * rows->stride, *dst = plan->then ? between : finished;
-        if (plan->method == FA_COPY) memcpy(dst, read(rows->context, y, -1), plan->row_bytes);
+        if (plan->method == FA_FLOAT) filter_row(k, plan, rows, read, FA_FLOAT, &cache, y, dst); /* the usual one, compiled apart */
+        else if (plan->method == FA_COPY) memcpy(dst, read(rows->context, y, -1), plan->row_bytes);
         else if (plan->method == FA_ESTIMATE) estimate_row(k, plan, rows, read, &ring->f, y, dst);
-        else filter_row(k, plan, rows, read, &cache, y, dst);
+        else filter_row(k, plan, rows, read, plan->method, &cache, y, dst);
         if (plan->then) fa_resize_image(k, plan->then, between, finished, between + plan->row_bytes);
         if (rows->written) rows->written(rows->context, y);
     }

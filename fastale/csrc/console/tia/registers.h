@@ -141,18 +141,22 @@ FA_INLINE bool moves_nothing(const fa_tia *tia, int cycle) {
     return tia->beam.settled && !fa_motion_distances[cycle][0] && !memcmp(tia->motions, NO_MOTIONS, FA_MOVABLES);
 }
 
+FA_NOINLINE void apply_motions(fa_tia *tia, int cycle) {
+    apply_motion(tia, FA_P0, cycle);
+    apply_motion(tia, FA_P1, cycle);
+    apply_motion(tia, FA_M0, cycle);
+    apply_motion(tia, FA_M1, cycle);
+    apply_motion(tia, FA_BALL, cycle);
+    tia->beam.settled = true;
+}
+
 FA_INLINE void hmove(fa_tia *tia, uint32_t cycle) {
     int in_line = cycle_in_line(tia, cycle);
-    if (tia->allows_blanks && (in_line <= FA_LAST_EARLY_HMOVE || in_line == FA_LINE_CYCLES - 1)) blank_edge(tia);
+    bool is_late = in_line > FA_LAST_EARLY_HMOVE && in_line != FA_LINE_CYCLES - 1;
+    if (!FA_RARELY(is_late || !tia->allows_blanks)) blank_edge(tia);
     tia->last_hmove = 3 * cycle;
     tia->starfield = false;
-    if (moves_nothing(tia, in_line)) return;
-    apply_motion(tia, FA_P0, in_line);
-    apply_motion(tia, FA_P1, in_line);
-    apply_motion(tia, FA_M0, in_line);
-    apply_motion(tia, FA_M1, in_line);
-    apply_motion(tia, FA_BALL, in_line);
-    tia->beam.settled = true;
+    if (FA_RARELY(!moves_nothing(tia, in_line))) apply_motions(tia, in_line);
 }
 
 /* Registers */
@@ -199,9 +203,11 @@ FA_INLINE void set_graphics(fa_tia *tia, int player, uint8_t value) {
         tia->graphics[player] = value;
         if (!tia->delayed[player]) show_object(tia, player);
     }
-    tia->delayed_graphics[!player] = tia->graphics[!player];
-    if (tia->delayed[!player]) show_object(tia, !player);
-    if (player == FA_P0) return;
+    if (tia->delayed_graphics[!player] != tia->graphics[!player]) {
+        tia->delayed_graphics[!player] = tia->graphics[!player];
+        if (tia->delayed[!player]) show_object(tia, !player);
+    }
+    if (player == FA_P0 || tia->delayed_ball == tia->enabled[FA_BALL]) return;
     tia->delayed_ball = tia->enabled[FA_BALL];
     if (tia->delayed[FA_BALL]) show_object(tia, FA_BALL);
 }
