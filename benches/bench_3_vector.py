@@ -173,8 +173,9 @@ def stepper_from_a_reset(make, game, actions):
     return lambda: (0 if seen else timed(envs.reset) / MANY_STEPS / MANY_ENVS) + one_round(), seen
 
 
-@pytest.mark.parametrize("game", ATARI_57)
+@pytest.mark.parametrize("game", TWELVE_GAMES)
 def test_many_envs_against_the_peers(benchmark, game):
+    """Each game takes a minute, much of it in building the peers' envs."""
     pytest.importorskip("envpool")
     actions = random_actions(fastale.Env(game), (MANY_STEPS * MANY_ROUNDS, MANY_ENVS))
     ours, *peers = built(
@@ -187,7 +188,7 @@ def test_many_envs_against_the_peers(benchmark, game):
     times = in_total(race(benchmark, ours.one_round, rivals, MANY_ROUNDS))
     assert same_shapes(together([ours, *peers], False))
     times[FASTER] = min(times[ALE], times["EnvPool"])
-    if races := series.add("many", times, len(ATARI_57)):
+    if races := series.add("many", times, len(TWELVE_GAMES)):
         report("VectorEnv.step, 256 envs", races, FASTER, 10)
 
 
@@ -367,7 +368,7 @@ def test_serial_part(benchmark, count, monkeypatch):
         def play_all(self, ids, actions, strengths, _):
             return batch.play_all(ids, actions, strengths, None)
 
-    monkeypatch.setattr(envs, "_batch", WithoutPixels())
+    monkeypatch.setattr(envs._core, "pool", WithoutPixels())
 
     def after_a_pause():
         time.sleep(0.005)

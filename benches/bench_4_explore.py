@@ -114,7 +114,7 @@ from fastale.exploration import Archive
 from fastale.exploration.workers import Worker
 from support import resident_kb
 
-play, marks = Worker.play, []
+play, marks = Worker.learn_and_play, []
 def watched(worker, tasks, records, complete):
     began = time.perf_counter()
     worker.rollouts.learn(records)
@@ -122,7 +122,7 @@ def watched(worker, tasks, records, complete):
     results = play(worker, tasks, [], complete)
     marks.append((began, time.perf_counter() - playing, resident_kb()))
     return results
-Worker.play = watched
+Worker.learn_and_play = watched
 
 merge = Archive._merge
 def merge_until_large(archive, *batch):
