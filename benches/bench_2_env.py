@@ -5,7 +5,6 @@ import time
 
 import ale_py
 import gymnasium
-import numpy as np
 import pytest
 
 import fastale
@@ -148,10 +147,11 @@ def test_step(benchmark, game):
 
 @pytest.mark.parametrize("game", ATARI_57)
 def test_reset(benchmark, game):
-    env, rng = fastale.Env(game, max_steps=STEPS_BEFORE_A_RESET), np.random.default_rng(0)
+    env = fastale.Env(game, max_steps=STEPS_BEFORE_A_RESET)
+    plans = iter(random_actions(env, (WARMING_RESETS + ROUNDS, STEPS_BEFORE_A_RESET)))
 
     def play():
-        actions = iter(rng.integers(env.action_space.n, size=STEPS_BEFORE_A_RESET).tolist())
+        actions = iter(next(plans).tolist())
         steps, began = 1, time.perf_counter()
         while not any(env.step(next(actions))[2:4]):
             steps += 1

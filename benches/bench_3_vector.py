@@ -95,14 +95,16 @@ def same_shapes(digests):
 
 
 def race_batches(benchmark, game, rivals):
-    """Gives the times, and for each rival, whether it saw the same frames as ours."""
+    """Our envs against the rivals, which must see the same frames wherever they can."""
     envs = seeded(fastale.VectorEnv(game, ENVS, num_threads=THREADS))
     actions = random_actions(envs, (STEPS * ROUNDS, ENVS))
     ours, seen = stepper(envs, actions)
     rivals = {name: stepper(each, actions) for name, each in rivals.items()}
     times = race(benchmark, ours, {name: each[0] for name, each in rivals.items()}, ROUNDS)
-    assert same_shapes([seen[-1], *(theirs[-1] for _, theirs in rivals.values())])
-    return in_total(times), {name: theirs == seen for name, (_, theirs) in rivals.items()}
+    for name, (_, theirs) in rivals.items():
+        assert same_shapes([seen[-1], theirs[-1]])
+        assert theirs == seen or name in (ALE, "EnvPool")  # those two draw their own no-ops
+    return in_total(times)
 
 
 @pytest.mark.parametrize("game", ATARI_57)
@@ -113,8 +115,7 @@ def test_against_the_peers(benchmark, game):
         "EnvPool": seeded(envpools(game, ENVS), None),
         INTERPRETER: seeded(interpreted(fastale.VectorEnv, game, ENVS, num_threads=THREADS)),
     }
-    times, agrees = race_batches(benchmark, game, rivals)
-    assert agrees[INTERPRETER]  # ALE's and EnvPool's draw their own no-ops
+    times = race_batches(benchmark, game, rivals)
     times[FASTER] = min(times[ALE], times["EnvPool"])
     if races := series.add("peers", times, len(ATARI_57)):
         for rival in (ALE, "EnvPool", FASTER):
@@ -126,9 +127,8 @@ def test_against_the_peers(benchmark, game):
 def test_against_gymnasiums(benchmark, game):
     rival = "AsyncVectorEnv"
     processes = seeded(AsyncVectorEnv([functools.partial(references.gymnasium_stack, game)] * ENVS))
-    times, agrees = race_batches(benchmark, game, {rival: processes})
+    times = race_batches(benchmark, game, {rival: processes})
     processes.close()
-    assert agrees[rival]
     if races := series.add(rival, times, len(TWELVE_GAMES)):
         report("VectorEnv.step", races, rival)
 

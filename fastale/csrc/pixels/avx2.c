@@ -6,7 +6,7 @@
 
 #define AVX2 __attribute__((target("avx2")))
 #define KERNEL static AVX2
-#define APART FA_NOINLINE AVX2 /* kept apart, so that the usual case need not save registers */
+#define APART FA_NOINLINE AVX2 /* for rarer sizes: inlined, they would slow the usual 84x84 */
 #define HELPER FA_INLINE AVX2
 
 HELPER __m256i load(const void *p) { return _mm256_loadu_si256((const __m256i *)p); }
@@ -234,8 +234,8 @@ HELPER __m256i blended(const fa_number *const *rows, const fa_number *weights, i
     return narrow(fixed[0], fixed[1], fixed[2], fixed[3]);
 }
 
-/* For at least 32 outputs. The last 32 end with the rows' padding: the blocks have only just been
-   stored, and a load across two of them would stall. */
+/* A vertical pass over at least 32 outputs. Every load takes exactly one block, because a load that
+   spans two recent stores is slow. So the last 32 may reach into the padding, which is not copied out. */
 HELPER void blend(const fa_number *const *rows, const fa_number *weights, int taps,
                   const fa_rounding *rounding, uint8_t *__restrict dst, int n) {
     size_t last = ((size_t)n + FA_BLOCK - 1) / FA_BLOCK * FA_BLOCK - 32;

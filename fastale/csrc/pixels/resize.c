@@ -165,7 +165,8 @@ FA_INLINE void resize_rows(const fa_kernels *k, const fa_plan *plan, const fa_ro
             continue;
         }
         uint8_t *finished = rows->dst + y * rows->stride, *dst = plan->then ? between : finished;
-        if (plan->method == FA_FLOAT) filter_row(k, plan, rows, read, FA_FLOAT, &cache, y, dst); /* the usual one, compiled apart */
+        /* Passing the usual method as a constant lets the compiler drop the others' checks. */
+        if (plan->method == FA_FLOAT) filter_row(k, plan, rows, read, FA_FLOAT, &cache, y, dst);
         else if (plan->method == FA_COPY) memcpy(dst, read(rows->context, y, -1), plan->row_bytes);
         else if (plan->method == FA_ESTIMATE) estimate_row(k, plan, rows, read, &ring->f, y, dst);
         else filter_row(k, plan, rows, read, plan->method, &cache, y, dst);
