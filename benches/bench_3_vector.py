@@ -365,7 +365,7 @@ def test_serial_part(benchmark, count, monkeypatch):
         def unready(self, _):
             return None
 
-        def play_all(self, ids, actions, strengths, _):
+        def play_all(self, ids, actions, strengths, *_):
             return batch.play_all(ids, actions, strengths, None)
 
     monkeypatch.setattr(envs._core, "pool", WithoutPixels())

@@ -1,6 +1,6 @@
 """Atari for reinforcement learning: the same bytes as ALE and its wrappers, many times as fast."""
 
-from fastale import evaluation, ops
+from fastale import evaluation, integrations, ops
 from fastale._ale.about import __version__, build_info
 from fastale._ale.accelerate import accelerate
 from fastale._ale.interface import ALEInterface
@@ -12,12 +12,14 @@ from fastale._envs.curriculum.backward import BackwardCurriculum
 from fastale._envs.curriculum.env import ReplayResetEnv
 from fastale._envs.demos.demo import Demo
 from fastale._envs.demos.protocol import DemoProtocol
-from fastale._envs.env import Env, Rollout, register_envs
+from fastale._envs.env import Env, register_envs
 from fastale._envs.recorder import DemoRecorder
+from fastale._envs.rollout import Rollout
 from fastale._envs.vector.env import VectorEnv
 from fastale._envs.vector.planning import Expansion
 from fastale._episode.episode import FrameBuffer, Pipeline, gray_palette
 from fastale._migrations import serve_old_pickles
+from fastale._observations.array import ObservationArray
 from fastale._options.config import Config
 from fastale._options.presets import PRESETS
 from fastale._patch import patch
@@ -38,6 +40,7 @@ __all__ = [
     "Env",
     "Expansion",
     "FrameBuffer",
+    "ObservationArray",
     "Pipeline",
     "ReplayResetEnv",
     "ResetNeeded",
@@ -51,6 +54,7 @@ __all__ = [
     "evaluation",
     "explore",
     "gray_palette",
+    "integrations",
     "ops",
     "patch",
 ]

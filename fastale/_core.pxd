@@ -22,6 +22,7 @@ cdef extern from "csrc/pixels/fused.h" nogil:
         void (*gray)(const uint8_t *, uint8_t *, size_t) noexcept nogil
         void (*gray_planes)(const uint8_t *, const double *, uint8_t *, size_t) noexcept nogil
         void (*interleave)(const uint8_t **, int, uint8_t *, size_t) noexcept nogil
+        void (*deinterleave)(const uint8_t *, int, uint8_t *, size_t) noexcept nogil
         void (*scale)(const uint8_t *, float *, size_t) noexcept nogil
         void (*update_rows)(
             const uint8_t *, const uint8_t *, uint8_t *, uint8_t *, uint8_t *, int

@@ -6,6 +6,7 @@ import re
 import shlex
 import subprocess
 import sys
+import time
 
 import gymnasium
 import pytest
@@ -38,7 +39,7 @@ def test_snippets(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     names = {}
     for language, code in SNIPPET.findall(text(page)):
-        for extra in re.findall(r"^(?:from|import) (stable_baselines3|jax)", code, re.M):
+        for extra in re.findall(r"^(?:from|import) (stable_baselines3|jax|torch)", code, re.M):
             pytest.importorskip(extra)
         if language == "python":
             exec(compile(code, page.name, "exec"), names)
@@ -99,6 +100,12 @@ def test_internals_names_only_files_that_exist():
     assert [p for p in paths if not any(f.endswith(f"/{p.rstrip('/')}/") for f in files)] == []
 
 
+@pytest.fixture(autouse=True)
+def one_thread_for_torch(monkeypatch):
+    """Beside other tests, its threads would spend minutes waiting for each other."""
+    monkeypatch.setenv("OMP_NUM_THREADS", "1")
+
+
 def example(name, *arguments):
     command = [sys.executable, ROOT / "examples" / name, *arguments]
     return subprocess.run(command, capture_output=True, text=True, check=True).stdout
@@ -117,6 +124,24 @@ def test_the_ppo_example():
     assert (
         example("ppo.py", "--total-steps=256", "--num-envs=4", "--horizon=32").count("steps/s") == 2
     )
+
+
+@pytest.mark.slow
+def test_the_dqn_example_resumes_exactly(tmp_path):
+    torch = pytest.importorskip("torch")
+    sizes = ["--total-steps=2400", "--random-steps=800", "--capacity=1600", "--episodes=2"]
+    unbroken, broken = ([*sizes, f"--out={tmp_path / name}"] for name in "ab")
+    command = [sys.executable, ROOT / "examples" / "dqn.py", *broken]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as first_part:
+        assert "random play" in first_part.stdout.readline()
+        time.sleep(0.2)
+        first_part.terminate()
+    assert example("dqn.py", *unbroken).endswith(example("dqn.py", *broken))
+    a, b = (torch.load(tmp_path / name / "state.pt", weights_only=False) for name in "ab")
+    assert a["envs"] == b["envs"] and all(
+        map(torch.equal, a["online"].values(), b["online"].values())
+    )
+    assert {"scores.json", "breakout-0.gif"} < {path.name for path in (tmp_path / "b").iterdir()}
 
 
 @pytest.mark.slow

@@ -13,7 +13,7 @@ from support import TESTS
 LAYERS = (
     ("csrc", "_base", "_migrations"),
     ("_core", "ops", "_emulator"),
-    ("_ale", "_options"),
+    ("_ale", "_options", "_observations"),
     ("_episode",),
     ("_envs",),
     ("evaluation", "exploration", "integrations"),
@@ -114,7 +114,7 @@ def test_there_is_no_cycle_within_a_folder_either():
 def test_one_folder_knows_ale():
     outside = [path for path in SOURCES if part_of(path) != "_ale"]
     # AtariVectorEnv's `ale`, which has the excepted methods, is no emulator.
-    calls = r"(?<!`)\bale\.(?!(?:reset|send|recv|fill_step)\()\w+\("
+    calls = r"(?<!`)\bale\.(?!(?:reset|send|recv|fill_step|lives_seen)\()\w+\("
     assert matches(rf"(?:import|from) ale_py|{calls}|ALEState\(", outside) == []
     assert matches(r"dlopen|dlsym|_ZN3ale|nanobind", SOURCES) == []
 

@@ -45,6 +45,7 @@ def test_objects():
         *(fastale.FrameBuffer(2, 3), fastale.Difference(0, "reward", 0, 1), fastale.ResetNeeded()),
         fastale.evaluation.Evaluation({"pong": np.zeros(1)}),
         fastale.evaluation.REFERENCE_SCORES["pong"],
+        fastale.ObservationArray((2, 2), env.observation_space).view(0),
         envpool.make_spec("Pong-v5"),
         fastale.accelerate(gymnasium.make("ALE/Pong-v5")),
     ]

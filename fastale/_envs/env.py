@@ -1,6 +1,6 @@
 """Gymnasium's interface over the compiled episode."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import gymnasium
 import numpy as np
@@ -14,24 +14,15 @@ from fastale._base.threads.fork_safe import cached_property
 from fastale._envs.checkpoint import Checkpoint
 from fastale._envs.demos import seeking
 from fastale._envs.demos.demo import Demo
+from fastale._envs.rollout import Info, Rollout, flat_info, rollout_of, wants_info
 from fastale._envs.window import Window
 from fastale._episode import continuous, games
 from fastale._episode.episode import Episode, GuardedEpisode
 from fastale._options.config import Config, noops_in
 
 Observation = NDArray[Any]
-Info = dict[str, Any]
 _KEYS = {"NOOP": "e", "UP": "w", "DOWN": "s", "LEFT": "a", "RIGHT": "d", "FIRE": " "}  # as ALE's
 _MADE_ANEW = ("_guarded", "_visit", "_window", "ale")  # in a copy or a pickle
-
-
-class Rollout(NamedTuple):
-    """One entry for each step that was played."""
-
-    observations: NDArray[Any] | None
-    rewards: NDArray[np.float64]
-    terminated: NDArray[np.bool_]
-    truncated: NDArray[np.bool_]
 
 
 def observation_space(episode: Episode) -> gymnasium.spaces.Box:
@@ -128,9 +119,14 @@ class BaseEnv(gymnasium.Env[Observation, Any]):
             self.render()
         return result
 
-    def rollout(self, actions: ArrayLike, observations: bool = True) -> Rollout:
+    def rollout(
+        self, actions: ArrayLike, observations: bool = True, *, info: bool | None = None
+    ) -> Rollout:
         """Plays the actions in one native call, and stops early when the episode ends."""
-        return Rollout(*self._guarded.rollout(actions, checks.flag("observations", observations)))
+        flags = checks.flag("observations", observations), wants_info(info, self.config)
+        frames, outcomes, cells = self._guarded.rollout(actions, *flags)
+        infos = flat_info(self._guarded.episode.spec, outcomes, cells) if flags[1] else None
+        return rollout_of(frames, outcomes, infos)
 
     def ram(self) -> NDArray[np.uint8]:
         return self._guarded.ram()

@@ -103,8 +103,11 @@ def _without_flicker(episode: Episode, codes: NDArray[np.uint8]) -> Picture:
     return picture
 
 
-def _screen(env: BaseEnv) -> Picture:
-    """A twin plays on with the action that is held, so that the env stays where it is."""
+def steady_screen(env: BaseEnv) -> Picture:
+    """The screen without its flicker.
+
+    A twin plays on with the action that is held, so that the env stays where it is.
+    """
     with guarded_episode(env).playing() as episode:
         state = episode.save()
     if env not in _twins:
@@ -115,7 +118,7 @@ def _screen(env: BaseEnv) -> Picture:
 
 def panels(env: BaseEnv, observation: Any) -> Picture:
     """The screen without its flicker, the observation's newest frame and the cell."""
-    config, screen = env.config, _screen(env)
+    config, screen = env.config, steady_screen(env)
     if config.obs_type == "ram":
         observation = env.ram().reshape(16, 8)
     elif config.channels_last:

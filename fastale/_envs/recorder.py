@@ -7,7 +7,8 @@ import gymnasium
 from fastale._base import checks
 from fastale._base.errors import ResetNeeded
 from fastale._envs.demos.demo import Demo, Recording, check_recordable
-from fastale._envs.env import Env, Info, Observation, guarded_episode
+from fastale._envs.env import Env, Observation, guarded_episode
+from fastale._envs.rollout import Info
 from fastale._options.config import noops_in
 
 

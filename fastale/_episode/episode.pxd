@@ -207,6 +207,12 @@ cdef class Episode:
     # Goes to a state, under this episode's rules. The NumPy generator stays as it is.
     cdef int go_to(self, EpisodeState state, bint with_twister) except -1 nogil
 
+    # For a subclass with a state of its own, which suspended() is to keep: that state as plain
+    # values; a check of those, which changes nothing; and taking what the check gave.
+    cdef dict loose_ends(self)
+    cdef checked_loose_ends(self, values)
+    cdef int take_loose_ends(self, checked) except -1
+
     # After the emulator has loaded a state: takes that progress, held to these rules, with no
     # action held. The randomness stays, and so does the observer, which is stale until it watches.
     cdef int arrive(self, Progress progress) except -1 nogil

@@ -15,7 +15,7 @@ from fastale._base.errors import ResetNeeded
 from fastale._core import backend, quantizer
 from fastale._emulator.emulator import rom_of
 from fastale._episode import continuous, games
-from fastale._episode.stored import StoredEpisodeState
+from fastale._episode.stored import StoredEpisodeState, record_of, values_in
 from fastale._options.advice import known_options
 from fastale._options.config import CELL_SIZE, PIXEL_OPTIONS, Config
 from fastale._options.presets import configure
@@ -56,6 +56,7 @@ include "outcome.pxi"
 include "randomness.pxi"
 include "state.pxi"
 include "rules.pxi"
+include "suspension.pxi"
 include "scripted.pxi"
 include "guarded.pxi"
 include "replay_reset.pxi"

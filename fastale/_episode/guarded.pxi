@@ -10,6 +10,14 @@ cdef cnp.ndarray as_array(const uint8_t *pixels, tuple shape):
     return array
 
 
+cdef cnp.ndarray room_for(Observer observer, Py_ssize_t count):
+    return np.empty((count, *observer.shape), observer.dtype)
+
+
+cdef inline void write_row(Observer observer, cnp.ndarray array, size_t row) noexcept nogil:
+    observer.write(<uint8_t *>array.data + row * observer.nbytes)
+
+
 cdef int checked_index(action, int last) except -1:
     cdef Py_ssize_t index
     try:
@@ -109,7 +117,8 @@ cdef class GuardedEpisode:
         finally:
             self.guard.leave()
 
-    def rollout(self, actions, bint observations):
+    def rollout(self, actions, bint observations, bint with_cells):
+        """Gives the steps' observations, outcome records and cells. Those not wanted are None."""
         cdef Episode episode = self.episode
         cdef const float[::1] strengths = None
         if episode.continuous_threshold is not None:
@@ -121,14 +130,12 @@ cdef class GuardedEpisode:
         cdef const int64_t[::1] plan = actions
         cdef Py_ssize_t done = 0, pause, steps = len(actions)
         cdef Py_ssize_t stretch = FRAMES_BETWEEN_SIGNALS // episode.config.frame_skip + 1
-        cdef cnp.ndarray frames = np.empty(
-            (steps if observations else 0, *episode.observer.shape), episode.observer.dtype
-        )
-        cdef uint8_t *pixels = <uint8_t *>frames.data
+        with_cells &= episode.cell is not None
+        cdef cnp.ndarray frames = room_for(episode.observer, steps) if observations else None
+        cdef cnp.ndarray cells = room_for(episode.cell, steps) if with_cells else None
+        cdef cnp.ndarray records = np.empty(steps, episode.spec.dtype)
+        cdef size_t record_bytes = records.itemsize
         cdef float strength
-        cdef double[::1] rewards = np.zeros(steps)
-        cdef uint8_t[:, ::1] flags = np.zeros((2, steps), np.uint8)
-        cdef const Outcome *outcome
         self.playing().guard.enter()
         try:
             while done < steps:
@@ -138,20 +145,17 @@ cdef class GuardedEpisode:
                         strength = 1 if strengths is None else strengths[done]
                         episode.step(episode.move(plan[done], strength))
                         if observations:
-                            episode.observer.write(pixels)
-                            pixels += episode.observer.nbytes
-                        outcome = episode.outcome()
-                        rewards[done] = outcome.reward
-                        flags[0, done] = outcome.terminated
-                        flags[1, done] = outcome.truncated
+                            write_row(episode.observer, frames, done)
+                        if with_cells:
+                            write_row(episode.cell, cells, done)
+                        memcpy(records.data + done * record_bytes, episode.outcome(), record_bytes)
                         done += 1
                         if episode.ended():
                             steps = done
                 PyErr_CheckSignals()
         finally:
             self.guard.leave()
-        terminated, truncated = flags.base[:, :done].astype(bool)
-        return frames[:done] if observations else None, rewards.base[:done], terminated, truncated
+        return tuple([each if each is None else each[:done] for each in (frames, records, cells)])
 
     def ram(self):
         with self.playing():

@@ -51,6 +51,15 @@ cdef class OutcomeSpec:
             fields["_episode"] = ENDS_GAME
         return fields
 
+    def record_from(self, values):
+        """The record, as an array without axes, that values_in() took apart."""
+        cdef cnp.ndarray record = record_of(values, self.dtype)
+        cdef Field key
+        for key in self.keys:
+            if key.labels is not None and <uint8_t>record.data[key.offset] >= len(key.labels):
+                raise ValueError(f"the saved {key.name} is out of range")
+        return record
+
     cdef dict info(self, const Outcome *record, bytes cell):
         cdef dict info = self._blank.copy()  # a new dict would have to grow on the way
         cdef Field key

@@ -29,6 +29,7 @@ cdef class ReplayResetEpisode(Episode):
     Counts are in demo steps, and one of its own steps is `stride` of those.
     """
 
+    cdef readonly object options
     cdef object go_to_start
     cdef const uint8_t[::1] script
     cdef const double[::1] scores, lowest_nearby
@@ -47,6 +48,7 @@ cdef class ReplayResetEpisode(Episode):
         self.length, self.demo_skip = len(demo), demo.frame_skip
         self.stride = config.frame_skip // self.demo_skip
         self.peak, self.loses_points = demo.returns.max(), np.diff(scores).min() < 0
+        self.options = options
         self.allowed_lag, self.deficit = options.allowed_lag, options.allowed_score_deficit
         self.entropy_steps = options.inc_entropy_threshold
 
@@ -96,6 +98,28 @@ cdef class ReplayResetEpisode(Episode):
         record.as_good_as_demo = self.succeeded or self.matches(
             self.scores[self.length], reason == GAME_OVER
         )
+        return 0
+
+    cdef dict loose_ends(self):
+        return {
+            "replay_outcome": values_of(&self.record, REPLAY_DTYPE),
+            "position": self.position,
+            "steps_left": self.steps_left,
+            "succeeded": self.succeeded,
+        }
+
+    cdef checked_loose_ends(self, values):
+        record = self.spec.record_from(values["replay_outcome"])
+        start = integer("the saved start", record["start"], 0, self.length - 1)
+        position = integer("the saved position", values["position"], 0, INT64_MAX // 2)
+        if position < start and (start - position) % self.stride:
+            raise ValueError("the saved position is between two steps")
+        steps_left = integer("steps_left", values["steps_left"], -INT32_MAX, INT32_MAX)
+        return record, position, steps_left, flag("succeeded", values["succeeded"])
+
+    cdef int take_loose_ends(self, checked) except -1:
+        record, self.position, self.steps_left, self.succeeded = checked
+        memcpy(&self.record, (<cnp.ndarray>record).data, sizeof(ReplayOutcome))
         return 0
 
     cdef bint reaches(self, double score) noexcept nogil:

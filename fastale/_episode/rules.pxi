@@ -416,6 +416,15 @@ cdef class Episode:
         read_twister(saved["twister"], &self.emulator.sticky.generator)
         self.randomness.load(saved)
 
+    cdef dict loose_ends(self):
+        return {}
+
+    cdef checked_loose_ends(self, values):
+        return None
+
+    cdef int take_loose_ends(self, checked) except -1:
+        return 0
+
     cdef int arrive(self, Progress progress) except -1 nogil:
         self.emulator.sticky.action, self.emulator.sticky.strength = NOOP, 1
         self._progress = progress

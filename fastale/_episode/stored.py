@@ -5,6 +5,26 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
+
+def values_in(record: Any) -> Any:
+    """A NumPy record's numbers by name, so that a struct can grow and still open old files."""
+    if record.dtype.names is None:
+        return record.tolist()
+    return {name: values_in(record[name]) for name in record.dtype.names}
+
+
+def record_of(values: Any, dtype: np.dtype[Any]) -> NDArray[Any]:
+    """The inverse, as an array without axes. A field that is missing is zero."""
+    if dtype.names is None:
+        return np.array(values, dtype.base).reshape(dtype.shape)
+    record = np.zeros((), dtype)
+    for name in values.keys() & dtype.names:
+        record[name] = record_of(values[name], dtype[name])
+    return record
+
 
 class StoredEpisodeState(NamedTuple):
     """All of an episode but its NumPy generator."""

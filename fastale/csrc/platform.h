@@ -25,6 +25,7 @@ typedef long fa_lock; /* 0 while it is free */
 #define FA_NOINLINE static __attribute__((noinline))
 #define FA_RARELY(condition) __builtin_expect(!!(condition), 0)
 #define FA_PREFETCH(address) __builtin_prefetch(address)
+#define FA_PREFETCH_MANY(address) __builtin_prefetch(address, 0, 2) /* into L2, which can await more at once */
 #define fa_lowest_bit(bits) __builtin_ctz(bits)
 #define fa_try_lock(lock) !__atomic_exchange_n(lock, 1, __ATOMIC_ACQUIRE)
 #define fa_unlock(lock) __atomic_store_n(lock, 0, __ATOMIC_RELEASE)
@@ -33,6 +34,7 @@ typedef long fa_lock; /* 0 while it is free */
 #define FA_NOINLINE static __declspec(noinline)
 #define FA_RARELY(condition) (condition)
 #define FA_PREFETCH(address) (void)(address)
+#define FA_PREFETCH_MANY(address) (void)(address)
 #define fa_try_lock(lock) !_InterlockedExchange(lock, 1)
 #define fa_unlock(lock) _InterlockedExchange(lock, 0)
 

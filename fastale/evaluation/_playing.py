@@ -1,25 +1,29 @@
-"""Plays a fixed number of whole games of each title."""
+"""evaluate(): its arguments and its protocol."""
 
-import contextlib
 import os
 import secrets
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable, Iterator
+from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
 
+from fastale._ale.about import build_info
 from fastale._base import checks
+from fastale._base.storage import files
 from fastale._base.threads.fork_safe import ProgressBar
+from fastale._envs import media
+from fastale._envs.env import Env, guarded_episode, render_fps
 from fastale._envs.vector.env import VectorEnv, core_of
 from fastale._episode.games import GameName, find
 from fastale._options.config import MAX_ENVS, Config
 from fastale._options.presets import configure
 from fastale.evaluation._result import Evaluation
+from fastale.evaluation._tournament import Game, Policy, Tournament
 
-Policy = Callable[[NDArray[Any], tuple[str, ...]], ArrayLike]
 MAX_EPISODES = 1_000_000
 _FRAME_LIMIT = 108_000  # the reference scores'
+_VERSIONS = ("fastale", "engine", "ale_py", "gymnasium", "numpy", "python")
 
 
 def _for_whole_games(preset: str | Config, options: dict[str, Any]) -> dict[str, Any]:
@@ -33,73 +37,22 @@ def _for_whole_games(preset: str | Config, options: dict[str, Any]) -> dict[str,
     return options
 
 
-class _Tournament:
-    """Each game's seed and place in `scores` are fixed first, so short games are not favoured."""
+def _write_video(path: Path, env: Env, game: Game) -> None:
+    """Plays the game again. Only now is its length known, and so which steps to show."""
+    every = media.steps_per_frame(game.steps)
 
-    def __init__(self, envs: VectorEnv, episodes: int, first_seed: int) -> None:
-        self.envs, self.first_seed = envs, first_seed
-        self.scores = {game: np.zeros(episodes) for game in envs.games}
-        self.unplayed = {game: iter(range(episodes)) for game in envs.games}
-        self.playing: dict[int, int] = {}  # each busy env's game, by its number
-        self.finished = 0
-        self.observations: dict[int, NDArray[Any]] = {}  # each env's latest
+    def pictures() -> Iterator[media.Picture]:
+        env.reset(seed=game.seed)
+        yield media.steady_screen(env)
+        for step, action in enumerate(game.actions or (), 1):
+            terminated = env.step(action)[2]
+            if step % every == 0 or step == game.steps:
+                yield media.steady_screen(env)
+            if terminated:
+                env.reset()
 
-    def _reset(self, ids: list[int], seeded: bool) -> dict[str, Any]:
-        seeds = [
-            self.first_seed + self.playing[env] if seeded and env in ids else None
-            for env in range(self.envs.num_envs)
-        ]
-        mask = np.isin(range(self.envs.num_envs), ids)
-        observations, info = self.envs.reset(seed=seeds, options={"reset_mask": mask})
-        self.observations |= enumerate(observations)
-        return info
-
-    def begin_games(self, free: Iterable[int]) -> None:
-        """Gives each of these envs its title's next game, if there is one."""
-        numbers = {env: next(self.unplayed[self.envs.games[env]], None) for env in free}
-        begun = {env: number for env, number in numbers.items() if number is not None}
-        self.playing |= begun
-        if begun:
-            self._reset(list(begun), seeded=True)
-
-    def _finish_games(self, ids: NDArray[np.int64], info: dict[str, Any]) -> None:
-        over = ids[info["game_over"]].tolist()
-        for env, score in zip(over, info["score"][info["game_over"]], strict=True):
-            self.scores[self.envs.games[env]][self.playing.pop(env)] = score
-        self.finished += len(over)
-        self.begin_games(over)
-
-    def end_episodes(self, ids: NDArray[np.int64], ended: Any, info: dict[str, Any]) -> None:
-        self._finish_games(ids, info)
-        if lost_life := ids[ended & ~info["game_over"]].tolist():
-            info = self._reset(lost_life, seeded=False)  # a game can end in this reset too
-            self._finish_games(np.arange(self.envs.num_envs), info)
-
-    def _hint(self, actions: ArrayLike, ids: NDArray[np.int64]) -> str:
-        """For a policy that chose an action beyond its game's minimal set."""
-        counts = core_of(self.envs).action_counts[ids]
-        with contextlib.suppress(TypeError, ValueError):  # the actions may be anything
-            if not self.envs.config.action_set and (np.reshape(actions, len(ids)) >= counts).any():
-                each = {self.envs.games[env]: int(n) for env, n in zip(ids, counts, strict=True)}
-                return f" (the games have {each} actions; full_action_space=True gives each 18)"
-        return ""
-
-    def stretch(self, policy: Policy, after_step: Callable[[int], None]) -> None:
-        """Steps the busy envs until an episode ends."""
-        envs, ids = self.envs, np.array(sorted(self.playing))
-        games = tuple(envs.games[env] for env in ids)
-        observations = np.stack([self.observations[env] for env in ids])
-        ended = np.zeros(len(ids), bool)
-        while not ended.any():
-            actions = policy(observations, games)
-            try:
-                observations, _, terminated, truncated, info = envs.step(actions, ids)
-            except (TypeError, ValueError) as error:
-                raise type(error)(f"the policy's {error}{self._hint(actions, ids)}") from None
-            ended = terminated | truncated
-            after_step(len(ids))
-        self.observations |= zip(ids.tolist(), observations, strict=True)
-        self.end_episodes(ids, ended, info)
+    fps = render_fps(guarded_episode(env).episode)
+    media.write_video(path, pictures(), fps / min(every, 4))
 
 
 def evaluate(
@@ -112,24 +65,29 @@ def evaluate(
     num_envs: int = 64,
     num_threads: int | None = None,
     progress: bool = True,
+    video_dir: files.PathName | None = None,
+    videos: int = 1,
     **options: Any,
 ) -> Evaluation:
     """Plays `episodes` whole games of each title, under Env's presets and options.
 
-    `policy(observations, games)` gets a row and a title for each game in progress, and gives their
-    actions. Game k of each title is reset with the seed `seed * episodes + k`.
+    `policy(observations, games)` gives an action for each row of a batch that never changes its
+    size or its titles. If it has a parameter `first`, that flags the rows where a game starts.
+    Game k of each title is reset with the seed `seed * episodes + k`.
     """
     if not callable(policy):
         raise TypeError(f"policy must be a function of observations and games, not {policy!r}")
     titles = [games] if isinstance(games, (str, os.PathLike)) else list(games)
-    names = {find(title).name for title in titles}
-    if not titles or len(names) < len(titles):
+    names = [find(title).name for title in titles]
+    if not titles or len(set(names)) < len(titles):
         raise ValueError(f"games must name at least one title, and each once, not {titles}")
     episodes = checks.integer("episodes", episodes, 1, MAX_EPISODES)
     seed = secrets.randbits(32) if seed is None else checks.integer("seed", seed, 0)
     each = min(episodes, max(1, checks.integer("num_envs", num_envs, 1, MAX_ENVS) // len(titles)))
     hidden, options = not checks.flag("progress", progress), _for_whole_games(preset, options)
-    steps = 0
+    videos, steps = min(checks.integer("videos", videos, 0), episodes), 0
+    if video_dir is None and videos > 1:
+        raise ValueError(f"videos={videos} needs a video_dir")
 
     def show(more_steps: int) -> None:
         nonlocal steps
@@ -137,16 +95,43 @@ def evaluate(
         bar.set_postfix_str(f"{steps:,} steps", refresh=False)
         bar.update(tournament.finished - bar.n)
 
-    options |= {"num_threads": num_threads, "autoreset_mode": "Disabled"}
-    with (
-        VectorEnv(titles, each * len(titles), preset, **options) as envs,
-        ProgressBar(
+    with VectorEnv(
+        titles,
+        each * len(titles),
+        preset,
+        num_threads=num_threads,
+        autoreset_mode="Disabled",
+        **options,
+    ) as envs:
+        paths = {}
+        if video_dir is not None:
+            paths = {
+                (name, k): Path(video_dir, f"{name}-{k}.gif")
+                for name in names
+                for k in range(videos)
+            }
+            Path(video_dir).mkdir(parents=True, exist_ok=True)
+        for path in paths.values():
+            media.check_output(path, ".gif")
+        protocol = {one.rom.game.name: one.config for one in core_of(envs).episodes}
+        seeds = range(seed * episodes, (seed + 1) * episodes)
+        tournament = Tournament(envs, seeds, videos if paths else 0)
+        with ProgressBar(
             total=episodes * len(titles), unit=" games", miniters=0, smoothing=0, disable=hidden
-        ) as bar,
-    ):
-        tournament = _Tournament(envs, episodes, seed * episodes)
-        tournament.begin_games(range(envs.num_envs))
-        while tournament.playing:
-            tournament.stretch(policy, show)
-        show(0)
-    return Evaluation(tournament.scores)
+        ) as bar:
+            tournament.play(policy, show)
+
+    played = tournament.games
+    for (name, k), path in ProgressBar(paths.items(), unit=" videos", disable=hidden or not paths):
+        _write_video(path, Env(titles[names.index(name)], preset, **options), played[name][k])
+    return Evaluation(
+        scores={name: np.array([game.score for game in played[name]]) for name in names},
+        lengths={name: np.array([game.steps for game in played[name]], np.int64) for name in names},
+        distinct={
+            name: len({(g.steps, g.score, g.checksum) for g in played[name]}) for name in names
+        },
+        preset=preset if isinstance(preset, str) else None,
+        protocol=protocol,
+        seed=seed,
+        versions={name: build_info()[name] for name in _VERSIONS},
+    )

@@ -87,7 +87,16 @@ ATARI_26 = (  # the Atari-100k benchmark's
     *("jamesbond", "kangaroo", "krull", "kung_fu_master", "ms_pacman", "pong", "private_eye"),
     *("qbert", "road_runner", "seaquest", "up_n_down"),
 )
-ATARI_5 = ("battle_zone", "double_dunk", "name_this_game", "phoenix", "qbert")  # Aitchison et al.
+# Aitchison et al. (2022) regress the median over Atari-57 on these five games. A least-squares fit
+# to the data that they published gives the same weights.
+ATARI_5_WEIGHTS = {
+    "battle_zone": 0.3820,
+    "double_dunk": 0.0679,
+    "name_this_game": 0.3108,
+    "phoenix": 0.1241,
+    "qbert": 0.0805,
+}
+ATARI_5 = tuple(ATARI_5_WEIGHTS)
 
 
 def human_normalized(game: str, score: ArrayLike) -> Any:

@@ -51,6 +51,11 @@ static void elementwise(const fa_kernels *k, size_t n) {
     int count = 2 + draw(4);
     uint8_t *woven = buffer(count * n, 1);
     k->interleave(frames, count, woven, n), absorb(woven, count * n);
+    uint8_t *apart = buffer(count * n, 1);
+    k->deinterleave(woven, count, apart, n);
+    for (int p = 0; p < count; p++)
+        if (memcmp(apart + p * n, frames[p], n)) abort();
+    if (k->hash(apart, n) != fa_portable_kernels.hash(frames[0], n)) abort();
     float *floats = blocks[block_count++] = malloc(n * sizeof *floats);
     k->scale(frames[0], floats, n), absorb(floats, n * sizeof *floats);
 }

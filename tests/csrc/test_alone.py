@@ -157,6 +157,11 @@ def test_the_reader_of_screens_stays_in_bounds(build_and_run):
     assert build_and_run("g++", flags, [source]) == "2000 round trips\n"
 
 
+def test_the_replay_memory_survives_collisions_and_a_lack_of_memory(build_and_run):
+    flags, source = ["-O1", "-std=c++17", *MEMORY_CHECKS], TESTS / "csrc" / "frames_stress.cpp"
+    assert build_and_run("g++", flags, [source]) == "0 wrong, some refused\n"
+
+
 def test_no_forged_state_can_do_harm(build_and_run, thorough):
     """A game for each cartridge and controller, and the rules that count with saved numbers."""
     names = "montezuma_revenge pitfall2 klax robotank pong qbert miniature_golf othello ms_pacman"

@@ -6,7 +6,7 @@ import pytest
 import fastale
 
 import references
-from support import assert_same, breakout_demo, random_actions
+from support import assert_same, breakout_demo, random_actions, slow_after
 
 
 @pytest.fixture
@@ -177,3 +177,51 @@ def test_the_total_counts_games_that_a_reset_cut_short(sb3):
     for _ in range(2):
         envs.reset(), envs.step([0])
     assert envs.get_attr("total_steps") == [8]
+
+
+def dqn(sb3, buffer=None, **options):
+    from stable_baselines3 import DQN
+
+    small = {"features_extractor_kwargs": {"features_dim": 16}}
+    envs = sb3.VecEnv("breakout", 2, size=36, max_steps=30)
+    options = {"buffer_size": 90, "learning_starts": 20, "batch_size": 8, "seed": 0} | options
+    options |= {"exploration_initial_eps": 0.3, "exploration_final_eps": 0.3}
+    return DQN("CnnPolicy", envs, replay_buffer_class=buffer, policy_kwargs=small, **options)
+
+
+def weights(model):
+    return [each.numpy() for each in model.policy.state_dict().values()]
+
+
+ONE_ARRAY = {
+    "optimize_memory_usage": True,
+    "replay_buffer_kwargs": {"handle_timeout_termination": False},
+}
+
+
+@pytest.mark.parametrize("options", slow_after(1, [{}, ONE_ARRAY]))
+def test_dqn_learns_the_same_weights_with_either_buffer(sb3, options):
+    untrained = weights(dqn(sb3))
+    ours, theirs = (dqn(sb3, buffer, **options).learn(240) for buffer in (sb3.ReplayBuffer, None))
+    assert_same(weights(ours), weights(theirs))
+    assert not np.array_equal(weights(ours)[0], untrained[0])
+    assert_same(np.asarray(ours.replay_buffer.observations), theirs.replay_buffer.observations)
+
+
+@pytest.mark.slow
+def test_the_buffer_mixes_with_n_step_returns(sb3):
+    from stable_baselines3.common.buffers import NStepReplayBuffer
+
+    class Mixed(sb3.ReplayBuffer, NStepReplayBuffer):
+        pass
+
+    ours = dqn(sb3, Mixed, replay_buffer_kwargs={"n_steps": 3, "gamma": 0.99}).learn(200)
+    assert_same(weights(ours), weights(dqn(sb3, n_steps=3).learn(200)))
+
+
+def test_a_buffer_of_ten_million_starts_small(sb3):
+    envs = sb3.VecEnv("pong", 1)
+    buffer = sb3.ReplayBuffer(10**7, envs.observation_space, envs.action_space)
+    assert buffer.next_observations.nbytes < 5e8 and buffer.obs_shape == (84, 84, 4)
+    with pytest.raises(TypeError, match="Box"):
+        sb3.ReplayBuffer(10, envs.action_space, envs.action_space)

@@ -3,6 +3,9 @@
 Mutations go inside the container and get a fresh checksum, or they would never reach the reader.
 """
 
+import base64
+import contextlib
+import json
 import pickle
 import random
 import resource
@@ -19,6 +22,7 @@ from fastale._envs.demos import importing
 from fastale.exploration.explorer import Explorer
 
 from support import FIXTURES
+from vector import test_resuming
 
 ODD_VALUES = [
     None,
@@ -52,6 +56,9 @@ def mutate_bytes(rng, data):
 
 
 def mutate_value(rng, value):
+    if isinstance(value, list) and value and rng.random() < 0.8:
+        at = rng.randrange(len(value))
+        return [*value[:at], mutate_value(rng, value[at]), *value[at + 1 :]]
     if not (isinstance(value, dict) and value) or rng.random() < 0.05:
         return rng.choice(ODD_VALUES)
     key = rng.choice(list(value))
@@ -62,7 +69,12 @@ def mutate_value(rng, value):
 def container_cases(rng, fixture):
     kind, version = fixture.split("-v")
     container = Format(kind, int(version))
-    with container.unpack((FIXTURES / f"{fixture}.fastale").read_bytes()) as (fields, parts):
+    if kind == "vector state":
+        states = json.loads((FIXTURES / f"vector-states-v{version}.json").read_text())
+        data = base64.b64decode(states["curriculum"]["data"])
+    else:
+        data = (FIXTURES / f"{fixture}.fastale").read_bytes()
+    with container.unpack(data) as (fields, parts):
         pass
     while True:
         name = rng.choice(list(parts))
@@ -108,7 +120,17 @@ def reader(kind, folder):
         (folder / "file").write_bytes(data)
         importing.read(folder / "file")
 
+    envs = test_resuming.with_curriculum()
+
+    def read_vector_state(data):
+        envs.load_state_dict({"version": 1, "data": base64.b64encode(data).decode()})
+        if envs._core.pool.pending:
+            envs.recv()
+        with contextlib.suppress(fastale.ResetNeeded):
+            envs.rollout(np.zeros((3, 2), int), info=True)
+
     return {
+        "vector state": read_vector_state,
         "checkpoint": read_checkpoint,
         "demo": fastale.Demo.from_bytes,
         "archive": read_archive,

@@ -219,7 +219,7 @@ def test_a_forged_state_is_refused(block, field, value, message):
 @pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's resource limits")
 @pytest.mark.parametrize(
-    "reader", ["checkpoint-v1", "demo-v1", "archive-v1", "archive-v2", "pickle"]
+    "reader", ["checkpoint-v1", "demo-v1", "archive-v1", "archive-v2", "vector state-v1", "pickle"]
 )
 def test_fuzzing(reader, thorough):
     cases = 30_000 if thorough else 1500

@@ -2,6 +2,7 @@
 
 import dataclasses
 import weakref
+import zlib
 from typing import Any
 
 import numpy as np
@@ -146,6 +147,19 @@ def blank_member(curriculum: BackwardCurriculum, index: int) -> ReplayResetEnv:
     env = object.__new__(ReplayResetEnv)
     env.demo, env._starting_points = curriculum.demo, curriculum._points[index : index + 1]
     return env
+
+
+def identity_of(curriculum: BackwardCurriculum | None, episode: Episode) -> dict[str, Any]:
+    """The settings of a curriculum and of its envs, on which a saved state must agree."""
+    if curriculum is None or not isinstance(episode, ReplayResetEpisode):
+        return {"curriculum": None}
+    demo = curriculum.demo
+    checksum = zlib.crc32(demo.ram_hashes.tobytes(), zlib.crc32(demo.actions.tobytes()))
+    return {
+        "curriculum": f"a demo of {len(demo)} steps with the checksum {checksum:08x}",
+        **{name: getattr(curriculum, name) for name in ("window", "move_threshold", "nudge")},
+        **{name: float(getattr(episode.options, name)) for name in REPLAY_RESET_OPTIONS},
+    }
 
 
 def record_endings(curriculum: BackwardCurriculum, outcomes: NDArray[Any]) -> None:

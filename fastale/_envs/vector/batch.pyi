@@ -5,11 +5,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastale._base.threads.pool import Chore, ThreadPool
-from fastale._episode.episode import CheckpointBase, Episode, EpisodeState, Field, OutcomeSpec
+from fastale._episode.episode import (
+    CheckpointBase,
+    Episode,
+    EpisodeState,
+    Field,
+    OutcomeSpec,
+    Resumption,
+)
 
 _Mask = NDArray[np.bool_]
 _Ints = NDArray[np.int64]
 _Strengths = NDArray[np.float32] | None
+_Settled = list[tuple[int, Any, bytes]]
 
 RESET: int
 
@@ -23,17 +31,28 @@ class Batch(ThreadPool):
     def release(self) -> None: ...
     def checked_actions(self, envs: _Ints, actions: NDArray[Any]) -> _Ints | None: ...
     def play_all(
-        self, envs: _Ints, actions: _Ints, strengths: _Strengths, out: NDArray[Any] | None
+        self,
+        envs: _Ints,
+        actions: _Ints,
+        strengths: _Strengths,
+        out: NDArray[Any] | None,
+        keeps_finals: bool = False,
+        latest: NDArray[Any] | None = None,
+        cells: NDArray[np.uint8] | None = None,
     ) -> NDArray[Any]: ...
     def send(
         self, envs: _Ints, actions: _Ints, strengths: _Strengths, in_flight: NDArray[np.uint8]
     ) -> None: ...
     def receive(self, count: int, in_flight: NDArray[np.uint8]) -> tuple[_Ints, NDArray[Any]]: ...
+    def settle(self) -> _Settled: ...
+    def resume(
+        self, resumptions: Sequence[Resumption], settled: _Settled, in_flight: NDArray[np.uint8]
+    ) -> None: ...
     def write(self, envs: _Ints, out: NDArray[Any]) -> None: ...
     def outcomes(self, envs: _Ints) -> NDArray[Any]: ...
     def cells(self, envs: _Ints) -> list[bytes]: ...
     def unready(self, envs: _Ints) -> int | None: ...
-    def take_final(self, env: int) -> tuple[NDArray[Any], bytes]: ...
+    def take_finals(self, env: int, count: int) -> list[tuple[Any, Any]]: ...
 
 @final
 class Cloning(Chore):
@@ -71,5 +90,9 @@ def narrow(
 def any_ended(records: NDArray[Any]) -> bool: ...
 def add_objects(info: dict[str, Any], key: str, values: Sequence[Any], mask: _Mask) -> None: ...
 def vector_info(
-    spec: OutcomeSpec, records: NDArray[Any], cells: Sequence[bytes] | None, mask: _Mask | None
+    spec: OutcomeSpec,
+    records: NDArray[Any],
+    cells: Sequence[bytes] | None,
+    mask: _Mask | None,
+    every_key: bool = False,
 ) -> dict[str, Any]: ...

@@ -13,8 +13,8 @@ from libcpp.vector cimport vector
 
 from fastale._base.threads.pool cimport Chore, ThreadPool, is_cancelled
 from fastale._episode.episode cimport (
-    CELL_KEY, ENDS_GAME, OUTCOME, STATISTICS, CheckpointBase, Episode, EpisodeState, Field, Outcome,
-    OutcomeSpec, blank_state, checkpoint_of, state_for,
+    CELL_KEY, ENDS_GAME, OUTCOME, STATISTICS, CheckpointBase, Episode, EpisodeState, Field,
+    Observer, Outcome, OutcomeSpec, blank_state, checkpoint_of, state_for,
 )
 
 cnp.import_array()
@@ -31,6 +31,20 @@ cpdef enum:
 _AUTORESET = {"NextStep": NEXT_STEP, "SameStep": SAME_STEP, "Disabled": DISABLED}
 
 
+cdef int append(Observer observer, vector[uint8_t] *kept) except -1 nogil:
+    kept.resize(kept.size() + observer.nbytes)
+    observer.write(kept.data() + kept.size() - observer.nbytes)
+    return 0
+
+
+cdef bytes as_bytes(vector[uint8_t] &kept):
+    return (<char *>kept.data())[:kept.size()] if kept.size() else b""
+
+
+cdef char *data_of(cnp.ndarray array) noexcept:
+    return <char *>NULL if array is None else array.data
+
+
 @cython.final
 cdef class Batch(ThreadPool):
     """Batch(episodes, num_threads, autoreset_mode)
@@ -43,7 +57,7 @@ cdef class Batch(ThreadPool):
     cdef vector[PyObject *] slots
     cdef Autoreset autoreset
     cdef object record_dtype
-    cdef size_t count, observation_bytes, record_bytes
+    cdef size_t count, observation_bytes, cell_bytes, record_bytes
     cdef readonly size_t pending
     cdef public bint starts_itself  # the first step of an env that was never reset is its reset
 
@@ -54,14 +68,19 @@ cdef class Batch(ThreadPool):
     cdef const float *strengths  # of continuous actions, or NULL
     cdef char *results
     cdef uint8_t *observations
+    # For a rollout's infos, or NULL: the outcomes and the cells after any same-step reset.
+    cdef char *latest
+    cdef uint8_t *cell_pixels
     cdef vector[int] jobs
     cdef vector[int64_t] sent_actions
     cdef vector[float] sent_strengths
     cdef vector[uint64_t] sent_turns
     cdef uint64_t turn
     cdef cnp.ndarray sent_results
-    # What a same-step reset has replaced: the observation, followed by the cell.
+    cdef vector[int] settled  # envs whose sent step is done, and that receive() gives first
+    # What each env's same-step resets have replaced: an observation and then a cell, for each.
     cdef vector[vector[uint8_t]] finals
+    cdef bint keeps_final_observations, keeps_final_cells
 
     def __init__(self, episodes, num_threads, autoreset_mode):
         super().__init__(num_threads)
@@ -71,6 +90,7 @@ cdef class Batch(ThreadPool):
         self.count = len(self.episodes)
         self.autoreset = _AUTORESET[autoreset_mode]
         self.observation_bytes = self.episodes[0].observer.nbytes
+        self.cell_bytes = 0 if self.episodes[0].cell is None else self.episodes[0].cell.nbytes
         self.record_dtype = self.episodes[0].spec.dtype
         self.record_bytes = self.record_dtype.itemsize
         self.jobs.reserve(self.count)
@@ -88,6 +108,7 @@ cdef class Batch(ThreadPool):
 
     cdef int work(self, int job, int rank) except -1 nogil:
         cdef size_t step
+        self.finals[job].clear()
         for step in range(self.steps):
             if step and self.cancelled():
                 break
@@ -114,6 +135,10 @@ cdef class Batch(ThreadPool):
                 episode.reset()
         if self.observations:
             episode.observer.write(self.observations + row * self.observation_bytes)
+        if self.latest:
+            memcpy(self.latest + row * self.record_bytes, episode.outcome(), self.record_bytes)
+        if self.cell_pixels:
+            episode.cell.write(self.cell_pixels + row * self.cell_bytes)
         return 0
 
     cdef bint resets(self, Episode episode, int64_t action) noexcept nogil:
@@ -122,11 +147,15 @@ cdef class Batch(ThreadPool):
         return episode.ended() and self.autoreset == NEXT_STEP
 
     cdef int keep_final(self, Episode episode, vector[uint8_t] *final) except -1 nogil:
-        final.resize(self.observation_bytes + (0 if episode.cell is None else episode.cell.nbytes))
-        episode.observer.write(final.data())
-        if episode.cell is not None:
-            episode.cell.write(final.data() + self.observation_bytes)
+        if self.keeps_final_observations:
+            append(episode.observer, final)
+        if self.keeps_final_cells:
+            append(episode.cell, final)
         return 0
+
+    cdef void keep_finals(self, bint wanted, bint with_observations) noexcept:
+        self.keeps_final_observations = wanted and with_observations
+        self.keeps_final_cells = wanted and self.cell_bytes
 
     cdef int longest_first(self, const int64_t[::1] envs) except -1:
         """Orders `jobs` so that the threads end together: a reset takes several steps' time."""
@@ -153,21 +182,21 @@ cdef class Batch(ThreadPool):
                 return None
         return copy
 
-    def play_all(self, const int64_t[::1] envs, const int64_t[:, ::1] actions, strengths, out):
-        """Plays rows of actions, with a column for each of the envs. `strengths` may be None."""
+    def play_all(
+        self, const int64_t[::1] envs, const int64_t[:, ::1] actions, strengths, out,
+        bint keeps_finals=False, latest=None, cells=None,
+    ):
+        """Plays rows of actions, with a column for each of the envs. Other arrays may be None."""
         cdef cnp.ndarray results = np.zeros((actions.shape[0], envs.shape[0]), self.record_dtype)
         cdef Py_ssize_t i
         for i in range(envs.shape[0]):
             self.columns[envs[i]] = i
         self.steps, self.width = actions.shape[0], envs.shape[0]
         self.actions = &actions[0, 0]
-        self.strengths = NULL
-        if strengths is not None:
-            self.strengths = <float *>(<cnp.ndarray?>strengths).data
-        self.results = results.data
-        self.observations = NULL
-        if out is not None:
-            self.observations = <uint8_t *>(<cnp.ndarray?>out).data
+        self.strengths, self.results = <float *>data_of(strengths), results.data
+        self.observations, self.latest = <uint8_t *>data_of(out), data_of(latest)
+        self.cell_pixels = <uint8_t *>data_of(cells)
+        self.keep_finals(keeps_finals, out is not None)
         if self.steps:
             self.longest_first(envs)
             self.run(self.jobs, self.steps == 1)
@@ -178,9 +207,12 @@ cdef class Batch(ThreadPool):
         uint8_t[::1] in_flight,
     ):
         cdef Py_ssize_t i, env
-        if not self.pending:  # otherwise these are set already, and workers are reading them
+        if self.pending == self.settled.size():  # otherwise workers are reading these
             self.steps = 1
             self.observations = NULL
+            self.latest = NULL
+            self.cell_pixels = NULL
+            self.keep_finals(True, True)
             self.actions, self.strengths = self.sent_actions.data(), self.sent_strengths.data()
             self.results = self.sent_results.data
         for i in range(envs.shape[0]):
@@ -195,25 +227,62 @@ cdef class Batch(ThreadPool):
         for i in range(envs.shape[0]):
             in_flight[envs[i]] = True
 
-    def receive(self, size_t count, uint8_t[::1] in_flight):
-        """The first envs to finish, in the order of their sending, and their results."""
-        cdef cnp.ndarray collected = np.empty(count, np.intc)
-        cdef int *envs = <int *>collected.data
-        cdef cnp.ndarray results = np.empty(count, self.record_dtype)
-        cdef size_t i, size = self.record_bytes
+    cdef int sort_by_turn(self, int *envs, size_t count) except -1:
         cdef vector[pair[uint64_t, int]] by_turn
+        cdef size_t i
         by_turn.resize(count)
-        self.collect(count, envs)
-        self.pending -= count
         for i in range(count):
             by_turn[i].first, by_turn[i].second = self.sent_turns[envs[i]], envs[i]
         sort(by_turn.begin(), by_turn.end())
         for i in range(count):
             envs[i] = by_turn[i].second
+        return 0
+
+    def receive(self, size_t count, uint8_t[::1] in_flight):
+        """The first envs to finish, in the order of their sending, and their results."""
+        cdef cnp.ndarray collected = np.empty(count, np.intc)
+        cdef int *envs = <int *>collected.data
+        cdef cnp.ndarray results = np.empty(count, self.record_dtype)
+        cdef size_t i, size = self.record_bytes, done = min(count, self.settled.size())
+        self.collect(count - done, envs + done)
+        for i in range(done):
+            envs[i] = self.settled[i]
+        self.settled.erase(self.settled.begin(), self.settled.begin() + done)
+        self.pending -= count
+        self.sort_by_turn(envs, count)
+        for i in range(count):
             in_flight[envs[i]] = False
             memcpy(results.data + i * size, self.sent_results.data + envs[i] * size, size)
         self.raise_errors()
         return collected.astype(np.int64), results
+
+    def settle(self):
+        """Waits for all that was sent. Gives (env, result, finals) as receive() will have them."""
+        cdef vector[int] envs = self.settled
+        envs.resize(self.pending)
+        self.collect(self.pending - self.settled.size(), envs.data() + self.settled.size())
+        self.settled.swap(envs)
+        self.sort_by_turn(self.settled.data(), self.pending)
+        self.raise_errors()
+        cdef int env
+        return [
+            (env, self.sent_results[env].copy(), as_bytes(self.finals[env]))
+            for env in self.settled
+        ]
+
+    def resume(self, resumptions, settled, uint8_t[::1] in_flight):
+        """Applies them, and takes what settle() gave. Nothing may be pending."""
+        cdef int env
+        cdef bytes final
+        for resumption in resumptions:  # in compiled code, where Ctrl-C cannot stop it halfway
+            resumption.apply()
+        for env, result, final in settled:
+            self.turn += 1
+            self.sent_turns[env], self.sent_results[env], in_flight[env] = self.turn, result, True
+            self.finals[env].assign(<uint8_t *>final, <uint8_t *>final + len(final))
+            self.settled.push_back(env)
+        self.pending = self.settled.size()
+        self.keep_finals(True, True)
 
     def write(self, const int64_t[::1] envs, cnp.ndarray out not None):
         """Puts the envs' current observations in the rows of `out`."""
@@ -243,12 +312,20 @@ cdef class Batch(ThreadPool):
                 return envs[i]
         return None
 
-    def take_final(self, int env):
-        """The observation and the cell that the env's last same-step reset replaced."""
-        cdef vector[uint8_t] final
-        final.swap(self.finals[env])
-        cdef cnp.ndarray observation = (<Episode>self.slots[env]).observer.empty()
-        if final.size() < self.observation_bytes:
+    def take_finals(self, int env, size_t count):
+        """The observation and the cell, each if kept, from the last call's same-step resets."""
+        cdef vector[uint8_t] kept
+        kept.swap(self.finals[env])
+        cdef size_t i, pixels = self.observation_bytes * self.keeps_final_observations
+        cdef size_t size = pixels + self.cell_bytes
+        if kept.size() != count * size:
             raise RuntimeError(f"env {env} has no final observation")
-        memcpy(observation.data, final.data(), self.observation_bytes)
-        return observation, (<char *>final.data())[self.observation_bytes:final.size()]
+        cdef char *final = <char *>kept.data()
+        finals = []
+        for i in range(count):
+            observation = (<Episode>self.slots[env]).observer.empty() if pixels else None
+            if pixels:
+                memcpy(data_of(observation), final + i * size, pixels)
+            cell = final[i * size + pixels:(i + 1) * size] if self.cell_bytes else None
+            finals.append((observation, cell))
+        return finals

@@ -95,10 +95,14 @@ def add_objects(dict info, key, values, mask):
         objects[row] = value
 
 
-def vector_info(OutcomeSpec spec not None, cnp.ndarray records not None, cells, cnp.ndarray mask):
+def vector_info(
+    OutcomeSpec spec not None, cnp.ndarray records not None, cells, cnp.ndarray mask,
+    bint every_key=False,
+):
     """The info for a row of records. The mask, if any, is a contiguous bool for each.
 
-    `cells` has one for each record that the mask keeps, or is None.
+    `cells` has one for each record that the mask keeps, or is None. A key that no record has is
+    left out, unless `every_key`.
     """
     cdef dict info = {}
     cdef cnp.ndarray shown
@@ -108,7 +112,7 @@ def vector_info(OutcomeSpec spec not None, cnp.ndarray records not None, cells, 
             shown = own_mask(records, mask)
         else:
             shown = column(key.shown_with, records, mask)
-            if memchr(shown.data, 1, records.shape[0]) == NULL:
+            if not every_key and memchr(shown.data, 1, records.shape[0]) == NULL:
                 continue
         if key.labels is None:
             info[key.name], info[key.mask_name] = column(key, records, shown), shown
@@ -117,7 +121,7 @@ def vector_info(OutcomeSpec spec not None, cnp.ndarray records not None, cells, 
             add_objects(info, key.name, labels, shown)
     if spec.with_episode:
         shown = column(ENDS_GAME, records, mask)
-        if memchr(shown.data, 1, records.shape[0]) != NULL:
+        if every_key or memchr(shown.data, 1, records.shape[0]) != NULL:
             info["episode"], info["_episode"] = (statistics := {}), shown
             for name, key in STATISTICS.items():
                 statistics[name], statistics[f"_{name}"] = column(key, records, shown), shown.copy()

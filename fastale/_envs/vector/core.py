@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import functools
 import weakref
+from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import Any, Concatenate, NamedTuple, ParamSpec, TypeVar
 
@@ -18,11 +19,12 @@ from fastale._base.errors import ResetNeeded
 from fastale._base.resources import require_memory
 from fastale._base.threads.pool import Guard
 from fastale._envs.checkpoint import Checkpoint
+from fastale._envs.rollout import Finals, Info, add_finals, flat_info
 from fastale._envs.vector.batch import RESET, Batch, Cloning, Restoring, any_ended, scored
 from fastale._envs.vector.gymnasium_base import AutoresetMode
 from fastale._envs.vector.host_calls import CompiledCalls, Layout, host_call
 from fastale._episode import continuous
-from fastale._episode.episode import Episode, GuardedEpisode
+from fastale._episode.episode import Episode, GuardedEpisode, Resumption
 
 Ids = NDArray[np.int64]
 Records = NDArray[Any]  # of the struct Outcome, or of one that begins with it
@@ -40,7 +42,15 @@ class Played(NamedTuple):
     outcomes: Records
     latest: Records  # they differ from `outcomes` where a same-step reset has followed
     cells: list[bytes] | None
-    finals: dict[int, tuple[NDArray[Any], bytes]]  # by row: observation and cell before that reset
+    finals: Finals
+
+
+class Calls(NamedTuple):
+    """What send() and recv() remember from one call to the next."""
+
+    in_flight: list[tuple[int, Any, bytes]]  # as Batch.settle() gives them
+    last_ids: Ids
+    sent_to_none: bool
 
 
 def _exclusive(
@@ -146,14 +156,19 @@ class VectorCore:
         if self._on_endings and any_ended(outcomes):
             self._on_endings(outcomes)
 
+    def _finals(self, ids: Ids, outcomes: Records) -> Finals:
+        """For rows of outcomes with a column for each of `ids`. The keys count through them all."""
+        _, terminated, truncated = scored(outcomes)
+        rows = np.flatnonzero(terminated | truncated)
+        envs = ids[rows % len(ids)].tolist()
+        each = {env: iter(self.pool.take_finals(env, n)) for env, n in Counter(envs).items()}
+        return {row: next(each[env]) for row, env in zip(rows.tolist(), envs, strict=True)}
+
     def _played(self, ids: Ids, observations: Any, outcomes: Records) -> Played:
         self._report_endings(outcomes)
         latest, finals = outcomes, {}
         if self.same_step and any_ended(outcomes):
-            _, terminated, truncated = scored(outcomes)
-            rows = np.flatnonzero(terminated | truncated).tolist()
-            finals = {row: self.pool.take_final(ids[row]) for row in rows}
-            latest = self.pool.outcomes(ids)
+            latest, finals = self.pool.outcomes(ids), self._finals(ids, outcomes)
         return Played(ids, observations, outcomes, latest, self._cells(ids), finals)
 
     def _cells(self, ids: Ids) -> list[bytes] | None:
@@ -173,17 +188,34 @@ class VectorCore:
         self._require_idle(self.all_ids)
         observations, array = self._output(out, len(ids))
         self._last_ids = ids
-        outcomes = self.pool.play_all(ids, checked[None], strengths, array)
+        outcomes = self.pool.play_all(ids, checked[None], strengths, array, True)
         return self._played(ids, observations, outcomes[0])
 
     @_exclusive
-    def rollout(self, actions: ArrayLike, observations: bool, out: Any) -> tuple[Any, Records]:
-        checked, strengths = self._actions(actions, self.all_ids, axes=2)
+    def rollout(
+        self, actions: ArrayLike, observations: bool, out: Any, with_info: bool
+    ) -> tuple[Any, Records, Info | None]:
+        """The info has one flat row for all the steps."""
+        ids, cell = self.all_ids, self.episodes[0].cell
+        checked, strengths = self._actions(actions, ids, axes=2)
+        each_step = self.spec.dtype.itemsize
+        if with_info:  # two records and their columns; a cell in an array and as bytes
+            each_step = 4 * each_step + (2 * cell.nbytes if cell else 0)
+        require_memory(checked.size * each_step, f"the results of {len(checked):,} steps")
         frames, array = self.optional_output(observations, out, *checked.shape)
-        self._last_ids = self.all_ids
-        outcomes = self.pool.play_all(self.all_ids, checked, strengths, array)
+        latest = np.empty(checked.shape, self.spec.dtype) if with_info else None
+        cells = np.empty((*checked.shape, *cell.shape), np.uint8) if with_info and cell else None
+        self._last_ids = ids
+        outcomes = self.pool.play_all(ids, checked, strengths, array, with_info, latest, cells)
         self._report_endings(outcomes)
-        return frames, outcomes
+        if latest is None:
+            return frames, outcomes, None
+        info = flat_info(self.spec, latest if self.same_step else outcomes, cells)
+        if self.same_step:
+            add_finals(info, self.spec, outcomes.ravel(), self._finals(ids, outcomes), True)
+            if array is None:
+                del info["final_obs"], info["_final_obs"]
+        return frames, outcomes, info
 
     def _send(self, ids: Ids, actions: Ids, strengths: Strengths = None) -> None:
         self.pool.send(ids, actions, strengths, self.in_flight)
@@ -205,10 +237,14 @@ class VectorCore:
         self.pool.write(ids, array)
         return self._played(ids, observations, outcomes)
 
+    def _drop_results(self) -> None:
+        if self.pool.pending:
+            self.pool.receive(self.pool.pending, self.in_flight)
+
     def _prepare_resets(self, ids: Ids, prepare: Prepare, must_be_idle: Ids) -> Ids:
         """Gives the actions. A reset of all the envs drops the results that are still to come."""
-        if len(ids) == len(self.all_ids) and self.pool.pending:
-            self.pool.receive(self.pool.pending, self.in_flight)
+        if len(ids) == len(self.all_ids):
+            self._drop_results()
         self._require_idle(must_be_idle)
         prepare({env: self.episodes[env] for env in ids.tolist()})
         return np.full_like(ids, RESET)
@@ -257,6 +293,32 @@ class VectorCore:
         """Calls the function with those envs' episodes, and keeps all other callers out."""
         self._require_idle(chosen := self.ids(ids))
         return function([self.episodes[env] for env in chosen.tolist()])
+
+    @_exclusive
+    def while_settled(self, function: Callable[[list[Episode], Calls], R]) -> R:
+        """As while_idle() for all the envs. Steps in flight finish, and stay for recv()."""
+        return function(
+            self.episodes, Calls(self.pool.settle(), self._last_ids, self._sent_to_none)
+        )
+
+    @_exclusive
+    def resume(
+        self,
+        prepare: Callable[
+            [list[Episode]], tuple[list[Resumption], Calls, list[Callable[[], None]]]
+        ],
+    ) -> NDArray[Any]:
+        """Applies what `prepare` gives, unless it raises. Gives all the envs' observations."""
+        self.pool.settle()
+        resumptions, calls, others = prepare(self.episodes)
+        _, observations = self._output(None, len(self.all_ids))
+        self._drop_results()
+        self.pool.resume(resumptions, calls.in_flight, self.in_flight)
+        self._last_ids, self._sent_to_none = calls.last_ids, calls.sent_to_none
+        for apply in others:
+            apply()
+        self.pool.write(self.all_ids, observations)
+        return observations
 
     def render(self, env_ids: ArrayLike | None = None) -> list[NDArray[np.uint8]]:
         return self.while_idle(env_ids, lambda each: [GuardedEpisode(e).render() for e in each])

@@ -21,15 +21,24 @@ from fastale._emulator.engines import why_on_ale
 from fastale._envs import env as single
 from fastale._envs.checkpoint import Checkpoint
 from fastale._envs.curriculum.backward import BackwardCurriculum
-from fastale._envs.curriculum.env import record_endings
-from fastale._envs.env import Info, Observation, Rollout
+from fastale._envs.curriculum.env import identity_of, record_endings
+from fastale._envs.env import Observation
+from fastale._envs.rollout import Info, Rollout, add_finals, rollout_of, wants_info
 from fastale._envs.vector import arguments, xla
 from fastale._envs.vector.arguments import Seeds
-from fastale._envs.vector.batch import add_objects, scored, vector_info
+from fastale._envs.vector.batch import scored, vector_info
 from fastale._envs.vector.core import Ids, Played, Prepare, VectorCore
 from fastale._envs.vector.gymnasium_base import AutoresetMode, GymnasiumVectorEnv
 from fastale._envs.vector.members import Members, check_settable
 from fastale._envs.vector.planning import Expander, Expansion
+from fastale._envs.vector.resuming import (
+    Extra,
+    Resumable,
+    Resumes,
+    arguments_in,
+    generator_of,
+    space_generators,
+)
 from fastale._episode import games
 from fastale._episode.episode import Episode, GuardedEpisode
 from fastale._options.config import MAX_COUNT, MAX_ENVS, Config, noops_in
@@ -39,7 +48,7 @@ Mask = NDArray[np.bool_]
 Step = tuple[Observation, NDArray[np.float64], Mask, Mask, Info]
 
 
-class VectorEnv(GymnasiumVectorEnv):
+class VectorEnv(Resumes, GymnasiumVectorEnv):
     """`num_envs` copies of a game, or of a list of games in turn, with Env's presets and options.
 
     With a `curriculum`, each env is a ReplayResetEnv on its demo and takes those options too.
@@ -61,6 +70,7 @@ class VectorEnv(GymnasiumVectorEnv):
         render_mode: str | None = None,
         **options: Any,
     ) -> None:
+        given = arguments_in(locals())
         self.closed = True  # until there is something to close
         make, per_round = arguments.episode_maker(game, curriculum, preset, options)
         count = checks.integer("num_envs", per_round if num_envs is None else num_envs, 1, MAX_ENVS)
@@ -113,6 +123,33 @@ class VectorEnv(GymnasiumVectorEnv):
         if self.config.continuous:
             self.action_space = batch_space(self.single_action_space, count)
         self.closed = False
+        self._identity = {
+            "interface": "VectorEnv",
+            "num_envs": count,
+            "batch_size": self.batch_size,
+            "autoreset_mode": self.autoreset_mode.value,
+            "max_episode_steps": limit or None,
+            **identity_of(curriculum, episodes[0]),
+        }
+        self._made_by(VectorEnv, given)
+
+    def _resumable(self) -> Resumable:
+        def prepare_seed(seed: int | None) -> Callable[[], None]:
+            return functools.partial(setattr, self, "_np_random_seed", seed)
+
+        extras = {
+            "np_random": generator_of(self),
+            "np_random_seed": Extra(lambda: getattr(self, "_np_random_seed", None), prepare_seed),
+            **space_generators(self),
+        }
+        if (curriculum := self.curriculum) is not None:
+
+            def prepare_curriculum(state: Any) -> Callable[[], None]:
+                BackwardCurriculum(curriculum.demo).load_state_dict(state)  # a trial
+                return functools.partial(curriculum.load_state_dict, state)
+
+            extras["curriculum"] = Extra(curriculum.state_dict, prepare_curriculum)
+        return Resumable(self._core, self._identity, extras)
 
     @cached_property
     def observation_space(self) -> gymnasium.Space[Any]:
@@ -123,11 +160,7 @@ class VectorEnv(GymnasiumVectorEnv):
         rewards, terminated, truncated = scored(played.outcomes)
         info = vector_info(self._core.spec, played.latest, played.cells, None)
         if played.finals:
-            ended = terminated | truncated
-            frames, cells = zip(*played.finals.values(), strict=True)
-            add_objects(info, "final_obs", frames, ended)
-            final = vector_info(self._core.spec, played.outcomes, played.cells and cells, ended)
-            info["final_info"], info["_final_info"] = final, ended
+            add_finals(info, self._core.spec, played.outcomes, played.finals)
         return played.observations, rewards, terminated, truncated, info
 
     def _arrived(self, played: Played, mask: Mask) -> tuple[Observation, Info]:
@@ -212,15 +245,19 @@ class VectorEnv(GymnasiumVectorEnv):
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def __reduce__(self) -> Any:
-        raise TypeError("a VectorEnv cannot be pickled; keep what clone_state() gives instead")
-
     # Beyond it
 
-    def rollout(self, actions: ArrayLike, observations: bool = True, *, out: Any = None) -> Rollout:
-        """Plays a (steps, envs) array as that many `step` calls would, but gives no infos."""
-        frames, outcomes = self._core.rollout(actions, observations, out)
-        return Rollout(frames, *scored(outcomes))
+    def rollout(
+        self,
+        actions: ArrayLike,
+        observations: bool = True,
+        *,
+        info: bool | None = None,
+        out: Any = None,
+    ) -> Rollout:
+        """Plays a (steps, envs) array as that many `step` calls would. `info` keeps their infos."""
+        with_info = wants_info(info, self.config)
+        return rollout_of(*self._core.rollout(actions, observations, out, with_info))
 
     def async_reset(self, *, seed: Seeds = None, options: dict[str, Any] | None = None) -> None:
         """Starts a reset, whose results come from `recv`."""
@@ -300,3 +337,8 @@ class VectorEnv(GymnasiumVectorEnv):
 def core_of(envs: VectorEnv) -> VectorCore:
     """What our adapters for other libraries may use of a VectorEnv, beyond its public methods."""
     return envs._core
+
+
+def resumable_of(envs: VectorEnv) -> Resumable:
+    """For an adapter to add its own state to."""
+    return envs._resumable()

@@ -333,7 +333,43 @@ KERNEL void gray_planes(const uint8_t *planes, const double *weights, uint8_t *d
 }
 
 KERNEL void interleave(const uint8_t *const *planes, int count, uint8_t *dst, size_t n) {
-    loop_interleave(planes, count, dst, n);
+    if (count != 4 || n < 32) {
+        loop_interleave(planes, count, dst, n);
+        return;
+    }
+    /* Unpacking stays within each half of a vector, so the inputs are put in an order that suits it. */
+    const __m256i order = _mm256_setr_epi32(0, 2, 4, 6, 1, 3, 5, 7);
+    const uint8_t *sources[4] = {planes[0], planes[1], planes[2], planes[3]};
+    for (size_t next = 0; next < n; next += 32) {
+        size_t at = next + 32 > n ? n - 32 : next;
+        __m256i in[4], *out = (__m256i *)(dst + 4 * at);
+        for (int p = 0; p < 4; p++)
+            in[p] = _mm256_permutevar8x32_epi32(_mm256_loadu_si256((const __m256i *)(sources[p] + at)), order);
+        __m256i early[2] = {_mm256_unpacklo_epi8(in[0], in[1]), _mm256_unpacklo_epi8(in[2], in[3])};
+        __m256i late[2] = {_mm256_unpackhi_epi8(in[0], in[1]), _mm256_unpackhi_epi8(in[2], in[3])};
+        _mm256_storeu_si256(out, _mm256_unpacklo_epi16(early[0], early[1]));
+        _mm256_storeu_si256(out + 1, _mm256_unpackhi_epi16(early[0], early[1]));
+        _mm256_storeu_si256(out + 2, _mm256_unpacklo_epi16(late[0], late[1]));
+        _mm256_storeu_si256(out + 3, _mm256_unpackhi_epi16(late[0], late[1]));
+    }
+}
+
+KERNEL void deinterleave(const uint8_t *src, int count, uint8_t *dst, size_t n) {
+    loop_deinterleave(src, count, dst, n);
+}
+
+KERNEL uint32_t hash(const uint8_t *src, size_t n) {
+    static const uint64_t first_keys[4] = {2 * GOLDEN, 3 * GOLDEN, 4 * GOLDEN, 5 * GOLDEN};
+    __m256i keys = _mm256_loadu_si256((const __m256i *)first_keys), sums = _mm256_setzero_si256();
+    size_t done = 0;
+    for (; done + 32 <= n; done += 32) {
+        __m256i words = _mm256_xor_si256(_mm256_loadu_si256((const __m256i *)(src + done)), keys);
+        sums = _mm256_add_epi64(sums, _mm256_mul_epu32(words, _mm256_srli_epi64(words, 32)));
+        keys = _mm256_add_epi64(keys, _mm256_set1_epi64x((long long)(4 * GOLDEN)));
+    }
+    uint64_t each[4];
+    _mm256_storeu_si256((__m256i *)each, sums);
+    return finish_hash(src, n, done, each[0] + each[1] + each[2] + each[3]);
 }
 
 KERNEL void scale(const uint8_t *src, float *dst, size_t n) { loop_scale(src, dst, n); }
@@ -347,6 +383,8 @@ const fa_kernels fa_avx2_kernels = {
     .gray = gray,
     .gray_planes = gray_planes,
     .interleave = interleave,
+    .deinterleave = deinterleave,
+    .hash = hash,
     .scale = scale,
     .update_rows = update_rows,
     .equal = equal,

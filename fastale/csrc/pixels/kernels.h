@@ -72,6 +72,10 @@ typedef struct {
     /* `planes` holds n reds, n greens and n blues. NULL weights mean OpenCV's formula. */
     void (*gray_planes)(const uint8_t *planes, const double *weights, uint8_t *dst, size_t n);
     void (*interleave)(const uint8_t *const *planes, int count, uint8_t *dst, size_t n);
+    /* Its inverse. The planes follow each other in `dst`. */
+    void (*deinterleave)(const uint8_t *src, int count, uint8_t *dst, size_t n);
+    /* For hash tables in memory. It is quick, and no defence against crafted input. */
+    uint32_t (*hash)(const uint8_t *src, size_t n);
     void (*scale)(const uint8_t *src, float *dst, size_t n);
     /* Copies the rows of `screen` that differ into `kept`, and sets their `changed` flags. If
        given, `suspects` flags the only rows that can differ, and `displaced` gets the old rows. */

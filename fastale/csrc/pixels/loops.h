@@ -82,6 +82,36 @@ FA_INLINE void loop_interleave(const uint8_t *const *planes, int count, uint8_t 
     else interleave_planes(planes, count, dst, n);
 }
 
+FA_INLINE void loop_deinterleave(const uint8_t *src, int count, uint8_t *dst, size_t n) {
+    if (count == 4) {
+        uint8_t *__restrict a = dst, *__restrict b = dst + n, *__restrict c = dst + 2 * n, *__restrict d = dst + 3 * n;
+        for (size_t i = 0; i < n; i++) a[i] = src[4 * i], b[i] = src[4 * i + 1], c[i] = src[4 * i + 2], d[i] = src[4 * i + 3];
+        return;
+    }
+    for (int p = 0; p < count; p++)
+        for (size_t i = 0; i < n; i++) dst[p * n + i] = src[i * count + p];
+}
+
+/* A key that depends on the word's place makes the sum depend on the words' order. */
+FA_INLINE uint64_t hash_term(const uint8_t *at, size_t bytes, uint64_t key) {
+    uint64_t word = 0;
+    memcpy(&word, at, bytes);
+    word ^= key;
+    return (word & 0xFFFFFFFF) * (word >> 32);
+}
+
+#define GOLDEN 0x9E3779B97F4A7C15 /* 2^64 over the golden ratio */
+
+/* Goes on from `done` bytes, a multiple of 8, whose terms add up to `sum`. */
+FA_INLINE uint32_t finish_hash(const uint8_t *src, size_t n, size_t done, uint64_t sum) {
+    sum += n < 8 ? hash_term(src, n, GOLDEN) : hash_term(src + n - 8, 8, GOLDEN);
+    for (uint64_t key = GOLDEN * (done / 8 + 2); done + 8 <= n; done += 8, key += GOLDEN)
+        sum += hash_term(src + done, 8, key);
+    return (uint32_t)((sum ^ sum >> 32) * GOLDEN >> 32);
+}
+
+FA_INLINE uint32_t loop_hash(const uint8_t *src, size_t n) { return finish_hash(src, n, 0, 0); }
+
 FA_INLINE void loop_scale(const uint8_t *src, float *__restrict dst, size_t n) {
     for (size_t i = 0; i < n; i++) dst[i] = (float)src[i] / 255.0f;
 }

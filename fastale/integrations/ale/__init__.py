@@ -10,9 +10,10 @@ from numpy.typing import ArrayLike, NDArray
 
 from fastale._base import checks
 from fastale._envs.vector import arguments
-from fastale._envs.vector.env import VectorEnv, core_of
+from fastale._envs.vector.env import VectorEnv, core_of, resumable_of
 from fastale._envs.vector.gymnasium_base import AutoresetMode, GymnasiumVectorEnv
 from fastale._envs.vector.host_calls import checked_actions, integers, jax_module, new_handle
+from fastale._envs.vector.resuming import Resumable, Resumes, arguments_in, space_generators
 from fastale._episode import continuous as polar
 from fastale._options.config import MAX_COUNT, MAX_FRAMES_AT_ONCE, MAX_SIZE, MAX_STACK
 from fastale._options.presets import PRESETS
@@ -21,7 +22,7 @@ from fastale.integrations.ale._interface import VectorInterface, after_reset, af
 __all__ = ["AtariVectorEnv"]
 
 
-class AtariVectorEnv(GymnasiumVectorEnv):
+class AtariVectorEnv(Resumes, GymnasiumVectorEnv):
     """ale_py's class, with its keywords and its results, seed for seed.
 
     `preset` is the fastale.Config that the keywords amount to.
@@ -53,6 +54,7 @@ class AtariVectorEnv(GymnasiumVectorEnv):
         reward_clipping: bool = True,
         use_fire_reset: bool = True,
     ) -> None:
+        given = arguments_in(locals())
         self.closed = True  # until there is something to close
         integer, flag, most_frames = checks.integer, checks.flag, MAX_FRAMES_AT_ONCE
         mode = getattr(autoreset_mode, "value", autoreset_mode)
@@ -99,6 +101,16 @@ class AtariVectorEnv(GymnasiumVectorEnv):
         self.action_space = batch_space(self.single_action_space, self.batch_size)
         self.observation_space = batch_space(self.single_observation_space, self.batch_size)
         self.closed = False
+        self._of_envs = resumable_of(envs).under(
+            "AtariVectorEnv",
+            {"lives": self.ale.lives_seen()},
+            continuous=self.continuous,
+            life_loss_info=flags_lives,
+        )
+        self._made_by(AtariVectorEnv, given)
+
+    def _resumable(self) -> Resumable:
+        return self._of_envs._replace(extras=self._of_envs.extras | space_generators(self))
 
     def _moves(self, actions: ArrayLike) -> tuple[Any, Any]:
         """The actions' indices, and the paddle's strengths."""

@@ -10,6 +10,7 @@ from fastale._base.errors import ResetNeeded
 from fastale._envs.vector.core import VectorCore
 from fastale._envs.vector.host_calls import Arrays
 from fastale._envs.vector.narrow import FINAL, NarrowResults
+from fastale._envs.vector.resuming import Apply, Extra
 from fastale._episode.continuous import Decoded
 from fastale._episode.episode import Episode, Field
 
@@ -37,6 +38,13 @@ class VectorInterface:
         self.core, self.results = core, NarrowResults(core, fields, {"reward": np.int32})
         self._count = len(core.all_ids)
         self._flags_lives, self._lives = flags_lives, np.zeros(self._count, np.int32)
+
+    def lives_seen(self) -> Extra:
+        def prepare(saved: Any) -> Apply:
+            lives = np.array(saved, np.int32).reshape(self._count)
+            return lambda: np.copyto(self._lives, lives)
+
+        return Extra(self._lives.tolist, prepare)
 
     # Each of these two fills the arrays, or new ones if that is None.
 

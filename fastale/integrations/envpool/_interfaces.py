@@ -43,6 +43,7 @@ class GymnasiumEnvPool(EnvPool, GymnasiumVectorEnv, gymnasium.Env[Any, Any]):  #
             "render_modes": ["rgb_array", "human"],
             "autoreset_mode": AutoresetMode.NEXT_STEP,
         }
+        self._made_by(GymnasiumEnvPool, {"spec": spec})
 
     def _present(self, state: dict[str, Any], reset: bool) -> Any:
         old = not self.spec.config.gym_reset_return_info
@@ -74,6 +75,7 @@ class DMEnvPool(EnvPool):
         self._dm_env = import_extra("dm_env", "dm")
         self._dm_env.Environment.register(DMEnvPool)
         super().__init__(spec)
+        self._made_by(DMEnvPool, {"spec": spec})
 
     def _present(self, state: dict[str, Any], reset: bool) -> Any:
         info, done = info_of(state), state["terminated"] | state["truncated"]

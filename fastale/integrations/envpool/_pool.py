@@ -2,7 +2,7 @@
 
 import abc
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
@@ -10,9 +10,10 @@ from numpy.typing import ArrayLike
 
 from fastale import ops
 from fastale._core import SCREEN_WIDTH
-from fastale._envs.vector.env import VectorEnv, core_of
+from fastale._envs.vector.env import VectorEnv, core_of, resumable_of
 from fastale._envs.vector.host_calls import Arrays, integers, new_handle
 from fastale._envs.vector.narrow import NarrowResults
+from fastale._envs.vector.resuming import Resumable, Resumes, space_generators
 from fastale._envs.window import Window
 from fastale._episode.episode import Episode, Field
 from fastale.integrations.envpool._spec import EnvSpec
@@ -44,7 +45,7 @@ def _split(action: Any, env_id: Any) -> tuple[Any, Any]:
     return action["action"], action.get("env_id") if env_id is None else env_id
 
 
-class EnvPool(abc.ABC):
+class EnvPool(Resumes, abc.ABC):
     """An env that has ended, or was never reset, is reset by its next step."""
 
     def __init__(
@@ -76,6 +77,15 @@ class EnvPool(abc.ABC):
         self._window = (
             Window(c.task, envs.metadata["render_fps"]) if c.render_mode == "human" else None
         )
+
+    def _resumable(self) -> Resumable:
+        ends_returns = self.spec.config.zero_discount_on_life_loss
+        return resumable_of(self._envs).under(
+            "EnvPool", space_generators(self.spec), zero_discount_on_life_loss=ends_returns
+        )
+
+    def load_state_dict(self, state: Mapping[str, Any]) -> Any:
+        return self._observations({"obs": super().load_state_dict(state)})
 
     @abc.abstractmethod
     def _present(self, state: dict[str, Any], reset: bool) -> Any:

@@ -162,6 +162,10 @@ class EnvSpec:
         self.gymnasium_observation_space = self.observation_space
         self.gymnasium_action_space = self.action_space
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """The ROM may be elsewhere on this machine."""
+        vars(self).update(state, rom_file=_rom_file(state["config"]))
+
     def observation_spec(self) -> State:
         specs = import_extra("dm_env.specs", "dm")
         env_id, lives = (specs.BoundedArray((), np.int32, *_INT32, n) for n in ("env_id", "lives"))

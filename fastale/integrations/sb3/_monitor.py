@@ -37,6 +37,21 @@ class Games:
         self._episode, self._began, self._write_row = episode, began, write_row
         self._abandoned_frames = 0  # of games that a reset cut short
 
+    def saved(self) -> dict[str, Any]:
+        lists = {"returns": self.returns, "lengths": self.lengths, "times": self.times}
+        return lists | {"abandoned_frames": self._abandoned_frames}
+
+    def loader(self, saved: dict[str, Any]) -> Callable[[], None]:
+        """Checks what saved() gave, and gives the function that takes it on."""
+        returns, times = (list(map(float, saved[name])) for name in ("returns", "times"))
+        lengths, abandoned = list(map(int, saved["lengths"])), int(saved["abandoned_frames"])
+
+        def load() -> None:  # in place, since Monitored has the same lists
+            self.returns[:], self.lengths[:], self.times[:] = returns, lengths, times
+            self._abandoned_frames = abandoned
+
+        return load
+
     def note(self, info: dict[str, Any]) -> None:
         if statistics := info.get("episode"):
             statistics["t"] = round(time.time() - self._began, 6)

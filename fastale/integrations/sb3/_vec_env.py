@@ -12,14 +12,23 @@ from fastale._base import checks
 from fastale._base.errors import import_extra
 from fastale._base.storage import files
 from fastale._base.threads.fork_safe import cached_property
-from fastale._envs.vector.env import VectorEnv, core_of
+from fastale._envs.vector.env import VectorEnv, core_of, resumable_of
 from fastale._envs.vector.members import check_settable
+from fastale._envs.vector.resuming import (
+    Apply,
+    Extra,
+    Resumable,
+    Resumes,
+    arguments_in,
+    space_generators,
+)
 from fastale._episode import games
 from fastale._options.config import Config
-from fastale.integrations._monitor import Games, Monitored, new_log_file
+from fastale.integrations.sb3._monitor import Games, Monitored, new_log_file
 
 _Base: Any = import_extra("stable_baselines3.common.vec_env", "sb3").VecEnv
 _monitor = import_extra("stable_baselines3.common.monitor", "sb3")
+_BETWEEN_CALLS = ("reset_infos", "_seeds", "_options")  # lists that the base class keeps
 
 
 def _rows(info: dict[str, Any], count: int) -> list[dict[str, Any]]:
@@ -40,7 +49,7 @@ def _rows(info: dict[str, Any], count: int) -> list[dict[str, Any]]:
     return rows
 
 
-class VecEnv(_Base):  # type: ignore[misc]
+class VecEnv(Resumes, _Base):  # type: ignore[misc]
     """Stands in for `VecFrameStack(make_atari_env(game, num_envs, seed), 4)`.
 
     It takes VectorEnv's options. The preset is "sb3", or with a curriculum ReplayResetEnv's. As
@@ -59,6 +68,7 @@ class VecEnv(_Base):  # type: ignore[misc]
         render_mode: str | None = "rgb_array",
         **options: Any,
     ) -> None:
+        given = arguments_in(locals())
         if options.get("batch_size") or "autoreset_mode" in options:
             raise TypeError("Stable-Baselines3 fixes batch_size and autoreset_mode")
         seed = checks.seed_or_none(seed)
@@ -81,6 +91,32 @@ class VecEnv(_Base):  # type: ignore[misc]
         self._games = [Games(episode, began, write_row) for episode in core.episodes]
         self.seed(seed)
         self.action_space.seed(seed)
+        self._made_by(VecEnv, given)
+
+    def _resumable(self) -> Resumable:
+        def save() -> dict[str, Any]:
+            return {
+                "actions": None if self._actions is None else np.asarray(self._actions),
+                "games": [played.saved() for played in self._games],
+                **{name: getattr(self, name) for name in _BETWEEN_CALLS},
+            }
+
+        def prepare(saved: dict[str, Any]) -> Apply:
+            values = {name: list(saved[name]) for name in _BETWEEN_CALLS}
+            if {len(each) for each in (*values.values(), saved["games"])} != {self.num_envs}:
+                raise ValueError("it does not have one value for each env")
+            loads = list(map(Games.loader, self._games, saved["games"]))
+            actions = saved["actions"]
+
+            def apply() -> None:
+                self.__dict__.update(values, _actions=actions)
+                for load in loads:
+                    load()
+
+            return apply
+
+        extras = {"sb3": Extra(save, prepare), **space_generators(self)}
+        return resumable_of(self.vector_env).under("sb3.VecEnv", extras)
 
     def reset(self) -> NDArray[Any]:
         if any(options != self._options[0] for options in self._options):
