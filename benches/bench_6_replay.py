@@ -1,4 +1,4 @@
-"""ObservationArray against a plain array, and the replay buffer on it against Stable-Baselines3's."""
+"""ObservationArray against a plain array, and our replay buffer against Stable-Baselines3's."""
 
 import statistics
 import time
@@ -111,11 +111,13 @@ MEMORY = """
 import numpy as np, fastale
 from support import resident_kb
 game, rows, laps = sys.argv[1], int(sys.argv[2]), int(sys.argv[3])
-envs, rng = fastale.VectorEnv(sys.argv[1].replace("noise", "pong"), 64, "cleanrl"), np.random.default_rng(0)
+envs = fastale.VectorEnv(game.replace("noise", "pong"), 64, "cleanrl")
+rng = np.random.default_rng(0)
 now, _ = envs.reset(seed=0)
 for _ in range(20):
     envs.step(envs.action_space.sample())
-before, store = resident_kb(), fastale.ObservationArray((2, rows, 64), envs.single_observation_space)
+before = resident_kb()
+store = fastale.ObservationArray((2, rows, 64), envs.single_observation_space)
 for lap in range(laps):
     for row in range(rows):
         if game == "noise":
