@@ -1,6 +1,6 @@
 """DQN on fastale.VectorEnv, in one file. It needs PyTorch, and Pillow for the video.
 
-    python examples/dqn.py --game breakout --total-steps 1000000
+    python examples/dqn.py --game breakout --total-steps 600000
 
 Stop it with Ctrl-C or SIGTERM, and run it again: it goes on exactly as if it had never stopped.
 The network is the small one of Mnih et al. (2013), with three-step returns and double Q-learning.
@@ -21,7 +21,7 @@ import fastale
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("--game", default="breakout")
-parser.add_argument("--total-steps", type=int, default=1_000_000)
+parser.add_argument("--total-steps", type=int, default=600_000)
 parser.add_argument("--random-steps", type=int, default=20_000, help="before learning starts")
 parser.add_argument("--capacity", type=int, default=1_000_000, help="of the replay memory")
 parser.add_argument("--episodes", type=int, default=30, help="games in the final evaluation")
@@ -113,8 +113,11 @@ for number in (signal.SIGINT, signal.SIGTERM):
     signal.signal(number, lambda *_: stops.append(True))
 
 replay = Replay(args.capacity // ENVS, envs.single_observation_space)
+settings = {name: getattr(args, name) for name in ("game", "capacity", "seed")}
 if state_file.exists():
     saved = torch.load(state_file, weights_only=False)  # the replay memory is a pickle
+    if saved["settings"] != settings:
+        raise SystemExit(f"{state_file} is of a run with {saved['settings']}; choose another --out")
     loaded = {name: each.load_state_dict(saved[name]) for name, each in with_state.items()}
     observations, rng, scores = loaded["envs"], saved["rng"], saved["scores"]
     vars(replay).update(saved["replay"])
@@ -148,7 +151,7 @@ while (steps := replay.added * ENVS) < args.total_steps and not stops:
         )
 
 state = {name: each.state_dict() for name, each in with_state.items()}
-state |= {"replay": vars(replay), "rng": rng, "scores": scores}
+state |= {"replay": vars(replay), "rng": rng, "scores": scores, "settings": settings}
 torch.save(state, args.out / "state.partial", pickle_protocol=5)
 os.replace(args.out / "state.partial", state_file)
 envs.close()

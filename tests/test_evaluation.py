@@ -196,7 +196,12 @@ def test_who_is_given_first():
         def forward(self, observations, games, first=None):
             return seen.append(first.tolist()) or [0]
 
+    class OwnCall(Module):
+        def __call__(self, observations, games):
+            return [0]
+
     for policy in (
+        OwnCall(),
         lambda _, __, first, /: seen.append(first.tolist()) or [0],
         lambda _, __, other=0, *, first: seen.append(first.tolist()) or [0],
         Module(),
@@ -345,6 +350,7 @@ def test_a_result_of_version_1(tmp_path, encoding):
         ({"format": None}, "not a fastale evaluation"),
         ({"games": {}}, "at least one title"),
         ({"games": {"pong": {}}}, "lacks 'scores'"),
+        ({"games": {"pong": {"scores": [np.nan]}}}, "list of numbers"),
         ({"games": {"pong": {"scores": ["1"]}}}, "list of numbers"),
         ({"games": {"pong": {"scores": [1], "lengths": [1, 2]}}}, "a length for each"),
     ],

@@ -23,7 +23,7 @@ class _Steps(NamedTuple):
 
 
 class Rollout(_Steps):
-    """One entry for each step that was played. `info` is an attribute, and is not unpacked."""
+    """One entry for each step that was played. `info` is an attribute beside the tuple's four."""
 
     info: Info | None = None
 

@@ -117,7 +117,7 @@ cdef class GuardedEpisode:
         finally:
             self.guard.leave()
 
-    def rollout(self, actions, bint observations, bint with_cells):
+    def rollout(self, actions, bint observations, bint with_cells=False):
         """Gives the steps' observations, outcome records and cells. Those not wanted are None."""
         cdef Episode episode = self.episode
         cdef const float[::1] strengths = None

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import operator
 from collections.abc import Sequence
 from copy import deepcopy
 from typing import Any, NamedTuple, SupportsIndex
@@ -167,11 +168,12 @@ class ObservationArray:
 
     def _in_memory_order(self, array: NDArray[Any]) -> tuple[NDArray[Any], bool]:
         """The values as contiguous memory, and whether their frames are interleaved there."""
-        layout = self._layout
-        if not (array.flags.c_contiguous or layout.interleaved) and array.itemsize == 1:
+        axes, layout = len(self._each), self._layout
+        frames_first = axes > 2 and not layout.interleaved and layout.frames == self._each[0]
+        if frames_first and array.itemsize == 1 and not array.flags.c_contiguous:
             # Stable-Baselines3 hands over a channels-last batch with its axes swapped.
-            stacked = len(self._each) > 2
-            if stacked and (swapped := np.moveaxis(array, -len(self._each), -1)).flags.c_contiguous:
+            swapped = np.moveaxis(array, -axes, -1)
+            if swapped.flags.c_contiguous:
                 return swapped, True
         return np.ascontiguousarray(array), layout.interleaved
 
@@ -180,14 +182,16 @@ class ObservationArray:
             raise ValueError("an ObservationArray has to be copied to become a NumPy array")
         return np.asarray(self._read(self._numbers), dtype)
 
-    def __copy__(self) -> ObservationArray:
-        """As in NumPy, the copy has observations of its own."""
+    def copy(self) -> ObservationArray:
+        """An array with observations of its own."""
         return deepcopy(self)
+
+    __copy__ = copy
 
     def __reduce_ex__(self, protocol: SupportsIndex) -> Any:
         if self._base:
             whole, index = self._base
-            return whole.view, (index,)
+            return operator.methodcaller("view", index), (whole,)
         return super().__reduce_ex__(protocol)
 
     def __getstate__(self) -> dict[str, Any]:

@@ -61,14 +61,15 @@ def as_csv(fields: Mapping[str, Any]) -> str:
 
 def _numbers(name: str, values: Any, dtype: type) -> Any:
     array = np.array(values)
-    if array.ndim != 1 or not array.size or not np.can_cast(array.dtype, dtype, "same_kind"):
+    fits = np.can_cast(array.dtype, dtype, "same_kind") and np.isfinite(array).all()
+    if array.ndim != 1 or not array.size or not fits:
         raise ValueError(f"a title's {name} must be a list of numbers")
     return array.astype(dtype)
 
 
 def _checked(saved: Any) -> dict[str, Any]:
     if not isinstance(saved, dict) or saved.get("format") != FORMAT:
-        raise ValueError(f"it is not a {FORMAT}")
+        raise ValueError(f'it is not a {FORMAT}, which has "format": "{FORMAT}"')
     if checks.integer("its version", saved["version"], 1) > VERSION:
         raise ValueError(f"it has format version {saved['version']}, from a later release")
     readers: dict[str, Any] = {

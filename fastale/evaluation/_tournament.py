@@ -1,6 +1,5 @@
 """Plays a fixed number of whole games of each title, in a batch whose rows stay put."""
 
-import contextlib
 import dataclasses
 import inspect
 import zlib
@@ -25,12 +24,20 @@ class Game:
     checksum: int = 0  # of its actions and its last observation
 
 
+def _first_parameter(function: Any) -> inspect.Parameter | None:
+    try:
+        parameters = inspect.signature(function).parameters
+    except (TypeError, ValueError):  # a compiled function may have no signature
+        return None
+    takes_anything = all(p.kind in (p.VAR_POSITIONAL, p.VAR_KEYWORD) for p in parameters.values())
+    if takes_anything and hasattr(function, "forward"):  # as a PyTorch module does
+        return _first_parameter(function.forward)
+    return parameters.get("first")
+
+
 def _with_first(policy: Policy) -> Callable[[NDArray[Any], tuple[str, ...], Mask], ArrayLike]:
     """Passes `first` on only to a policy that has such a parameter."""
-    first = None
-    with contextlib.suppress(TypeError, ValueError):  # a compiled function may have no signature
-        # A PyTorch module takes any arguments, and hands them to its forward().
-        first = inspect.signature(getattr(policy, "forward", policy)).parameters.get("first")
+    first = _first_parameter(policy)
     if first is None:
         return lambda observations, games, _: policy(observations, games)
     if first.kind is first.POSITIONAL_ONLY:

@@ -1,4 +1,5 @@
 import copy
+import itertools
 import pickle
 import threading
 
@@ -113,17 +114,18 @@ def test_random_writes_against_numpy(shape, dtype, backend):
         assert_same(np.asarray(store), plain)
 
 
-def test_values_in_any_memory_order():
-    last, space = played(preset="sb3")
-    first = last.transpose(0, 1, 4, 2, 3)
-    for values in (first, first[::-1], np.asfortranarray(last), np.ascontiguousarray(first)):
-        for each in (values, np.moveaxis(values, 2, -1)):
-            store = ObservationArray(len(each), each[0, 0])
-            store[:] = each[:, 0]
-            assert_same(store[:], each[:, 0])
-            store[:3] = each[5]
-            assert_same(store[:3], each[5])
-    assert space.shape == last.shape[2:]
+@pytest.mark.parametrize(
+    "shape", [(4, 9, 8), (9, 8, 4), (9, 8, 1), (1, 9, 8), (2, 9, 8, 3), (20, 4)]
+)
+@pytest.mark.parametrize("dtype", [np.uint8, np.float32])
+def test_values_in_any_memory_order(shape, dtype, backend):
+    rng, shape = np.random.default_rng(0), (3, *shape)
+    store = ObservationArray(3, np.zeros(shape[1:], dtype))
+    for order in itertools.permutations(range(len(shape))):
+        values = noise(rng, np.take(shape, order), dtype).transpose(np.argsort(order))
+        for each in (values, values[::-1]):
+            store[:] = each
+            assert_same(store[:], each)
 
 
 def test_a_write_to_what_numpy_would_give_as_a_view_is_not_lost():
@@ -150,10 +152,10 @@ def test_views_share_their_frames_even_after_a_pickle():
     assert (both[0, 3] == 5).all() and both.nbytes < 1.2 * alone.nbytes
 
 
-@pytest.mark.parametrize("duplicate", [copy.copy, copy.deepcopy])
+@pytest.mark.parametrize("duplicate", [copy.copy, copy.deepcopy, ObservationArray.copy])
 def test_a_copy_is_independent(duplicate):
-    store = ObservationArray(2, STACK)
-    duplicate(store)[0] = 1
+    store = ObservationArray((2, 2), STACK)
+    duplicate(store)[0] = duplicate(store.view(1))[0] = 1
     assert not np.any(store)
 
 

@@ -208,6 +208,23 @@ def test_threads_may_differ_and_a_registered_env_keeps_its_spec():
     assert pickle.loads(pickle.dumps(envs)).spec == envs.spec
 
 
+class Subclass(fastale.VectorEnv):
+    def __init__(self):
+        super().__init__("pong", 2)
+        self.action_space = self.observation_space = gymnasium.spaces.MultiDiscrete([3, 3])
+
+    def state_dict(self):
+        return {"base": super().state_dict()}
+
+
+def test_a_subclass_keeps_what_it_changed():
+    envs = Subclass()
+    envs.reset(seed=0)
+    other = pickle.loads(pickle.dumps(envs))
+    assert other.observation_space == other.action_space == envs.action_space
+    assert_same(go_on(other, 20), go_on(envs, 20))
+
+
 def repacked(state, change):
     with FORMAT.unpack(base64.b64decode(state["data"])) as (fields, parts):
         change(fields, parts)

@@ -132,7 +132,7 @@ class Demo:
         recording = Recording(guarded, checks.integer("seed", seed, 0))
         guarded.reset(seed, checked_noops(guarded.episode.config, noops))
         recording.end_opening()
-        guarded.rollout(actions, False, False)
+        guarded.rollout(actions, False)
         return recording.demo()
 
     def verify(self) -> None:

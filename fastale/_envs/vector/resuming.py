@@ -5,7 +5,6 @@ from __future__ import annotations
 import base64
 import collections
 import dataclasses
-import functools
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
@@ -172,12 +171,14 @@ def arguments_in(names: dict[str, Any]) -> dict[str, Any]:
 class Resumes:
     """Gives a vector env its state_dict(), load_state_dict() and pickling."""
 
+    _never_pickled: tuple[str, ...] = ()  # attributes that are made on first use
+
     def _resumable(self) -> Resumable:
         raise NotImplementedError
 
     def _made_by(self, kind: type, arguments: dict[str, Any]) -> None:
         """Call it last in `kind.__init__`, which a pickle will call with these arguments."""
-        self._recipe = kind, arguments, {*vars(self), "_recipe"}
+        self._recipe = kind, arguments, vars(self).copy()
 
     def state_dict(self) -> dict[str, Any]:
         """All that decides what comes next, as plain data. Steps in flight stay in flight."""
@@ -188,16 +189,17 @@ class Resumes:
         return self._resumable().load_state_dict(state)
 
     def __getstate__(self) -> dict[str, Any]:
-        kind, arguments, made_anew = self._recipe
-        added = {
+        kind, arguments, built = self._recipe
+        changed = {
             name: value
             for name, value in vars(self).items()
-            if name not in made_anew
-            and not isinstance(getattr(type(self), name, None), functools.cached_property)
+            if name not in ("_recipe", *self._never_pickled)
+            and not (name in built and built[name] is value)
         }
-        return {"kind": kind, "arguments": arguments, "added": added, "state": self.state_dict()}
+        state = Resumes.state_dict(self)  # a subclass may give its own another form
+        return {"kind": kind, "arguments": arguments, "attributes": changed, "state": state}
 
     def __setstate__(self, saved: dict[str, Any]) -> None:
         saved["kind"].__init__(self, **saved["arguments"])
-        vars(self).update(saved["added"])
+        vars(self).update(saved["attributes"])
         Resumes.load_state_dict(self, saved["state"])

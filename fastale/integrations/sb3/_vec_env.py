@@ -57,6 +57,8 @@ class VecEnv(Resumes, _Base):  # type: ignore[misc]
     the unclipped score and the length in frames. `monitor_dir` gets those in a new file.
     """
 
+    _never_pickled = ("envs",)
+
     def __init__(
         self,
         game: games.GameName | Sequence[games.GameName] | None = None,
