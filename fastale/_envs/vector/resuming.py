@@ -5,6 +5,7 @@ from __future__ import annotations
 import base64
 import collections
 import dataclasses
+import enum
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
@@ -161,6 +162,8 @@ class Resumable(NamedTuple):
 def arguments_in(names: dict[str, Any]) -> dict[str, Any]:
     """A constructor's arguments, from the locals() on its first line."""
     given = {**names, **names.get("options", {})}
+    if isinstance(mode := given.get("autoreset_mode"), enum.Enum):  # not every Gymnasium has it
+        given["autoreset_mode"] = mode.value
     return {
         name: list(value) if checks.is_sequence(value) else value  # the caller may change a list
         for name, value in given.items()
