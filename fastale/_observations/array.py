@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from fastale._base import checks
 from fastale._base.resources import require_memory
+from fastale._observations.batches import Batches
 from fastale._observations.slots import Slots
 
 MOST_OBSERVATIONS = 2**31 - 1
@@ -89,6 +90,7 @@ class ObservationArray:
         self._layout = layout = _layout(self._each, self._dtype.itemsize)
         require_memory(4 * count * (layout.frames + 1), f"the index of {count:,} observations")
         self._slots = Slots(count, layout.frames, layout.rows, layout.row_bytes)
+        self._batches = Batches()
         # NumPy indexes these numbers in place of the observations, so all its rules hold.
         self._numbers = np.arange(count, dtype=np.uint32).reshape(leading)
         self._base: tuple[ObservationArray, int] | None = None  # of a view, and its index there
@@ -143,7 +145,7 @@ class ObservationArray:
 
     def _read(self, slots: NDArray[np.uint32]) -> NDArray[Any]:
         require_memory(slots.size * self._each_bytes, f"{slots.size:,} observations")
-        observations = np.empty(slots.shape + self._each, self._dtype)
+        observations = self._batches.empty(slots.shape + self._each, self._dtype)
         self._slots.read(slots.ravel(), observations, self._layout.interleaved)
         return observations
 

@@ -138,6 +138,16 @@ def test_a_write_to_what_numpy_would_give_as_a_view_is_not_lost():
     assert not np.any(store)
 
 
+@pytest.mark.parametrize("part", [lambda batch: batch, lambda batch: batch[1:].T[0], memoryview])
+def test_a_batchs_memory_is_reused_only_once_nothing_has_it(part):
+    store, rows = ObservationArray(2, STACK), np.zeros(8, int)
+    store[1] = 1
+    kept, address = part(store[rows]), store[rows + 1].ctypes.data
+    for _ in range(3):
+        assert store[rows + 1].ctypes.data == address
+    assert not np.any(kept)
+
+
 def test_views_share_their_frames_even_after_a_pickle():
     observations, space = played(steps=101)
     both, alone = ObservationArray((2, 100, 3), space), ObservationArray((100, 3), space)

@@ -27,5 +27,8 @@ class ReplayBuffer(_Base):  # type: ignore[misc]
             self.next_observations = both.view(1)
 
     def to_torch(self, array: NDArray[Any], copy: bool | None = None) -> Any:
-        """By default it copies only a view. A sample is a new array, which nothing else uses."""
-        return super().to_torch(array, array.base is not None if copy is None else copy)
+        """By default it does not copy observations, which are new arrays already."""
+        is_new = array.shape[1:] == self.obs_shape and len(self.obs_shape) > 1
+        return super().to_torch(
+            array, not (is_new and array.flags.writeable) if copy is None else copy
+        )
