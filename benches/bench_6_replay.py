@@ -138,7 +138,6 @@ def memory_by_lap(game, rows, laps):
 
 def test_a_million_transitions():
     sizes = sorted(memory_by_lap(game, 10**6 // ENVS, 1)[0] / 1e9 for game in TWELVE_GAMES)
-    print(sizes)
     shown = f"{statistics.geometric_mean(sizes):.2f} GB ({sizes[0]:.2f} to {sizes[-1]:.2f})"
     work, plain = "memory for a million observations and their next ones", 2e6 * 4 * 84 * 84 / 1e9
     met = plain / statistics.geometric_mean(sizes) >= 50
@@ -149,12 +148,11 @@ def test_noise():
     rows = 400
     size, plain = max(memory_by_lap("noise", rows, 3)), 2 * rows * ENVS * 4 * 84 * 84
     shown = f"{size / 1e9:.2f} GB", "two plain arrays", f"{plain / 1e9:.2f} GB"
-    note(f"the same for {rows * ENVS:,} of noise", *shown, "≤ 1.1x", size <= 1.1 * plain)
+    note(f"memory for {rows * ENVS:,} such pairs of noise", *shown, "≤ 1.1x", size <= 1.1 * plain)
 
 
 def test_ten_laps():
     laps = [memory_by_lap(game, 800, 11) for game in TWELVE_GAMES]
-    print(laps)
     growth = sorted(each[-1] / each[1] - 1 for each in laps)
     shown = f"{statistics.median(growth):+.0%} ({growth[0]:+.0%} to {growth[-1]:+.0%})"
-    note(f"its growth from the 2nd to the 11th filling of {800 * ENVS:,}", shown)
+    note(f"the growth in memory from the 2nd to the 11th filling of {800 * ENVS:,}", shown)
