@@ -14,7 +14,7 @@ import pytest
 import fastale
 from fastale._cli import commands as cli
 
-from support import TESTS, slow_after
+from support import TESTS, assert_same, slow_after
 
 ROOT = TESTS.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -138,9 +138,8 @@ def test_the_dqn_example_resumes_exactly(tmp_path):
         first_part.terminate()
     assert example("dqn.py", *unbroken).endswith(example("dqn.py", *broken))
     a, b = (torch.load(tmp_path / name / "state.pt", weights_only=False) for name in "ab")
-    assert a["envs"] == b["envs"] and all(
-        map(torch.equal, a["online"].values(), b["online"].values())
-    )
+    assert all(map(torch.equal, a["online"].values(), b["online"].values()))
+    assert_same(*(each["replay"]["observations"][:] for each in (a, b)))
     assert {"scores.json", "breakout-0.gif"} < {path.name for path in (tmp_path / "b").iterdir()}
 
 

@@ -51,7 +51,7 @@ static void elementwise(const fa_kernels *k, size_t n) {
     int count = 2 + draw(4);
     uint8_t *woven = buffer(count * n, 1);
     k->interleave(frames, count, woven, n), absorb(woven, count * n);
-    uint8_t *apart = buffer(count * n, 1);
+    uint8_t *apart = blocks[block_count++] = malloc(count * n);
     k->deinterleave(woven, count, apart, n);
     for (int p = 0; p < count; p++)
         if (memcmp(apart + p * n, frames[p], n)) abort();

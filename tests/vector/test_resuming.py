@@ -208,6 +208,12 @@ def test_threads_may_differ_and_a_registered_env_keeps_its_spec():
     assert pickle.loads(pickle.dumps(envs)).spec == envs.spec
 
 
+def test_a_shallow_copy_plays_the_same_envs():
+    envs = begun("ale")
+    copy.copy(envs).send([1, 1])
+    assert envs.recv()[-1]["env_id"].tolist() == [0, 1]
+
+
 class Subclass(fastale.VectorEnv):
     def __init__(self):
         super().__init__("pong", 2)

@@ -191,6 +191,12 @@ class Resumes:
         """Goes on from a state of envs with the same arguments. Gives each env's observation."""
         return self._resumable().load_state_dict(state)
 
+    def __copy__(self) -> Any:
+        """As with the peers' classes, a shallow copy plays the very same envs."""
+        alias = object.__new__(type(self))
+        vars(alias).update(vars(self))
+        return alias
+
     def __getstate__(self) -> dict[str, Any]:
         kind, arguments, built = self._recipe
         changed = {
