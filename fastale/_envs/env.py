@@ -123,9 +123,11 @@ class BaseEnv(gymnasium.Env[Observation, Any]):
         self, actions: ArrayLike, observations: bool = True, *, info: bool | None = None
     ) -> Rollout:
         """Plays the actions in one native call, and stops early when the episode ends."""
-        flags = checks.flag("observations", observations), wants_info(info, self.config)
-        frames, outcomes, cells = self._guarded.rollout(actions, *flags)
-        infos = flat_info(self._guarded.episode.spec, outcomes, cells) if flags[1] else None
+        with_info = wants_info(info, self.config)
+        frames, outcomes, cells = self._guarded.rollout(
+            actions, checks.flag("observations", observations), with_info
+        )
+        infos = flat_info(self._guarded.episode.spec, outcomes, cells) if with_info else None
         return rollout_of(frames, outcomes, infos)
 
     def ram(self) -> NDArray[np.uint8]:

@@ -121,7 +121,7 @@ def evaluate(
         ) as bar:
             tournament.play(policy, show)
 
-    played = tournament.games
+    played, build = tournament.games, build_info()
     for (name, k), path in ProgressBar(paths.items(), unit=" videos", disable=hidden or not paths):
         _write_video(path, Env(titles[names.index(name)], preset, **options), played[name][k])
     return Evaluation(
@@ -133,5 +133,5 @@ def evaluate(
         preset=preset if isinstance(preset, str) else None,
         protocol=protocol,
         seed=seed,
-        versions={name: build_info()[name] for name in _VERSIONS},
+        versions={name: build[name] for name in _VERSIONS},
     )

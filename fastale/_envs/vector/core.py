@@ -203,14 +203,14 @@ class VectorCore:
             each_step = 4 * each_step + (2 * cell.nbytes if cell else 0)
         require_memory(checked.size * each_step, f"the results of {len(checked):,} steps")
         frames, array = self.optional_output(observations, out, *checked.shape)
-        latest = np.empty(checked.shape, self.spec.dtype) if with_info else None
+        latest = np.empty(checked.shape, self.spec.dtype) if with_info and self.same_step else None
         cells = np.empty((*checked.shape, *cell.shape), np.uint8) if with_info and cell else None
         self._last_ids = ids
         outcomes = self.pool.play_all(ids, checked, strengths, array, with_info, latest, cells)
         self._report_endings(outcomes)
-        if latest is None:
+        if not with_info:
             return frames, outcomes, None
-        info = flat_info(self.spec, latest if self.same_step else outcomes, cells)
+        info = flat_info(self.spec, outcomes if latest is None else latest, cells)
         if self.same_step:
             add_finals(info, self.spec, outcomes.ravel(), self._finals(ids, outcomes), True)
             if array is None:

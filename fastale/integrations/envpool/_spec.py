@@ -137,7 +137,6 @@ class EnvSpec:
 
     def __init__(self, task_id: str, **keywords: Any) -> None:
         self.config = c = _checked(task_id, keywords)
-        self.rom_file = _rom_file(c)
         self.preset = PRESETS["envpool"].replace(
             max_steps=c.max_episode_steps,
             stack_size=c.stack_num,
@@ -162,9 +161,10 @@ class EnvSpec:
         self.gymnasium_observation_space = self.observation_space
         self.gymnasium_action_space = self.action_space
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        """The ROM may be elsewhere on this machine."""
-        vars(self).update(state, rom_file=_rom_file(state["config"]))
+    @property
+    def rom_file(self) -> Path:
+        """Not stored, because a pickle may be opened where the ROM is elsewhere."""
+        return _rom_file(self.config)
 
     def observation_spec(self) -> State:
         specs = import_extra("dm_env.specs", "dm")
