@@ -23,7 +23,7 @@ from fastale._base.storage.delta cimport pack_screens, unpack_screens
 cnp.import_array()
 c.fa_machines_init()
 
-DIALECTS = {"libstdc++": c.FA_LIBSTDCXX, "libc++": c.FA_LIBCXX, "msvc": c.FA_MSVC}
+DIALECTS = {"libstdc++": c.FA_LIBSTDCXX, "libc++": c.FA_LIBCXX}
 # With stickiness near 1, a reset never gets through the menus of double_dunk and video_cube.
 MOST_MENU_STICKINESS = 0.9
 
@@ -61,6 +61,7 @@ def rom_of(game):
         legal_actions=tuple(legal),
         modes=tuple([i for i in range(last_mode + 1) if c.fa_offers_mode(row, i)]),
         difficulties=tuple([i for i in range(4) if c.fa_offers_difficulty(row, i)]),
+        has_paddles=row.controller >= c.FA_FIRST_PADDLE,
         paddle_max=row.paddle_max,
         resets_draw=c.fa_resets_draw(row),
     )
@@ -323,6 +324,9 @@ cdef class Emulator(Source):
         options.paddle_min, options.paddle_max = paddle_range
         options.console_seed, options.truncates_on_lost_life = console_seed, truncates_on_lost_life
         self._start(True, seed)
+
+    def set_paddle_precision(self, bint single):
+        c.fa_options_of(self._machine).single_precision_paddles = single
 
     def reset_game(self):
         self.reset()

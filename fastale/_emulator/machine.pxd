@@ -12,11 +12,11 @@ cdef extern from "csrc/games/machine.h" nogil:
         FA_WITH_GENERATOR
         FA_EXACT
         FA_OWN_COUNTERS
+        FA_FIRST_PADDLE
 
     ctypedef enum fa_dialect:
         FA_LIBSTDCXX
         FA_LIBCXX
-        FA_MSVC
 
     ctypedef struct fa_twister:
         uint32_t oldest
@@ -28,6 +28,7 @@ cdef extern from "csrc/games/machine.h" nogil:
         int cartridge
         uint32_t minimal_actions
         bint pal, ignores_fire
+        int controller
         int32_t paddle_max
         fa_mode_range modes[3]
 
@@ -35,7 +36,7 @@ cdef extern from "csrc/games/machine.h" nogil:
         double stickiness
         int32_t frame_skip, frame_limit, reward_min, reward_max, paddle_min, paddle_max
         uint32_t console_seed
-        bint truncates_on_lost_life
+        bint truncates_on_lost_life, single_precision_paddles
 
     ctypedef struct fa_sticky:
         fa_twister generator

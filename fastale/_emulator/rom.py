@@ -35,6 +35,7 @@ class Rom:
     legal_actions: tuple[int, ...]
     modes: tuple[int, ...]  # the default comes first
     difficulties: tuple[int, ...]
+    has_paddles: bool
     paddle_max: int  # 0 unless the game has its own
     resets_draw: bool  # from the sticky actions' generator
 

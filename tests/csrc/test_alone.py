@@ -26,6 +26,7 @@ KERNELS = [TESTS / "csrc" / "kernels_digest.c", *sorted(PACKAGE.glob("csrc/pixel
 
 ENGINE_SOURCES = sorted(PACKAGE.glob("csrc/console/**/*.c"))
 ENGINE = [TESTS / "csrc" / "engine_digest.c", *ENGINE_SOURCES]
+AS_ON_MACOS = ["-D__APPLE__", f"-I{TESTS / 'csrc' / 'apple'}"]
 ENGINE_DIGEST = "791 2089 766cc994274c0dda"  # the frames on each path, and what they made on x86-64
 
 pytestmark = [
@@ -113,7 +114,7 @@ def test_kernels_without_avx2(build_and_run):
 
 
 @pytest.mark.parametrize(
-    ("compiler", "flags"), [("clang", ["-O0"]), ("gcc", ["-O1", "-DFA_NO_COMPUTED_GOTO"])]
+    ("compiler", "flags"), [("clang", ["-O0"]), ("gcc", ["-O1", "-DFA_COMPACT_CPU"])]
 )
 def test_the_engine_on_any_rom_and_state(build_and_run, compiler, flags):
     flags = ["-DFA_QUICK_BUILD", *MEMORY_CHECKS, *flags]
@@ -142,6 +143,18 @@ def test_the_jit_against_the_interpreter_on_random_roms(build_and_run, thorough)
     output = build_and_run("gcc", flags, sources, arguments=[str(roms)])
     frames, with_switches = map(int, re.findall(r"\d+", output))
     assert frames > 5 * roms and with_switches > roms / 2
+
+
+@pytest.mark.parametrize(
+    ("system", "refused", "said"),
+    [([], False, "0 wrong\n"), (AS_ON_MACOS, False, "0 wrong\n"), (AS_ON_MACOS, True, "no JIT\n")],
+)
+def test_the_jits_calls_and_memory(build_and_run, monkeypatch, system, refused, said):
+    """.ci/platforms runs this, and the random ROMs, on Windows and arm64."""
+    if refused:
+        monkeypatch.setenv("REFUSE_JIT", "1")
+    sources = [TESTS / "csrc" / "calling_convention.c", *ENGINE_SOURCES]
+    assert build_and_run("gcc", ["-O0", "-DFA_QUICK_BUILD", *system], sources) == said
 
 
 def test_the_scheduler_has_no_races(build_and_run):

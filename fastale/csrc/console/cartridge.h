@@ -42,7 +42,7 @@ typedef unsigned (*fa_jit_entry)(struct fa_console *, unsigned result);
 typedef struct fa_rom {
     fa_cartridge_kind kind;
     uint16_t first_pure, pure_count; /* from its kind's spec */
-    void *jit_memory;                 /* this and run_jit are NULL without the JIT */
+    uint8_t *jit_memory;             /* this and run_jit are NULL without the JIT */
     fa_jit_entry run_jit;
     uint8_t image[FA_LARGEST_ROM];   /* repeated, if it is shorter than a bank */
     fa_decoded code[FA_LARGEST_ROM]; /* the instruction that would start at each byte */

@@ -7,7 +7,7 @@ typedef struct {
     const fa_frame_buffer *made_for; /* NULL once the picture is of no use */
 } workshop;
 
-static _Thread_local workshop own_workshop;
+static FA_THREAD_LOCAL workshop own_workshop;
 
 void fa_display_init(fa_display *display, const fa_raster *raster, int height) {
     memset(display, 0, offsetof(fa_display, pixels));

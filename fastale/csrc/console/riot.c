@@ -19,7 +19,9 @@ void fa_timer_rebase(fa_timer *timer, uint32_t cycle) {
 }
 
 void fa_timer_start(fa_timer *timer, uint8_t value, unsigned interval, uint32_t cycle) {
-    *timer = (fa_timer){value, FA_TIMER_SHIFTS[interval], cycle, timer->expiry_read_at, false};
+    /* Assigning a whole struct could fill its padding with anything, and the memo compares bytes. */
+    timer->value = value, timer->shift = FA_TIMER_SHIFTS[interval];
+    timer->started = cycle, timer->expiry_read = false;
 }
 
 /* After expiry the count falls on every cycle. The first read from then on restores the interval,

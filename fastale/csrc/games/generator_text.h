@@ -1,7 +1,7 @@
 /* A generator as the text in ALE's states, which is how C++ prints a std::mt19937.
 
-   libc++ prints the last 624 words that were used, and MSVC adds a space. libstdc++ makes 624 words
-   at once, and prints those and how many of them it has used. */
+   libc++ and MSVC print the last 624 words that were used. libstdc++ makes 624 words at once,
+   and prints those and how many of them it has used. */
 #pragma once
 
 #include <string.h>
@@ -26,7 +26,7 @@ static inline uint8_t *fa_print_generator(const fa_twister *generator, fa_dialec
         *out++ = ' ';
     }
     if (dialect == FA_LIBSTDCXX) return print_number(out, generator->oldest ? generator->oldest : FA_TWISTER_WORDS);
-    return dialect == FA_MSVC ? out : out - 1;
+    return out - 1;
 }
 
 /* Returns the end of the number, or NULL if there is none. */
@@ -38,7 +38,7 @@ static inline const uint8_t *scan_number(const uint8_t *at, const uint8_t *end, 
     return at > first && value <= UINT32_MAX ? at : NULL;
 }
 
-/* False if the text is in none of the dialects. */
+/* False if the text is in neither dialect. */
 static inline bool fa_scan_generator(fa_twister *generator, fa_dialect *dialect, const uint8_t *at, const uint8_t *end) {
     uint32_t used;
     generator->oldest = 0;
@@ -46,9 +46,9 @@ static inline bool fa_scan_generator(fa_twister *generator, fa_dialect *dialect,
         if (i && (at == end || *at++ != ' ')) return false;
         if (!(at = scan_number(at, end, &generator->words[i]))) return false;
     }
-    *dialect = at == end ? FA_LIBCXX : at + 1 == end ? FA_MSVC : FA_LIBSTDCXX;
-    if (at < end && *at != ' ') return false;
-    if (*dialect != FA_LIBSTDCXX) return true;
+    *dialect = at == end ? FA_LIBCXX : FA_LIBSTDCXX;
+    if (at == end) return true;
+    if (*at != ' ') return false;
     if (scan_number(at + 1, end, &used) != end || used < 1 || used > FA_TWISTER_WORDS) return false;
     for (; used < FA_TWISTER_WORDS; used++) fa_twister_undraw(generator);
     return true;

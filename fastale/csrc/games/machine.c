@@ -46,7 +46,7 @@ fa_machine *fa_machine_new(const fa_program *program, const char *raster) {
     m->program = program;
     m->game = &program->game;
     m->paths.memo = program->memo;
-    m->options = (fa_options){0, 1, 0, INT32_MIN, INT32_MAX, -1, -1, 4753849, false};
+    m->options = (fa_options){0, 1, 0, INT32_MIN, INT32_MAX, -1, -1, 4753849, false, false};
     fa_display_init(&m->display, fa_raster_named(raster), fa_screen_height(m->game));
     return m;
 }

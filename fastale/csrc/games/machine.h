@@ -20,6 +20,7 @@ typedef struct {
     int32_t paddle_min, paddle_max; /* -1 for the default */
     uint32_t console_seed;
     bool truncates_on_lost_life;
+    bool single_precision_paddles; /* not a setting: some of ALE's builds are so */
 } fa_options;
 
 typedef struct {
@@ -37,7 +38,7 @@ typedef struct {
 } fa_panel;
 
 /* How ALE's states print a generator depends on the C++ library that it was built with. */
-typedef enum { FA_LIBSTDCXX, FA_LIBCXX, FA_MSVC } fa_dialect;
+typedef enum { FA_LIBSTDCXX, FA_LIBCXX } fa_dialect;
 
 /* Flags for ALE's states. */
 enum {

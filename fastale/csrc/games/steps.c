@@ -15,9 +15,11 @@ static const uint8_t BUTTONS[FA_SELECT + 1] = {
     FIRE | DOWN | LEFT,
 };
 
-static void move_paddles(fa_state *state, unsigned buttons, float strength) {
+static void move_paddles(fa_machine *m, unsigned buttons, float strength) {
+    fa_state *state = &m->state;
     /* ALE quirk: a move too large for an int becomes INT32_MIN, as the cast gives on x86-64. */
     double exact = PADDLE_STEP * fabs(strength);
+    if (m->options.single_precision_paddles) exact = PADDLE_STEP * fabsf(strength);
     int32_t move = exact < 2147483648.0 ? (int32_t)exact : INT32_MIN;
     state->paddles[0] = plus(state->paddles[0], buttons & LEFT ? move : buttons & RIGHT ? minus(0, move) : 0);
     for (int32_t *paddle = state->paddles; paddle < state->paddles + 2; paddle++) {
@@ -46,7 +48,7 @@ void fa_set_controls(fa_machine *m, fa_input input) {
 }
 
 void fa_run_input(fa_machine *m, fa_input input, float strength) {
-    if (m->game->controller >= FA_FIRST_PADDLE) move_paddles(&m->state, BUTTONS[input], strength);
+    if (m->game->controller >= FA_FIRST_PADDLE) move_paddles(m, BUTTONS[input], strength);
     fa_set_controls(m, input);
     fa_run_frame(&m->paths, &m->display, &m->state.console);
 }

@@ -4,10 +4,9 @@
 #ifdef FA_HAVE_AVX2
 #include <immintrin.h>
 
-#define AVX2 __attribute__((target("avx2")))
-#define KERNEL static AVX2
-#define APART FA_NOINLINE AVX2 /* for rarer sizes: inlined, they would slow the usual 84x84 */
-#define HELPER FA_INLINE AVX2
+#define KERNEL static FA_USES_AVX2
+#define APART FA_NOINLINE FA_USES_AVX2 /* for rarer sizes: inlined, they would slow the usual 84x84 */
+#define HELPER FA_INLINE FA_USES_AVX2
 
 HELPER __m256i load(const void *p) { return _mm256_loadu_si256((const __m256i *)p); }
 HELPER __m128i load_half(const void *p) { return _mm_loadu_si128((const __m128i *)p); }
@@ -33,7 +32,7 @@ HELPER void maximum(const uint8_t *a, const uint8_t *b, uint8_t *dst, size_t n) 
     /* Stores that straddle cache lines would halve the speed. */
     store(dst, _mm256_max_epu8(load(a), load(b)));
     size_t i = 32 - (uintptr_t)dst % 32;
-#pragma GCC unroll 4
+    FA_UNROLL(4)
     for (; i + 32 <= n; i += 32) store(dst + i, _mm256_max_epu8(load(a + i), load(b + i)));
     i = n - 32;
     store(dst + i, _mm256_max_epu8(load(a + i), load(b + i)));
@@ -74,7 +73,7 @@ HELPER int is_zero(__m256i v) { return _mm256_testz_si256(v, v); }
 /* Rows mostly differ only where a sprite is, so this looks up only the 32-byte blocks that do. */
 HELPER int brightest_of(const fa_table *table, const uint8_t *const *screens, int count, int at, int held, uint8_t *dst) {
     int differs = 0;
-#pragma GCC unroll 5
+    FA_UNROLL(5)
     for (int x = 0; x < FA_SCREEN_WIDTH; x += 32) {
         if (held >= 0) {
             __m256i difference = _mm256_setzero_si256();
@@ -134,7 +133,7 @@ KERNEL int equal(const uint8_t *a, const uint8_t *b, size_t n) {
 }
 
 /* A screen's row stays in registers for the next comparison, which halves the loads. */
-KERNEL __attribute__((flatten)) void count_repeats(const uint8_t *rows, size_t n, int count, uint8_t *repeats) {
+KERNEL FA_FLATTEN void count_repeats(const uint8_t *rows, size_t n, int count, uint8_t *repeats) {
     if (n != FA_SCREEN_WIDTH) {
         count_repeats_by(equal, rows, n, count, repeats);
         return;
@@ -151,8 +150,8 @@ KERNEL __attribute__((flatten)) void count_repeats(const uint8_t *rows, size_t n
     }
 }
 
-KERNEL __attribute__((flatten)) void update_rows(const uint8_t *screen, const uint8_t *suspects, uint8_t *kept,
-                                                 uint8_t *displaced, uint8_t *changed, int rows) {
+KERNEL FA_FLATTEN void update_rows(const uint8_t *screen, const uint8_t *suspects, uint8_t *kept,
+                                   uint8_t *displaced, uint8_t *changed, int rows) {
     update_rows_by(equal, screen, suspects, kept, displaced, changed, rows);
 }
 

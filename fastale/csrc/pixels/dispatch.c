@@ -7,7 +7,7 @@ const fa_kernels *fa_backend(int rank) {
     const fa_kernels *found[2];
     int count = 0;
 #if defined(FA_HAVE_AVX2)
-    if (__builtin_cpu_supports("avx2")) found[count++] = &fa_avx2_kernels;
+    if (fa_runs_avx2()) found[count++] = &fa_avx2_kernels;
 #elif defined(FA_HAVE_NEON)
     found[count++] = &fa_neon_kernels;
 #endif

@@ -74,11 +74,15 @@ fa_status fa_cpu_run_general(fa_console *console) {
     for (int count = 0; count < INSTRUCTIONS_IN_A_CALL && status == FA_OPEN; count++) {
         uint8_t code = cpu->last_opcode = read_byte(&c, c.pc++);
 #define CASE_OF(opcode, operation, mode, basic_cycles) \
-    case opcode: c.cycles += basic_cycles, execute(&c, operation, mode, fetch_operand(&c, mode)); break;
+    case opcode: fetch_and_execute(&c, operation, mode, basic_cycles); break;
         switch (code) {
+#if FA_CODE_PER_OPCODE
             FA_OPCODES(CASE_OF)
+#endif
         default:
-            if (jams(code)) {
+            if (!FA_CODE_PER_OPCODE && fa_opcodes[code].operation != UNDOCUMENTED) {
+                fetch_and_execute(&c, fa_opcodes[code].operation, fa_opcodes[code].mode, fa_opcodes[code].cycles);
+            } else if (jams(code)) {
                 c.cycles += 2, status = FA_JAMMED;
             } else {
                 core copy = c; /* taking c's address would push it out of the registers */

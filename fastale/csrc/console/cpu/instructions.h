@@ -308,3 +308,9 @@ FA_INLINE void execute(core *c, fa_operation operation, fa_mode mode, uint16_t o
         c->pc += (int8_t)operand;
     }
 }
+
+/* Runs an instruction of which only the opcode has been read. */
+FA_INLINE void fetch_and_execute(core *c, fa_operation operation, fa_mode mode, unsigned basic_cycles) {
+    c->cycles += basic_cycles;
+    execute(c, operation, mode, fetch_operand(c, mode));
+}

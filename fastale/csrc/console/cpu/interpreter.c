@@ -24,8 +24,7 @@ FA_NOINLINE bool step(core *c) {
     uint8_t code = c->console->cpu.last_opcode = read_byte(c, c->pc++);
     fa_opcode opcode = fa_opcodes[code];
     if (opcode.operation == UNDOCUMENTED) return false;
-    c->cycles += opcode.cycles;
-    execute(c, opcode.operation, opcode.mode, fetch_operand(c, opcode.mode));
+    fetch_and_execute(c, opcode.operation, opcode.mode, opcode.cycles);
     return true;
 }
 
@@ -141,7 +140,15 @@ elsewhere:
     }
 
     FA_EACH_HANDLER {
+#if FA_CODE_PER_OPCODE
         FA_OPCODES(HANDLERS_OF)
+#else
+    default: {
+        uint8_t code = (uint8_t)handler;
+        const fa_opcode known = fa_opcodes[code];
+        RUN(code, known.operation, known.mode, known.cycles, at->operand);
+    }
+#endif
 
         FA_HANDLER(timer_wait, FA_TIMER_WAIT)
         c.cycles += fa_idle_cycles(console, (unsigned)(at - rom->code), c.cycles);

@@ -43,7 +43,7 @@ void fa_emit_pointer(fa_code *, fa_register, const void *);
 void fa_emit_load(fa_code *, int bytes, fa_register, fa_sum address);
 void fa_emit_store(fa_code *, int bytes, fa_sum address, fa_register);
 
-/* Returns a handle, with which fa_patch_branch sets the target. */
+/* Returns a handle, with which fa_patch_branch sets the target, once. A target within 1 MiB is quicker. */
 uint8_t *fa_emit_branch(fa_code *, fa_condition, fa_register, int32_t constant);
 /* A branch that is taken if the four bytes at `address` equal the register. */
 uint8_t *fa_emit_branch_if_held(fa_code *, fa_sum address, fa_register);
@@ -55,3 +55,9 @@ void fa_emit_prologue(fa_code *);
 void fa_emit_epilogue(fa_code *);
 void fa_emit_fix(fa_code *);
 void fa_emit_call(fa_code *, fa_function, fa_register result); /* which may be FA_NO_REGISTER */
+
+#ifdef _WIN32
+/* Writes Windows's UNWIND_INFO for the prologue. */
+enum { FA_UNWINDING_BYTES = 24 };
+void fa_describe_prologue(uint8_t *unwinding);
+#endif

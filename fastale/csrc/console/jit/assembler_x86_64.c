@@ -1,7 +1,7 @@
-/* The assembler for x86-64, under the System V calling convention. */
+/* The assembler for x86-64, under Windows's calling convention or System V's. */
 #include "../../platform.h"
 
-#ifdef FA_HAVE_JIT
+#if defined(FA_HAVE_JIT) && defined(FA_X86_64)
 #include <stdbool.h>
 #include <string.h>
 
@@ -9,11 +9,21 @@
 
 enum { RAX, RCX, RDX, RBX, RSP, RBP, RSI, RDI, R8, R9, R10, R11, R12, R13, R14, R15 };
 enum { PUSH = 0x50, POP = 0x58, CALL = 0xE8, RETURN = 0xC3, DIRECT = 0xC0 };
+static const uint8_t GROUP[] = {[FA_ADD] = 0, [FA_OR] = 1, [FA_AND] = 4, [FA_SUBTRACT] = 5, [FA_XOR] = 6};
 
+/* The prologue pushes SAVED, and makes room for RELOADED, which a call to C does not preserve. Below
+   those, Windows lends the called function HOME_BYTES. */
+#ifdef _WIN32
+static const uint8_t NUMBERS[FA_REGISTERS] = {0, RCX, RDX, R8, R9, RSI, RDI, RBX, RBP, R12, R13, R14, R15};
+static const uint8_t SAVED[] = {RBX, RBP, R12, R13, R14, R15, RSI, RDI}, RELOADED[] = {RCX};
+enum { HOME_BYTES = 32 };
+#else
 static const uint8_t NUMBERS[FA_REGISTERS] = {0, RDI, RSI, RDX, RCX, R8, R9, RBX, RBP, R12, R13, R14, R15};
-/* These nine pushes and the return address keep the stack aligned to 16 bytes at a call to C. The
-   last three make room for the registers that a call sets back. */
-static const uint8_t PUSHED[] = {RBX, RBP, R12, R13, R14, R15, R9, R8, RDI}, FIXED[] = {RDI, R8, R9};
+static const uint8_t SAVED[] = {RBX, RBP, R12, R13, R14, R15}, RELOADED[] = {RDI, R8, R9};
+enum { HOME_BYTES = 0 };
+#endif
+enum { FRAME_BYTES = HOME_BYTES + 8 * sizeof RELOADED };
+_Static_assert((8 + 8 * sizeof SAVED + FRAME_BYTES) % 16 == 0, "with the return address, that must keep the stack aligned");
 
 static void put(fa_code *code, int bytes, int64_t value) {
     memcpy(code->next, &value, bytes);
@@ -39,11 +49,11 @@ static void on_register(fa_code *code, int bytes, unsigned opcode, int first, in
 
 /* An index of RSP means none. */
 static void at_address(fa_code *code, int bytes, unsigned opcode, int first, int base, int index, int32_t constant) {
-    bool scaled = index != RSP || base % 8 == RSP, near = is_short(constant);
+    bool scaled = index != RSP || base % 8 == RSP, is_near = is_short(constant);
     begin(code, bytes, opcode, first, index, base);
-    put(code, 1, (near ? 0x40 : 0x80) | first % 8 << 3 | (scaled ? RSP : base % 8));
+    put(code, 1, (is_near ? 0x40 : 0x80) | first % 8 << 3 | (scaled ? RSP : base % 8));
     if (scaled) put(code, 1, index % 8 << 3 | base % 8);
-    put(code, near ? 1 : 4, constant);
+    put(code, is_near ? 1 : 4, constant);
 }
 
 static void on_memory(fa_code *code, int bytes, unsigned opcode, int first, fa_sum address) {
@@ -69,7 +79,6 @@ static void copy(fa_code *code, int bytes, int to, fa_sum from) {
 }
 
 void fa_emit(fa_code *code, fa_arithmetic operation, fa_register target, fa_sum operand) {
-    static const uint8_t GROUP[] = {[FA_ADD] = 0, [FA_OR] = 1, [FA_AND] = 4, [FA_SUBTRACT] = 5, [FA_XOR] = 6};
     int to = NUMBERS[target], from = NUMBERS[operand.base];
     switch (operation) {
     case FA_COPY: copy(code, 4, to, operand); break;
@@ -131,19 +140,44 @@ void fa_patch_branch(uint8_t *branch, const uint8_t *target) { put(&(fa_code){br
 
 void fa_emit_jump_to(fa_code *code, fa_register target) { on_register(code, 4, 0xFF, 4, NUMBERS[target]); }
 
+static void push_or_pop(fa_code *code, unsigned opcode, int number) { begin(code, 4, opcode + number % 8, 0, 0, number); }
+
+static void move_stack(fa_code *code, fa_arithmetic direction) {
+    on_register(code, 8, 0x83, GROUP[direction], RSP);
+    put(code, 1, FRAME_BYTES);
+}
+
 void fa_emit_prologue(fa_code *code) {
-    for (size_t i = 0; i < sizeof PUSHED; i++) begin(code, 4, PUSH + PUSHED[i] % 8, 0, 0, PUSHED[i]);
+    for (size_t i = 0; i < sizeof SAVED; i++) push_or_pop(code, PUSH, SAVED[i]);
+    move_stack(code, FA_SUBTRACT);
 }
 
 void fa_emit_epilogue(fa_code *code) {
     copy(code, 4, RAX, (fa_sum){.base = FA_TEMPORARY_3});
-    for (size_t i = sizeof PUSHED; i--;) begin(code, 4, POP + PUSHED[i] % 8, 0, 0, PUSHED[i]);
+    move_stack(code, FA_ADD);
+    for (size_t i = sizeof SAVED; i--;) push_or_pop(code, POP, SAVED[i]);
     put(code, 1, RETURN);
 }
 
-/* Stores (0x89) or loads (0x8B) the FIXED registers at the top of the stack. */
+#ifdef _WIN32
+/* After four bytes come the prologue's steps, from last to first: where each ends, and what it does. */
+void fa_describe_prologue(uint8_t *unwinding) {
+    enum { VERSION = 1, STEPS = sizeof SAVED + 1, PUSHES = 0, MAKES_ROOM = 2 };
+    uint8_t prologue[32], *step = unwinding + 4 + 2 * STEPS;
+    fa_code code = {prologue};
+    for (size_t i = 0; i < STEPS; i++) {
+        if (i < sizeof SAVED) push_or_pop(&code, PUSH, SAVED[i]);
+        else move_stack(&code, FA_SUBTRACT);
+        *--step = i < sizeof SAVED ? SAVED[i] << 4 | PUSHES : (FRAME_BYTES / 8 - 1) << 4 | MAKES_ROOM;
+        *--step = (uint8_t)(code.next - prologue);
+    }
+    memcpy(unwinding, (uint8_t[]){VERSION, (uint8_t)(code.next - prologue), STEPS, 0}, 4);
+}
+#endif
+
+/* Stores (0x89) or loads (0x8B) the RELOADED registers. */
 static void move_fixed(fa_code *code, unsigned opcode) {
-    for (size_t i = 0; i < sizeof FIXED; i++) at_address(code, 8, opcode, FIXED[i], RSP, RSP, 8 * (int32_t)i);
+    for (size_t i = 0; i < sizeof RELOADED; i++) at_address(code, 8, opcode, RELOADED[i], RSP, RSP, HOME_BYTES + 8 * (int32_t)i);
 }
 
 void fa_emit_fix(fa_code *code) { move_fixed(code, 0x89); }

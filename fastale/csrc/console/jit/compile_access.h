@@ -204,7 +204,7 @@ static void record(jit *j, unsigned port, fa_register value) {
 static void record_at_address(jit *j, fa_register value) {
     EMIT(COPY, SPARE, OF(value));
     EMIT(COPY, VALUE, OF(ADDRESS));
-    EMIT(MULTIPLY, ADDRESS, NUMBER(sizeof(int32_t)));
+    EMIT(SHIFT_LEFT, ADDRESS, NUMBER(fa_lowest_bit(sizeof(int32_t))));
     fa_sum idle_value = {CONSOLE, ADDRESS, offsetof(fa_console, tia.beam.idle_values)};
     uint8_t *idle = fa_emit_branch_if_held(j->code, idle_value, SPARE);
     call_tia(j, (fa_function)fa_tia_record);

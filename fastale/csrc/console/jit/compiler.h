@@ -25,7 +25,7 @@
 /* Where the code for one ROM offset starts. Cycles are added to CYCLES only where paths meet, so
    each instruction starts with a fixed number that are owed: spent, but not yet added. */
 typedef struct {
-    uint32_t start; /* within the JIT's memory; 0 until it is compiled */
+    uint32_t start; /* from the first entry; 0 until it is compiled */
     int32_t owed;
 } entry;
 
@@ -37,6 +37,7 @@ typedef struct {
 typedef struct {
     const fa_rom *rom;
     fa_code hot, cold, *code; /* `code` is one of those two */
+    uint8_t *block;           /* which holds both */
     entry *entries;           /* by offset in the image */
     bool promised[FA_LARGEST_ROM]; /* the entry's `owed` is fixed */
     forward_branch branches[2 * FA_LARGEST_ROM];

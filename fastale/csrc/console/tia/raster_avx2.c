@@ -4,8 +4,8 @@
 #ifdef FA_HAVE_AVX2
 #include <immintrin.h>
 
-#define KERNEL static __attribute__((target("avx2")))
-#define HELPER FA_INLINE __attribute__((target("avx2")))
+#define KERNEL static FA_USES_AVX2
+#define HELPER FA_INLINE FA_USES_AVX2
 
 typedef __m256i row;
 
@@ -31,7 +31,7 @@ HELPER void paint_word(uint8_t *pixels, row low, row high, int word, row colours
 
 HELPER void paint(uint8_t *pixels, row low, row high, uint32_t colours) {
     row left_low = _mm256_permute4x64_epi64(low, 0x44), left_high = _mm256_permute4x64_epi64(high, 0x44);
-#pragma GCC unroll 4
+    FA_UNROLL(4)
     for (int word = 0; word < 4; word++) paint_word(pixels + 32 * word, left_low, left_high, word, repeated(colours));
     row right_low = _mm256_permute4x64_epi64(low, 0xEE), right_high = _mm256_permute4x64_epi64(high, 0xEE);
     paint_word(pixels + 128, right_low, right_high, 0, repeated(colours));

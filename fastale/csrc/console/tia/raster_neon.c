@@ -27,7 +27,7 @@ HELPER uint8x16_t spread(row bits, int block) {
 
 HELPER void paint(uint8_t *pixels, row low, row high, uint32_t colours) {
     uint8x16_t table = vreinterpretq_u8_u32(vdupq_n_u32(colours));
-#pragma GCC unroll 10
+    FA_UNROLL(10)
     for (int block = 0; block < FA_ROW_PIXELS / 16; block++) {
         uint8x16_t indices = vbslq_u8(vdupq_n_u8(1), spread(low, block), vandq_u8(spread(high, block), vdupq_n_u8(2)));
         vst1q_u8(pixels + 16 * block, vqtbl1q_u8(table, indices));

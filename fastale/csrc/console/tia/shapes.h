@@ -5,19 +5,24 @@
 
 enum { FA_LATCHES = 15 };
 
-/* The two objects whose collision each latch holds. */
-static const uint8_t FA_PAIRS[FA_LATCHES][2] = {
-    {FA_M0, FA_P1},        {FA_M0, FA_P0},        {FA_M1, FA_P0},          {FA_M1, FA_P1},        {FA_P0, FA_PLAYFIELD},
-    {FA_P0, FA_BALL},      {FA_P1, FA_PLAYFIELD}, {FA_P1, FA_BALL},        {FA_M0, FA_PLAYFIELD}, {FA_M0, FA_BALL},
-    {FA_M1, FA_PLAYFIELD}, {FA_M1, FA_BALL},      {FA_BALL, FA_PLAYFIELD}, {FA_P0, FA_P1},        {FA_M0, FA_M1},
-};
+/* X(argument, latch, the two objects whose collision it holds) */
+#define FA_EACH_LATCH(X, a)                                                                                  \
+    X(a, 0, FA_M0, FA_P1) X(a, 1, FA_M0, FA_P0) X(a, 2, FA_M1, FA_P0) X(a, 3, FA_M1, FA_P1)                  \
+    X(a, 4, FA_P0, FA_PLAYFIELD) X(a, 5, FA_P0, FA_BALL) X(a, 6, FA_P1, FA_PLAYFIELD) X(a, 7, FA_P1, FA_BALL) \
+    X(a, 8, FA_M0, FA_PLAYFIELD) X(a, 9, FA_M0, FA_BALL) X(a, 10, FA_M1, FA_PLAYFIELD) X(a, 11, FA_M1, FA_BALL) \
+    X(a, 12, FA_BALL, FA_PLAYFIELD) X(a, 13, FA_P0, FA_P1) X(a, 14, FA_M0, FA_M1)
 
-/* The latches that an object takes part in. It is a constant wherever the object is. */
+#define FA_PAIR_OF(unused, latch, first, second) [latch] = {first, second},
+static const uint8_t FA_PAIRS[FA_LATCHES][2] = {FA_EACH_LATCH(FA_PAIR_OF, 0)};
+
+/* The latches that an object takes part in. Not every compiler would fold a loop to a constant. */
+#define FA_IF_IN(object, latch, first, second) | (object == first || object == second) << latch
+#define FA_LATCHES_OF(object) (0 FA_EACH_LATCH(FA_IF_IN, object))
 FA_INLINE unsigned fa_latches_of(unsigned object) {
-    unsigned latches = 0;
-    for (int latch = 0; latch < FA_LATCHES; latch++)
-        latches |= (FA_PAIRS[latch][0] == object || FA_PAIRS[latch][1] == object) << latch;
-    return latches;
+    static const uint16_t LATCHES[FA_OBJECTS] = {
+        FA_LATCHES_OF(0), FA_LATCHES_OF(1), FA_LATCHES_OF(2), FA_LATCHES_OF(3), FA_LATCHES_OF(4), FA_LATCHES_OF(5),
+    };
+    return LATCHES[object];
 }
 
 /* Pixel x is bit x % 32 of word x / 32. The three words after those are 0. */
