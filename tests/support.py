@@ -14,6 +14,7 @@ import numpy as np
 import pytest
 
 import fastale
+from fastale._ale import builds, lockstep
 from fastale._ale.interface import emulator_under
 from fastale._emulator.emulator import has_jit
 from fastale._envs.env import BaseEnv
@@ -34,6 +35,8 @@ EVERY_FRAME = {
     "final_frame": "last",
 }
 CPUS = ["translator", "interpreter"] if has_jit() else ["interpreter"]
+# Other C++ libraries print a generator without its place, so ALE's states are only equivalent.
+ALE_SAVES_OUR_BYTES = sys.platform == "linux"
 PNG = b"\x89PNG"
 
 
@@ -55,6 +58,17 @@ def require_tools(*tools):
     for tool in tools:
         if not shutil.which(tool):
             lacks(tool)
+
+
+def require_linuxs_grays(game):
+    if builds.last_gray(games.find(game)) != fastale.gray_palette(game)[builds.LAST_INDEX]:
+        pytest.skip("this build of ALE has another gray")
+
+
+def lockstep_or_skip(game, *arguments, **options):
+    if reason := builds.why_different(game):
+        pytest.skip(reason)
+    return lockstep.lockstep_of(game, *arguments, **options)
 
 
 def emulator_of(owner):

@@ -111,7 +111,7 @@ def test_explore(run):
         ("rollout pong --video a.avi", 1, "must end in .gif"),
         ("rollout pong --video missing/a.gif", 1, "cannot write"),
         ("presets dqn", 1, "preset must be"),
-        ("demo info missing", 1, "No such file"),
+        ("demo info missing", 1, "'missing'"),
         ("demo info .", 1, "not a regular file"),
         ("explore pong --cell-size 8", 2, "HEIGHTxWIDTH"),
         ("explore pong --ram-cell room", 2, "3,42/8"),
@@ -154,7 +154,7 @@ def test_every_flag_reads_values_alike(monkeypatch):
     assert parsed(f"explore pong {optional}") == parsed("explore pong")
     assert parsed("explore pong --threads 0")["threads"] == 0
     assert parsed("verify --frames 2,000 --seed 0.0") == parsed("verify")
-    monkeypatch.setenv("HOME", "/home/someone")
+    monkeypatch.setenv("HOME", "/home/someone"), monkeypatch.setenv("USERPROFILE", "/home/someone")
     assert parsed("rollout pong --seed 1e1 --preset Go-Explore --video=~/a.gif") == parsed(
         "rollout pong --seed 10 --preset go_explore --video=/home/someone/a.gif"
     )

@@ -369,3 +369,9 @@ def test_a_pickle_that_has_scores_alone(tmp_path):
     result = pickle.loads(pickle.dumps(old))
     result.save(tmp_path / "a.csv"), result.save(tmp_path / "a.json")
     assert str(Evaluation.load(tmp_path / "a.json")) == str(result) and result.lengths is None
+
+
+@pytest.mark.parametrize(("typed", "meant"), [("atari5", "ATARI_5"), ("Atari-57", "ATARI_57")])
+def test_a_suites_name_leads_to_the_suite(typed, meant):
+    with pytest.raises(ValueError, match=rf"fastale\.evaluation\.{meant}$"):
+        fastale.evaluate(lambda observations, games: [0], typed)

@@ -63,7 +63,7 @@ def test_a_keyword_beats_the_id_which_beats_the_preset():
         ("", "unknown game"),
         ("missing.bin", "does not exist"),
         ("nul\0.bin", "does not exist"),
-        (os.devnull, "not a file"),
+        (os.path.abspath(os.devnull), "not a file"),
         (PONG.parent, "not a file"),
         (PONG.with_name("combat.bin"), "two-player"),
         *[(name, "two-player") for name in catalog.TWO_PLAYER_ONLY],
@@ -100,6 +100,6 @@ print(fastale.build_info())
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
     assert (done.stdout, done.stderr) == (expected, "")
     output = run_python("from fastale._cli.commands import main; main(['verify', '--frames=50'])")
-    assert output.startswith("pong: ") and output.count("\n") == 2
+    assert output.startswith("pong: ") and output.count("on the fast path") == 2
     with pytest.raises(AssertionError, match=r"no breakout\.bin in .* ALE_ROMS_DIR"):
         run_python("import fastale; fastale.Env('breakout')")

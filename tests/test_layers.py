@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from support import TESTS
+from support import TESTS, run_python
 
 # Bottom first. A part may use the layers below its own, and what stands before it in its own.
 LAYERS = (
@@ -131,3 +131,8 @@ def test_a_private_member_is_used_only_in_its_own_folder():
     assert len(uses) > 20
     del owners["_asdict"]  # a name that no class of ours defines belongs to another library
     assert {f"{p.name}: {n}" for p, n in uses if p.parent not in owners.get(n, {p.parent})} == set()
+
+
+def test_a_script_beside_the_clone_gets_the_package(tmp_path):
+    (tmp_path / "fastale").mkdir()
+    assert run_python("import fastale; print(fastale.Env.__name__)", cwd=tmp_path) == "Env\n"

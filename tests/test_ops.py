@@ -10,7 +10,7 @@ from fastale import _core, ops
 
 import references
 from references import RESIZERS, opencv_gray
-from support import assert_same, bare_ale, game_screens, run_python
+from support import assert_same, bare_ale, game_screens, require_linuxs_grays, run_python
 
 SIZES = [(84, 84), (64, 64), (96, 96), (105, 80), (8, 11), (11, 8), (210, 160), (42, 32), (70, 80)]
 SIZES += [(1, 1), (105, 84), (210, 84), (84, 160), (250, 200), (420, 320), (300, 40), (30, 400)]
@@ -82,6 +82,7 @@ def test_grayscale_of_every_colour(backend):
 
 @pytest.mark.parametrize("game", ["pong", "air_raid"])
 def test_grayscale_of_indices_is_ales(backend, game):
+    require_linuxs_grays(game)
     ale, palette, odd = bare_ale(game), fastale.gray_palette(game), False
     for frame in range(300):
         ale.act(frame // 9 % 4)

@@ -33,7 +33,7 @@ def container(tmp_path, monkeypatch):
             (tmp_path / name).write_text(f"{content}\n")
         monkeypatch.setattr(resources, "GROUPS", tmp_path)
         monkeypatch.setattr(resources, "MEMBERSHIPS", tmp_path / "memberships")
-        monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(64), raising=False)
+        monkeypatch.setattr(resources, "_allowed_cores", lambda: range(64))
 
     return enter
 
@@ -57,7 +57,7 @@ def test_a_cpu_quota_counts(container, memberships, files, cores):
 
 def test_what_cannot_fit_is_refused_with_its_size(container, monkeypatch):
     container("0::/", {"memory.max": 4 << 30})
-    monkeypatch.setattr(resources.psutil, "swap_memory", lambda: type("Swap", (), {"free": 0}))
+    monkeypatch.setattr(resources, "_free_swap", lambda: 0)
     with pytest.raises(MemoryError, match=r"65,536 envs would need about 1[5-7]\.\d GiB.* is free"):
         VectorEnv("pong", 65536, num_threads=1)
     envs = VectorEnv("pong", 2)
@@ -179,8 +179,8 @@ BUSY_1 = {"memory/memory.limit_in_bytes": 4 * GIB, "memory/memory.usage_in_bytes
 def test_a_groups_own_use_and_swap_limit_count(container, monkeypatch, memberships, files, free):
     container(memberships, files)
     host = types.SimpleNamespace(available=60 * GIB, free=32 * GIB)
-    for name in ("virtual_memory", "swap_memory"):
-        monkeypatch.setattr(resources.psutil, name, lambda: host)
+    monkeypatch.setattr(resources.psutil, "virtual_memory", lambda: host)
+    monkeypatch.setattr(resources, "_free_swap", lambda: host.free)
     assert resources.free_memory() == free * GIB
 
 

@@ -13,6 +13,7 @@ from fastale._emulator.emulator import EmulatorState
 from fastale.exploration import storage
 
 from support import (
+    ALE_SAVES_OUR_BYTES,
     TESTS,
     assert_same,
     frames_run,
@@ -52,7 +53,7 @@ def test_the_stored_form_is_the_same_with_and_without_the_engine(game, preset, m
     ales = without_the_engine(monkeypatch, lambda: started(game, **options))
     for actions in random_actions(ours, (4, 6)):
         plain, stored = ours.clone_state(), ales.clone_state()
-        assert plain.to_bytes() == stored.to_bytes()
+        assert plain.to_bytes() == stored.to_bytes() or not ALE_SAVES_OUR_BYTES
         ours.reset(), ales.reset()
         assert_same(ours.restore_state(stored), ales.restore_state(plain))
         assert_same(ours.render(), ales.render())
@@ -177,6 +178,9 @@ def test_an_archive_keeps_plain_states_until_it_is_saved(game, monkeypatch):
     assert isinstance(last._state, EmulatorState)
     assert np.array_equal(pickle.loads(pickle.dumps(last)).actions, last.actions)
     ours, ales = contents(archive), contents(stored)
-    if game == "pitfall2":  # each of ALE's states rounds the music's clock, and the engine's do not
+    # Each of ALE's states rounds pitfall2's music's clock, and the engine's do not.
+    if game == "pitfall2" or not ALE_SAVES_OUR_BYTES:
         del ours["entries.state"], ales["entries.state"]
+    if not ALE_SAVES_OUR_BYTES:
+        del ours["root_state"], ales["root_state"]
     assert ours == ales

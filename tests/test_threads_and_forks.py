@@ -9,7 +9,7 @@ from support import run_python
 
 def test_a_small_stack_is_enough():
     code = """
-import threading, fastale, support
+import os, threading, fastale, support
 def work():
     for game in ("seaquest", "qbert", "pitfall2"):
         env = support.started(game, steps=20, cell_size=8)
@@ -18,7 +18,8 @@ def work():
     support.history(fastale.VectorEnv("pong", 2, "dreamer", num_threads=2), 3)
     fastale.explore("pong", 100).to_bytes()
     print("done")
-threading.stack_size(64 << 10)
+least = os.sysconf("SC_THREAD_STACK_MIN") if os.name == "posix" else 0  # 128 KiB on arm64
+threading.stack_size(max(64 << 10, least))
 threading.Thread(target=work).start()
 """
     assert run_python(code) == "done\n"

@@ -5,7 +5,7 @@ import numpy as np
 from fastale._ale import Interface, catalog
 from fastale._ale.interface import emulator_under
 from fastale._ale.primers import ExactAle
-from fastale._ale.settings import original_ale
+from fastale._ale.settings import loaded_ale
 from fastale._ale.versions import HAS_STRENGTH, serialized, why_untested
 from fastale._emulator.emulator import rom_of
 from fastale._emulator.engines import why_on_ale
@@ -73,13 +73,6 @@ cdef class Borrowed(Source):
         return memory_of(self.ram_copy)
 
 
-def _loaded_ale(rom, stickiness=0.0):
-    rom.game.read()  # ALE would exit or hang if the file were gone or changed
-    ale = original_ale(repeat_action_probability=stickiness, random_seed=0)
-    ale.loadROM(rom.game.path)
-    return ale
-
-
 @cython.final
 cdef class OnAle(Emulator):
     """OnAle(rom, ale=None)
@@ -96,7 +89,7 @@ cdef class OnAle(Emulator):
 
     def __init__(self, rom, ale=None):
         super().__init__(rom)
-        self.ale = _loaded_ale(rom) if ale is None else ale
+        self.ale = loaded_ale(rom.game) if ale is None else ale
         self.exact, self.ram_copy = ExactAle(self.ale), np.zeros(RAM_BYTES, np.uint8)
         self.follow(self.ram(), True)
         self.save(self.as_loaded)
@@ -105,7 +98,7 @@ cdef class OnAle(Emulator):
     def choose(self, mode, difficulty, stickiness):
         super().choose(mode, difficulty, stickiness)
         if self.rom.resets_draw:
-            self.sticky_ale = ExactAle(_loaded_ale(self.rom, self.menu_stickiness))
+            self.sticky_ale = ExactAle(loaded_ale(self.rom.game, self.menu_stickiness))
         if self.settings[0] != self.rom.modes[0]:  # such a reset sets flags that no state holds
             self.exact.reset()
             self.send()

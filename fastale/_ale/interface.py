@@ -8,7 +8,7 @@ from typing import Any, NoReturn
 
 import ale_py
 
-from fastale._ale import Interface, catalog, settings, versions
+from fastale._ale import Interface, builds, catalog, settings, versions
 from fastale._ale.player import ACTIONS, Player
 from fastale._ale.versions import HAS_STRENGTH
 from fastale._base import notices
@@ -142,10 +142,12 @@ def _player_for(game: Game | None, chosen: settings.Settings) -> Player | None:
     if game is None:
         notices.left("ALE's emulator for a game", "its ROM is not the one that fastale knows")
         return None
-    if reason := why_on_ale() or settings.why_only_ale(chosen) or versions.why_different(game):
+    if reason := why_on_ale() or settings.why_only_ale(chosen) or builds.why_different(game):
         notices.left("ALE's emulator for a game", reason)
         return None
-    return Player(settings.loaded_emulator(game, chosen), chosen["color_averaging"])
+    player = Player(settings.loaded_emulator(game, chosen), chosen["color_averaging"])
+    player.follow_installed_ale()
+    return player
 
 
 def in_place_of(ale: ale_py.ALEInterface, game: Game | None) -> ALEInterface:

@@ -11,9 +11,10 @@ import ale_py
 import numpy as np
 
 from fastale._ale import settings
+from fastale._ale.builds import DIALECT
 from fastale._ale.interface import KINDS, ALEInterface
 from fastale._ale.player import Player
-from fastale._ale.versions import DIALECT, serialized
+from fastale._ale.versions import serialized
 from fastale._emulator.emulator import Emulator, EmulatorState, rollover_of
 
 _WAY_OUT = "or use fastale.accelerate(gymnasium.make('ALE/...')), whose `ale` is yours to change"

@@ -8,7 +8,7 @@ import numpy as np
 
 from fastale._ale import settings
 from fastale._ale.interface import ALEInterface, emulator_under
-from fastale._ale.versions import HAS_STRENGTH, serialized, why_different
+from fastale._ale.versions import HAS_STRENGTH, serialized
 from fastale._base.contrast import contrast
 from fastale._emulator.rom import Game
 
@@ -83,8 +83,6 @@ def total(tallies: Iterable[Tally]) -> Tally:
 
 
 def lockstep_of(game: Game, seed: int = 0, stickiness: float = 0.25) -> Lockstep:
-    if reason := why_different(game):
-        raise ValueError(f"{game.name} cannot be verified here, because {reason}")
     pair = settings.original_ale(), ALEInterface()
     for ale in pair:
         settings.apply({"repeat_action_probability": stickiness, "random_seed": seed}, ale)

@@ -11,7 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastale import _core
-from fastale._ale.versions import DIALECT, IS_BEFORE_0_12, serialized
+from fastale._ale import builds
+from fastale._ale.versions import IS_BEFORE_0_12, serialized
 from fastale._base.storage import files
 from fastale._emulator.emulator import ACTION_CODES, Emulator
 from fastale._emulator.palettes import averages_of
@@ -53,13 +54,20 @@ class Player:
 
     def __init__(self, emulator: Emulator, averages_colours: bool = False) -> None:
         self.emulator, self.rom, self.palette = emulator, emulator.rom, emulator.rom.palette
-        self.averages_colours = averages_colours
+        self.averages_colours, self._grays = averages_colours, self.palette.gray
         self._stale_ram: tuple[int, bytearray] | None = None  # with its _frames_run()
         # A step calls these many times, so no Python stands in between.
         self.act, self.reset_game = emulator.step, emulator.reset_game
         self.lives, self.game_truncated = emulator.lives_left, emulator.is_truncated
         self.getFrameNumber = emulator.frames_played
         self.getEpisodeFrameNumber = emulator.episode_frames_played
+
+    def follow_installed_ale(self) -> None:
+        """Where it differs from ALE on x86-64 Linux."""
+        game = self.rom.game
+        self.emulator.set_paddle_precision(single=builds.has_single_precision_paddles(game))
+        self._grays = self._grays.copy()
+        self._grays[builds.LAST_INDEX] = builds.last_gray(game)
 
     def game_over(self, with_truncation: bool = True) -> bool:
         return self.emulator.is_over() or (bool(with_truncation) and self.game_truncated())
@@ -100,7 +108,7 @@ class Player:
         return _delivered(self._indices(), buffer)
 
     def getScreenGrayscale(self, buffer: Any = _NEW) -> Pixels | None:
-        return _delivered(_core.grayscale(self._indices(), palette=self.palette.gray), buffer)
+        return _delivered(_core.grayscale(self._indices(), palette=self._grays), buffer)
 
     def getScreenRGB(self, buffer: Any = _NEW) -> Pixels | None:
         return _delivered(self.palette.in_colour(self._indices()), buffer)
@@ -138,7 +146,7 @@ class Player:
             self._stale_ram[1][address] = value
 
     def cloneState(self, include_rng: bool = False) -> ale_py.ALEState:
-        return ale_py.ALEState(self.emulator.serialize(include_rng, DIALECT))
+        return ale_py.ALEState(self.emulator.serialize(include_rng, builds.DIALECT))
 
     def restoreState(self, state: ale_py.ALEState, /) -> None:
         before = bytearray(self._ram().data) if IS_BEFORE_0_12 else None

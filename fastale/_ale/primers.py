@@ -20,6 +20,7 @@ Pixels = NDArray[np.uint8]
 _MARKERS = (0xF3, 0xF5)  # the buffer on show, and the one behind it
 
 _LDA, _LDA_ZERO_PAGE, _LDA_ABSOLUTE, _STA, _JMP = 0xA9, 0xA5, 0xAD, 0x85, 0x4C
+_LDX, _LDY = 0xA2, 0xA0
 _VSYNC, _WSYNC, _NUSIZ0, _NUSIZ1, _CTRLPF, _ORIGIN = 0x00, 0x02, 0x04, 0x05, 0x0A, 0x80
 _NO, _LINE_CLOCKS = 0xBAD1BAD2, 228
 
@@ -95,6 +96,20 @@ class ExactAle:
             self._draw_as_far_as(state)
         self.ale.restoreState(ale_py.ALEState(state))
         self._underlay, self._marked_anywhere = buffers, is_open
+
+    def fill_screen(self, index: int) -> None:
+        self._paint(self._model, index)
+
+    def leaves_high_bytes_on_the_bus(self) -> bool:
+        """Reads the TIA at $0113 in five addressing modes. Its low six bits float."""
+        pointer, results = 0xF0, range(0xF2, 0xF7)
+        reads = [[opcode, 0x13, 1] for opcode in (_LDA_ABSOLUTE, 0xBD, 0xB9)]  # ,X and ,Y
+        reads += [[opcode, pointer] for opcode in (0xA1, 0xB1)]  # (,X) and (),Y
+        code = [_LDA, 0x13, _STA, pointer, _LDA, 1, _STA, pointer + 1, _LDX, 0, _LDY, 0]
+        for read, result in zip(reads, results, strict=True):
+            code += [*read, _STA, result]
+        self._prime(self._model, code, [_STA, _WSYNC])
+        return all(self.ale.getRAM()[result - _ORIGIN] & 0x3F == 1 for result in results)
 
     def _end_frame(self, target: bytes) -> None:
         """Plays a VSYNC, which ends an open frame, or if none is open, swaps the frame buffers."""

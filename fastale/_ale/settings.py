@@ -70,6 +70,13 @@ def original_ale(**settings: Any) -> ale_py.ALEInterface:
     return ale
 
 
+def loaded_ale(game: Game, stickiness: float = 0.0) -> ale_py.ALEInterface:
+    game.read()  # ALE would exit or hang if the file were gone or changed
+    ale = original_ale(repeat_action_probability=stickiness, random_seed=0)
+    ale.loadROM(game.path)
+    return ale
+
+
 @functools.cache
 def defaults() -> Settings:
     return settings_of(original_ale())

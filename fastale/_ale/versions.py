@@ -1,8 +1,5 @@
 """The versions of ale-py: how they differ, and whether the installed one plays as we do."""
 
-import platform
-import sys
-
 import ale_py
 
 from fastale._ale import Interface, settings
@@ -17,8 +14,6 @@ TESTED_VECTOR_ENVS = TESTED[-2:]
 IS_BEFORE_0_12 = type(Interface).__name__ == "pybind11_type"
 # ALE quirk: 0.10.0 and 0.10.1 read a stray paddle strength unless `act` is given one.
 HAS_STRENGTH = not ale_py.__version__.startswith(("0.8.", "0.9."))
-# The C++ library that ale-py's wheels are built with decides how its states print a generator.
-DIALECT = {"darwin": "libc++", "win32": "msvc"}.get(sys.platform, "libstdc++")
 
 _dialects_found: list[str] | None = None
 
@@ -30,7 +25,7 @@ def serialized(state: ale_py.ALEState) -> bytes:
     return state.__getstate__()[0] if IS_BEFORE_0_12 else state.serialize()
 
 
-def _dialects(game: Game) -> list[str]:
+def dialects_of(game: Game) -> list[str]:
     """The dialects in which our state after loading equals ALE's.
 
     A process tries only its first game.
@@ -38,10 +33,7 @@ def _dialects(game: Game) -> list[str]:
     global _dialects_found
     if _dialects_found is None:
         ours = Emulator(rom_of(game))
-        game.read()  # ALE would exit if the file were gone
-        ale = settings.original_ale(repeat_action_probability=0, random_seed=0)
-        ale.loadROM(game.path)
-        theirs = serialized(ale.cloneState())
+        theirs = serialized(settings.loaded_ale(game).cloneState())
         _dialects_found = [each for each in DIALECTS if ours.serialize(False, each) == theirs]
     return _dialects_found
 
@@ -53,17 +45,6 @@ def why_untested(game: Game | None = None) -> str | None:
     """
     if ale_py.__version__ not in TESTED:
         return f"ale-py {ale_py.__version__} is not one that fastale was tested against"
-    if game and not _dialects(game):
+    if game and not dialects_of(game):
         return f"this build of ale-py {ale_py.__version__} saves other states than the release"
-    return None
-
-
-def why_different(game: Game) -> str | None:
-    """As why_untested, and also where our ALEInterface is known to differ from a tested one."""
-    if reason := why_untested(game):
-        return reason
-    if DIALECT not in _dialects(game):
-        return "this ale-py is built on another C++ library than its wheels, and its states differ"
-    if game.name == "qbert" and (sys.platform, platform.machine()) == ("linux", "aarch64"):
-        return "ALE counts qbert's lives differently on arm64 Linux"
     return None

@@ -17,5 +17,5 @@ def import_extra(module: str, extra: str) -> Any:
     except ImportError as error:
         raise ImportError(
             f"{module.partition('.')[0]} is missing; in fastale's folder, run: "
-            f"pip install '.[{extra}]'"
+            f'pip install -e ".[{extra}]"'
         ) from error

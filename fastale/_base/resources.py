@@ -12,9 +12,12 @@ import psutil
 
 if sys.platform == "linux":
     import resource
+elif sys.platform == "win32":
+    from fastale._base import windows
 
 # psutil knows no control groups. joblib and loky do, but cannot be imported once Python is exiting.
 GROUPS, MEMBERSHIPS = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")
+CAN_PIN_THREADS = sys.platform in ("linux", "win32")
 _NOT_WORTH_ASKING = 1 << 26
 # CPython, NumPy and the C library abort or hang if some of their small allocations fail. So under
 # a limit on address space, we stop this far short of it.
@@ -44,9 +47,16 @@ def _groups(controller: str) -> Iterator[tuple[Path, bool]]:
             yield from ((top / folder, bool(controllers)) for folder in (group, *group.parents))
 
 
+def _allowed_cores() -> list[int]:
+    if sys.platform == "linux":
+        return sorted(os.sched_getaffinity(0))
+    if sys.platform == "win32":
+        return psutil.Process().cpu_affinity()  # within its group of at most 64
+    return list(range(os.cpu_count() or 1))
+
+
 def usable_cores() -> int:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    counts = [cores or 1]
+    counts = [len(_allowed_cores())]
     for group, is_version_1 in _groups("cpu"):
         names = ("cpu.cfs_quota_us", "cpu.cfs_period_us") if is_version_1 else ("cpu.max",)
         words = [word for name in names for word in _words(group / name)]
@@ -57,8 +67,12 @@ def usable_cores() -> int:
 
 def pin_thread(thread: threading.Thread, position: int) -> None:
     """Pins the thread to the process's n-th allowed core, wrapping around."""
-    cores = sorted(os.sched_getaffinity(0))
-    os.sched_setaffinity(thread.native_id or 0, [cores[position % len(cores)]])
+    cores = _allowed_cores()
+    native_id, core = thread.native_id or 0, cores[position % len(cores)]
+    if sys.platform == "linux":
+        os.sched_setaffinity(native_id, [core])
+    elif sys.platform == "win32":
+        windows.pin_thread(native_id, core)
 
 
 def _left(group: Path, limit: str, use: str) -> float:
@@ -72,10 +86,17 @@ def _cached_files(group: Path, prefix: str) -> int:
     return sum(int(counts.get(f"{prefix}{kind}_file", 0)) for kind in ("active", "inactive"))
 
 
+def _free_swap() -> float:
+    # psutil asks Windows's performance counters, which are slow and may be turned off.
+    if sys.platform == "win32":
+        return windows.free_swap()
+    return psutil.swap_memory().free
+
+
 def free_memory() -> int:
     """How many more bytes this process could have."""
     ram: float = psutil.virtual_memory().available
-    swap: float = psutil.swap_memory().free
+    swap = _free_swap()
     both = math.inf
     for group, is_version_1 in _groups("memory"):
         if is_version_1:

@@ -14,7 +14,7 @@ import numpy as np
 from tqdm import tqdm
 
 from fastale import _patch
-from fastale._ale import catalog, lockstep
+from fastale._ale import builds, catalog, lockstep
 from fastale._ale.about import __version__, build_info
 from fastale._ale.catalog import HOW_TO_GET_ROMS
 from fastale._base.checks import integer
@@ -89,13 +89,21 @@ def _verify(args: argparse.Namespace) -> None:
     seed = integer("--seed", args.seed, 0, 2**31 - 1)
     if fault := why_on_ale():
         raise ValueError(f"there is nothing to verify: the engine is off, because {fault}")
+    reasons = {game: reason for game in chosen if (reason := builds.why_different(game))}
+    playable = [game for game in chosen if game not in reasons]
+    if not playable:
+        raise ValueError(f"there is nothing to verify here, because {reasons[chosen[0]]}")
     tallies = []
-    with tqdm(total=len(chosen) * args.frames, unit=" frames", unit_scale=True) as bar:
-        for game in chosen:
+    with tqdm(total=len(playable) * args.frames, unit=" frames", unit_scale=True) as bar:
+        for game in playable:
             bar.set_description_str(game.name)
             pair = lockstep.lockstep_of(game, seed)
             tallies.append(lockstep.play(pair, args.frames, seed, bar.update))
             bar.write(f"{game.name}: {tallies[-1]}")
+            if found := " and ".join(builds.differences(game)):
+                bar.write(f"  ALE itself {found} here; Env stays as on x86-64 Linux")
+    for game, reason in reasons.items():
+        print(f"{game.name}: left out, because {reason}")
     print(f"no difference in RAM, screen, reward or state: {lockstep.total(tallies)}")
 
 

@@ -12,8 +12,8 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from fastale._base import checks
+from fastale._base.batches import Batches
 from fastale._base.resources import require_memory
-from fastale._observations.batches import Batches
 from fastale._observations.slots import Slots
 
 MOST_OBSERVATIONS = 2**31 - 1

@@ -98,7 +98,13 @@ private:
         chunks_.emplace_back(), memory_.emplace_back();
     }
 
-    std::align_val_t alignment() const { return std::align_val_t{chunk_bytes_ == HUGE_PAGE ? HUGE_PAGE : 32}; }
+    // Only Linux has use for the wide alignment, and Windows would count its padding as memory in use.
+    std::align_val_t alignment() const {
+#ifdef MADV_HUGEPAGE
+        if (chunk_bytes_ == HUGE_PAGE) return std::align_val_t{HUGE_PAGE};
+#endif
+        return std::align_val_t{32};
+    }
 
     // Sampling reads all over the memory, and with small pages it would wait for the page tables.
     uint8_t *allocate_chunk() {

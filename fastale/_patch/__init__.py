@@ -2,7 +2,6 @@
 
 import os
 import re
-import subprocess
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -15,6 +14,9 @@ from fastale._ale.versions import why_untested
 from fastale._base import notices
 from fastale._emulator.engines import wanted_engine, why_on_ale
 from fastale._patch import watcher
+
+if sys.platform == "win32":
+    from fastale._base import windows
 
 _STARTUP = str(Path(__file__).with_name("startup"))
 
@@ -54,14 +56,20 @@ def _refuse_isolation(arguments: Sequence[str]) -> None:
 def run(arguments: Sequence[str]) -> NoReturn:
     """Becomes `python ARGUMENTS`, patched, so that signals and the exit status are its own."""
     wanted_engine()
+    if re.fullmatch(r"python[\d.]*", arguments[0]) and not os.path.exists(arguments[0]):
+        raise ValueError(f"`fastale run` takes Python's place, so leave out `{arguments[0]}`")
     _refuse_isolation(arguments)
-    at_start = psutil.Process().environ()  # our imports have changed some variables since
+    # Our imports have changed some variables since.
+    if sys.platform == "win32":
+        at_start = windows.environment_at_start()
+    else:
+        at_start = psutil.Process().environ()
     os.environ.clear()
     os.environ.update(at_start)
     notices.start()
     _reach_new_processes()
     command = [sys.executable, *arguments]
-    if sys.platform == "win32":  # a process cannot be replaced there
+    if sys.platform == "win32":
         notices.finish_at_exit(say_if_idle=True)
-        sys.exit(subprocess.call(command))
+        windows.become(command)
     os.execv(sys.executable, command)

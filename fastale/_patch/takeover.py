@@ -2,12 +2,11 @@
 
 import functools
 import importlib
-import platform
 import sys
 from types import ModuleType
 from typing import Any
 
-from fastale._ale import Interface, catalog, versions
+from fastale._ale import Interface, builds, catalog, versions
 from fastale._ale.interface import ALEInterface
 from fastale._base import notices
 from fastale._base.public import is_ours
@@ -59,9 +58,7 @@ def _why_subclassed(kind: Any) -> str | None:
 def _why_not_in_batches(package: Any, tested: tuple[str, ...]) -> str | None:
     if package.__version__ not in tested:
         return f"fastale was not tested against that of version {package.__version__}"
-    if (sys.platform, platform.machine()) != ("linux", "x86_64"):
-        return "it draws no-ops or rounds pixels otherwise than on x86-64 Linux"
-    return why_on_ale()
+    return builds.why_no_batches() or why_on_ale()
 
 
 def _vector_env_in_place_of(theirs: Any) -> Any:
@@ -71,8 +68,11 @@ def _vector_env_in_place_of(theirs: Any) -> Any:
         @functools.wraps(theirs.__init__)  # type: ignore[misc]
         def __init__(self, game: str, *arguments: Any, **keywords: Any) -> None:
             try:
-                if reason := versions.why_untested(catalog.named(game)):
+                found = catalog.named(game)
+                if reason := versions.why_untested(found):
                     raise ValueError(reason)
+                gray, continuous = keywords.get("grayscale", True), keywords.get("continuous")
+                builds.refuse_other_batches(found, gray, bool(continuous))
                 super().__init__(game, *arguments, **keywords)
             except (AttributeError, OSError, TypeError, ValueError) as error:
                 self.closed = False

@@ -10,8 +10,10 @@ from typing import Any
 
 import numpy as np
 
+from fastale._ale import builds
 from fastale._base import notices
 from fastale._base.threads.pool import THREAD_NAME
+from fastale._episode import games
 from fastale.integrations.envpool import EnvPool, EnvSpec
 from fastale.integrations.envpool._pool import XlaCalls, info_of
 
@@ -39,6 +41,7 @@ class _Pool(EnvPool):
         if config["frame_skip"] == 1 and before("1.1.1"):
             raise ValueError("with frame_skip=1, that version pools each frame with all before it")
         spec = EnvSpec(f"{config['task']}-v5", **config)
+        builds.refuse_other_batches(games.find(spec.rom_file), config["gray_scale"])
         super().__init__(spec, divides_draws=before("0.9.0"), resets_go_on=before("1.0.0"))
         self._keys, self._truncates_lives = keys, before("0.8.4")
 

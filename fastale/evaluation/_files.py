@@ -96,7 +96,7 @@ def _checked(saved: Any) -> dict[str, Any]:
 
 def read(path: files.PathName) -> dict[str, Any]:
     _, size = files.peek(path, 0)
-    with open(path, "rb") as file:
+    with files.open_to_read(path) as file:
         data = file.read(size)
     try:
         try:

@@ -1,6 +1,7 @@
 """evaluate(): its arguments and its protocol."""
 
 import os
+import re
 import secrets
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -77,6 +78,8 @@ def evaluate(
     """
     if not callable(policy):
         raise TypeError(f"policy must be a function of observations and games, not {policy!r}")
+    if isinstance(games, str) and (suite := re.fullmatch(r"(?i)atari[-_ ]?(57|26|5)", games)):
+        raise ValueError(f"{games!r} is no game; pass fastale.evaluation.ATARI_{suite[1]}")
     titles = [games] if isinstance(games, (str, os.PathLike)) else list(games)
     names = [find(title).name for title in titles]
     if not titles or len(set(names)) < len(titles):

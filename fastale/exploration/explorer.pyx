@@ -12,7 +12,7 @@ from fastale._emulator.emulator cimport (
     Emulator, EmulatorState, from_python, to_python, wrapped_state
 )
 from fastale._emulator.machine cimport (
-    FA_LIBCXX, FA_LIBSTDCXX, FA_MSVC, State, StoredState, fa_dialect
+    FA_LIBCXX, FA_LIBSTDCXX, State, StoredState, fa_dialect
 )
 from fastale._episode.episode cimport Episode, progress_at
 from fastale._base.storage.delta cimport pack, unpack, unpacked_size
@@ -118,10 +118,9 @@ cdef class Explorer(ThreadPool):
 
     def fit_root(self, kept):
         """An archive of version 1 has no root. This finds the one that `kept` was packed by."""
-        for dialect in (FA_LIBCXX, FA_MSVC):
-            state = self.stored_first(dialect)[0]
-            if <size_t>len(state) == unpacked_size(copied(kept[0])):
-                self.take_root(state)
+        state = self.stored_first(FA_LIBCXX)[0]
+        if <size_t>len(state) == unpacked_size(copied(kept[0])):
+            self.take_root(state)
 
     cdef int shrink(self, StoredState &kept) except -1 nogil:
         cdef string state

@@ -31,8 +31,8 @@ class RunFolder:
     def refuse_existing_run(self) -> None:
         if found := [name for name in FILES if (self.path / name).exists()]:
             raise FileExistsError(
-                f"{self.path} already holds a run ({found[0]}); "
-                "pass resume=True or overwrite=True (--resume, --overwrite)"
+                f"the folder {str(self.path)!r} already holds a run ({found[0]}); choose another "
+                "with out=, or pass resume=True or overwrite=True (--out, --resume, --overwrite)"
             )
 
     def load(self) -> Archive:

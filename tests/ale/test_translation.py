@@ -1,14 +1,12 @@
 """The memory that translated code lives in. lockstep/ and csrc/ test what the code does."""
 
-import sys
-
 import pytest
 
-from support import CPUS, run_python, started
+from fastale._ale import builds
 
-pytestmark = pytest.mark.skipif(
-    sys.platform != "linux" or "translator" not in CPUS, reason="needs Linux on x86-64"
-)
+from support import run_python, started
+
+pytestmark = pytest.mark.skipif(builds.PLATFORM != builds.REFERENCE, reason="needs x86-64 Linux")
 
 # A seccomp filter under which mmap and mprotect fail if they ask for all of those permissions.
 REFUSE = """

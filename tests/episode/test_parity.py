@@ -5,11 +5,12 @@ import pytest
 import fastale
 
 from references import gymnasium_stack
-from support import assert_agree, assert_same, slow_after
+from support import assert_agree, assert_same, require_linuxs_grays, slow_after
 
 
 @pytest.mark.parametrize("game", slow_after(2, ["breakout", "air_raid", "qbert"]))
 def test_whole_games_and_reseeding(game, backend, either_engine):
+    require_linuxs_grays(game)
     ours, theirs = fastale.Env(game), gymnasium_stack(game)
     assert_agree(ours, theirs, 500, seed=0)
     assert_agree(ours, theirs, 50, seed=2**70)

@@ -6,9 +6,9 @@ import struct
 
 import ale_py
 
-from fastale._ale import catalog, lockstep
+from fastale._ale import catalog
 
-from support import TESTS
+from support import TESTS, lockstep_or_skip
 
 SOURCES = TESTS.parent / "fastale/csrc/games"
 RULES = (SOURCES / "table.h").read_text() + (SOURCES / "own_rules.h").read_text()
@@ -86,7 +86,7 @@ def play(game, frames, seed=0):
     frame. A number stands for a reset in that mode.
     """
     pair, rng, events = (
-        lockstep.lockstep_of(catalog.named(game), stickiness=0),
+        lockstep_or_skip(catalog.named(game), stickiness=0),
         random.Random(seed),
         [],
     )

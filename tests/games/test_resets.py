@@ -5,9 +5,9 @@ import random
 
 import pytest
 
-from fastale._ale import catalog, lockstep
+from fastale._ale import catalog
 
-from support import assert_same, slow_after
+from support import assert_same, lockstep_or_skip, slow_after
 
 FACTS = ("getMinimalActionSet", "getLegalActionSet", "getAvailableModes", "getScreenDims")
 FIRST = ["double_dunk", "pong", "qbert"]
@@ -15,7 +15,7 @@ FIRST = ["double_dunk", "pong", "qbert"]
 
 @pytest.mark.parametrize("game", slow_after(3, dict.fromkeys([*FIRST, *catalog.names()])))
 def test_every_mode_and_difficulty_after_different_play(game):
-    pair, rng = lockstep.lockstep_of(catalog.named(game), seed=3), random.Random(game)
+    pair, rng = lockstep_or_skip(catalog.named(game), seed=3), random.Random(game)
     _, _, modes, _ = map(pair.call, FACTS)  # the first of these compares what loading left
     for mode, difficulty in itertools.product(modes, pair.call("getAvailableDifficulties")):
         pair.call("setMode", mode), pair.call("setDifficulty", difficulty)

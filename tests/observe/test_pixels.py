@@ -9,7 +9,7 @@ import fastale
 from fastale._options.config import ORDERS
 
 from references import GRAYS, RESIZERS
-from support import bare_ale, random_actions
+from support import bare_ale, random_actions, require_linuxs_grays
 
 
 def expected_frame(ale_screens, config):
@@ -51,6 +51,7 @@ def pixel_options(seed):
 
 @pytest.mark.parametrize(("seed", "game"), [(0, "ms_pacman"), (1, "air_raid")])
 def test_every_combination_of_pixel_options(seed, game, backend):
+    require_linuxs_grays(game)
     ale = bare_ale(game)
     for options in pixel_options(seed):
         pipeline = fastale.Pipeline(ale, **options)

@@ -7,7 +7,7 @@ import sys
 import ale_py
 import pytest
 
-from fastale._ale import catalog, versions
+from fastale._ale import builds, catalog, versions
 from fastale._episode import games
 
 from running import RUN, SCRIPTS, notices, run, unchanged
@@ -73,8 +73,24 @@ def test_envpool():
 
 @pytest.mark.slow
 @needs_envpool
+def test_envpools_own_roms_are_enough(tmp_path):
+    """As beside ale-py 0.8.1, which ships none."""
+    code = f"""
+import pathlib, fastale
+fastale._ale.folders.SHIPPED = pathlib.Path({str(tmp_path)!r})
+fastale.patch()
+import envpool
+envpool.make_dm("Pong-v5", num_envs=1).reset()
+"""
+    assert notices(run([sys.executable, "-c", code])) == [ENVPOOL_TAKEN]
+
+
+@pytest.mark.slow
+@needs_envpool
 def test_envpool_on_every_game(thorough):
     names = catalog.names() if thorough else catalog.names()[::21]
+    if builds.PLATFORM != builds.REFERENCE:
+        names = [name for name in names if not builds.shows_last_index(catalog.named(name))]
     ids = run([*RUN, "-c", "import envpool; print(*envpool.list_all_envs())"]).stdout.split()
     tasks = [task for task in ids if task.lower() in {n.replace("_", "") + "-v5" for n in names}]
     pools = [("step", task, "gym", 300, LIVES | {"num_envs": 1}) for task in tasks]

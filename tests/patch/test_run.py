@@ -40,6 +40,7 @@ def test_a_program_sees_what_it_would_under_python(tmp_path, program):
 
 def test_errors_are_pythons():
     assert "can't open file" in run([*RUN, "missing.py"], 2).stderr
+    assert "leave out `python3`" in run([*RUN, "python3", "train.py"], 1).stderr
     assert "ZeroDivisionError" in run([*RUN, "-c", "1 / 0"], 1).stderr
     assert "usage: fastale run" in run(RUN, 2).stderr
     assert "usage: fastale run" in run([*RUN, "--help"]).stdout
@@ -147,7 +148,7 @@ if __name__ == "__main__":
     [
         ("ale_py.__version__ = '0.13.0'", "ale-py 0.13.0 is not one that fastale was tested"),
         ("v = fastale._ale.versions; v.serialized = lambda _: b'new'", "saves other states"),
-        ("fastale._ale.versions.DIALECT = 'libc++'", "another C++ library"),
+        ("fastale._ale.builds.DIALECT = 'other'", "another C++ library"),
         ("import os; os.environ['FASTALE_ENGINE'] = 'ale'", "FASTALE_ENGINE=ale is set"),
         ("class Mine(ale_py.ALEInterface): pass", "Mine was derived from it"),
     ],

@@ -10,7 +10,6 @@ import numpy as np
 import pytest
 
 import fastale
-from fastale._ale import versions
 from fastale._episode import games
 
 from support import assert_same, emulator_of, frames_run, random_actions, run_python
@@ -84,13 +83,6 @@ def test_beside_an_untested_ale(monkeypatch):
     monkeypatch.setenv("FASTALE_ENGINE", "ale")
     with pytest.raises(ValueError, match=r"0\.13\.0"):
         fastale.Env("pong")
-
-
-def test_ale_keeps_qbert_on_arm64(monkeypatch):
-    monkeypatch.setattr(versions.platform, "machine", lambda: "aarch64")
-    monkeypatch.setattr(versions.sys, "platform", "linux")
-    assert "qbert's lives" in versions.why_different(games.find("qbert"))
-    assert versions.why_different(games.find("pong")) is None
 
 
 ONLY_OURS = """

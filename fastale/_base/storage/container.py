@@ -11,7 +11,7 @@ import zlib
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any, BinaryIO
 
-from fastale._base.storage.files import PathName, peek
+from fastale._base.storage.files import PathName, open_to_read, peek
 from fastale._base.storage.pieces import Cutter, Pieces, size_of
 
 Content = tuple[dict[str, Any], dict[str, Pieces]]  # the fields, and the parts
@@ -123,7 +123,7 @@ class Format:
 
     def open(self, path: PathName) -> BinaryIO:
         self._check_head(*peek(path, _HEAD.size))
-        return open(path, "rb")
+        return open_to_read(path)
 
     def read(self, path: PathName) -> bytes:
         with self.open(path) as file:

@@ -4,13 +4,34 @@ import contextlib
 import os
 import shutil
 import stat
-from collections.abc import Iterator
+import sys
+import time
+from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, TypeVar
 
 from fastale._base.storage.partials import partial_for
 
 PathName = str | os.PathLike[str]
+T = TypeVar("T")
+_ON_WINDOWS = sys.platform == "win32"
+_SECONDS_TO_WAIT_FOR_READERS, _SECONDS_TO_WAIT_FOR_A_WRITER = 10.0, 1.0
+
+
+def _patiently(action: Callable[[], T], seconds: float) -> T:
+    """Windows will not replace a file that is open, nor open one that is being replaced."""
+    deadline = time.monotonic() + seconds * _ON_WINDOWS
+    while True:
+        try:
+            return action()
+        except PermissionError:
+            if time.monotonic() >= deadline:
+                raise
+        time.sleep(0.005)
+
+
+def open_to_read(path: PathName) -> BinaryIO:
+    return _patiently(lambda: open(path, "rb"), _SECONDS_TO_WAIT_FOR_A_WRITER)
 
 
 def _target(path: PathName) -> Path:
@@ -20,6 +41,8 @@ def _target(path: PathName) -> Path:
         raise IsADirectoryError(f"{path} is a folder")
     if target.exists() and not target.is_file():
         raise ValueError(f"{path} is not a regular file")
+    if _ON_WINDOWS and target.exists() and not os.access(target, os.W_OK):
+        raise PermissionError(f"{path} is read-only")
     return target
 
 
@@ -35,7 +58,7 @@ def atomic_write(path: PathName) -> Iterator[BinaryIO]:
                 yield file
                 file.flush()
                 os.fsync(file.fileno())
-            os.replace(partial, target)
+            _patiently(lambda: os.replace(partial, target), _SECONDS_TO_WAIT_FOR_READERS)
     except OSError as error:
         if error.errno is None:
             raise
@@ -63,5 +86,5 @@ def peek(path: PathName, count: int) -> tuple[bytes, int]:
     if not stat.S_ISREG(status.st_mode):
         hint = "; name a file in that folder" if stat.S_ISDIR(status.st_mode) else ""
         raise ValueError(f"{path} is not a regular file{hint}")
-    with open(path, "rb") as file:
+    with open_to_read(path) as file:
         return file.read(count), status.st_size

@@ -1,7 +1,6 @@
 """The hidden file that a save writes first, and clearing away those of saves that were killed.
 
-A writer locks its file, and the system unlocks it however the writer ends. Windows has no such
-lock, but there a file that is open cannot be deleted.
+A writer holds its file in a way that the system ends, however the writer ends.
 """
 
 import contextlib
@@ -42,15 +41,45 @@ def _partials_in(folder: Path) -> list[str]:
     return names
 
 
+if sys.platform == "win32":
+    # An open file cannot be moved there, so the writer holds a second, which closing deletes.
+
+    def _mark(path: Path) -> Path:
+        return path.with_suffix(".held")
+
+    @contextlib.contextmanager
+    def _created(path: Path) -> Iterator[int]:
+        with contextlib.ExitStack() as stack:
+            stack.callback(os.close, os.open(_mark(path), os.O_CREAT | os.O_TEMPORARY))
+            yield os.open(path, os.O_RDWR | os.O_CREAT | os.O_EXCL | os.O_BINARY)
+
+    def _remove_unless_held(path: Path) -> None:
+        if not _mark(path).exists():
+            path.unlink()
+
+else:
+
+    @contextlib.contextmanager
+    def _created(path: Path) -> Iterator[int]:
+        while True:
+            with open(path, "x+b") as file:
+                with contextlib.suppress(OSError):  # a disk without locks keeps its leftovers
+                    fcntl.flock(file, fcntl.LOCK_EX)
+                if path.exists():  # another save may have taken it for abandoned before the lock
+                    yield os.dup(file.fileno())
+                    return
+
+    def _remove_unless_held(path: Path) -> None:
+        with open(os.open(path, os.O_RDONLY | os.O_NONBLOCK), "rb") as file:
+            fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+            path.unlink()
+
+
 def _remove_abandoned(target: Path) -> None:
     pattern = re.compile(f"{re.escape(_prefix(target))}[0-9a-f]{{8}}{re.escape(_SUFFIX)}")
     for name in filter(pattern.fullmatch, _partials_in(target.parent)):
-        with contextlib.suppress(OSError), contextlib.ExitStack() as stack:
-            if sys.platform != "win32":
-                held = os.open(target.with_name(name), os.O_RDONLY | os.O_NONBLOCK)
-                stack.callback(os.close, held)
-                fcntl.flock(held, fcntl.LOCK_SH | fcntl.LOCK_NB)
-            target.with_name(name).unlink()
+        with contextlib.suppress(OSError):
+            _remove_unless_held(target.with_name(name))
 
 
 @contextlib.contextmanager
@@ -58,21 +87,10 @@ def partial_for(target: Path) -> Iterator[tuple[Path, int]]:
     """A new file beside the target, deleted unless renamed, and a descriptor to write and close."""
     with contextlib.suppress(OSError):  # a folder can be writable and not readable
         _remove_abandoned(target)
-    while True:
-        path = target.with_name(f"{_prefix(target)}{uuid.uuid4().hex[:8]}{_SUFFIX}")
-        with open(path, "x+b") as file, contextlib.ExitStack() as stack:
-            stack.callback(_remove, path)
-            if sys.platform != "win32":
-                with contextlib.suppress(OSError):  # a disk without locks keeps its leftovers
-                    fcntl.flock(file, fcntl.LOCK_EX)
-            if path.exists():  # another save may have taken it for abandoned before the lock
-                descriptor = os.dup(file.fileno())
-                if sys.platform == "win32":  # an open file cannot be moved there
-                    file.close()
-                yield path, descriptor
-                return
-
-
-def _remove(path: Path) -> None:
-    with contextlib.suppress(OSError):
-        path.unlink()
+    path = target.with_name(f"{_prefix(target)}{uuid.uuid4().hex[:8]}{_SUFFIX}")
+    with _created(path) as descriptor:
+        try:
+            yield path, descriptor
+        finally:
+            with contextlib.suppress(OSError):
+                path.unlink()

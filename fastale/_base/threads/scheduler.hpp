@@ -15,6 +15,18 @@
 
 namespace fastale {
 
+// For a few instructions' work. Some systems' mutexes put a thread to sleep at once, for far longer.
+class BriefLock {
+public:
+    void lock() {
+        while (held_.exchange(true, std::memory_order_acquire)) std::this_thread::yield();
+    }
+    void unlock() { held_.store(false, std::memory_order_release); }
+
+private:
+    std::atomic<bool> held_{false};
+};
+
 class Scheduler {
 public:
     explicit Scheduler(size_t threads) : lanes_(threads), staged_(threads) {}
@@ -110,30 +122,30 @@ private:
     static constexpr size_t APART = 128;  // processors fetch cache lines in pairs
 
     struct alignas(APART) Lane {
-        std::mutex mutex;
+        BriefLock mutex;
         std::vector<int> waiting, finished;
         std::atomic<size_t> left{0};  // the last of `waiting`; the others were taken
 
         void reserve(size_t jobs) {
-            std::lock_guard<std::mutex> lock(mutex);
+            std::lock_guard<BriefLock> lock(mutex);
             waiting.reserve(jobs);
             finished.reserve(jobs);
         }
 
         void add(const std::vector<int> &jobs) {
-            std::lock_guard<std::mutex> lock(mutex);
+            std::lock_guard<BriefLock> lock(mutex);
             waiting.erase(waiting.begin(), waiting.end() - left);
             waiting.insert(waiting.end(), jobs.begin(), jobs.end());
             left = waiting.size();
         }
 
         void finish(int job) {
-            std::lock_guard<std::mutex> lock(mutex);
+            std::lock_guard<BriefLock> lock(mutex);
             finished.push_back(job);
         }
 
         void hand_over(std::vector<int> &gathered) {
-            std::lock_guard<std::mutex> lock(mutex);
+            std::lock_guard<BriefLock> lock(mutex);
             gathered.insert(gathered.end(), finished.begin(), finished.end());
             finished.clear();
         }
@@ -150,7 +162,7 @@ private:
         for (size_t step = 0; step < lanes_.size(); step++) {
             Lane &lane = lanes_[(rank + step) % lanes_.size()];
             if (!lane.left) continue;
-            std::lock_guard<std::mutex> lock(lane.mutex);
+            std::lock_guard<BriefLock> lock(lane.mutex);
             if (!is_wanted()) break;
             if (lane.left) return *(lane.waiting.end() - lane.left--);
         }

@@ -6,6 +6,7 @@ VectorEnv, xla() and the stand-ins for other libraries each give the same result
 from __future__ import annotations
 
 import functools
+import sys
 import weakref
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -15,6 +16,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from fastale._base import checks
+from fastale._base.batches import Batches
 from fastale._base.errors import ResetNeeded
 from fastale._base.resources import require_memory
 from fastale._base.threads.pool import Guard
@@ -89,6 +91,8 @@ class VectorCore:
         self.observation_shape, self.observation_dtype = first.observer.shape, first.observer.dtype
         self.batch_size, self.same_step = batch_size, autoreset_mode is AutoresetMode.SAME_STEP
         self.all_ids: Ids = np.arange(len(episodes), dtype=np.int64)
+        # glibc's malloc soon keeps such blocks by itself, and is quicker at it.
+        self._empty: Any = np.empty if sys.platform == "linux" else Batches().empty
         self.action_counts = np.array([episode.action_count for episode in episodes])
         self.in_flight = np.zeros(len(episodes), np.uint8)  # between send() and recv()
         self.guard = Guard("VectorEnv")
@@ -135,7 +139,7 @@ class VectorCore:
         shape, dtype = (*leading, *self.observation_shape), self.observation_dtype
         if out is not None:
             return out, checks.writable_array(out, shape, dtype)
-        array = np.empty(shape, dtype)
+        array = self._empty(shape, dtype)
         return array, array
 
     def optional_output(

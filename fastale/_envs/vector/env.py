@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import functools
 import itertools
-import os
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
@@ -14,6 +13,7 @@ from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike, NDArray
 
 from fastale._base import checks
+from fastale._base.resources import CAN_PIN_THREADS
 from fastale._base.threads.building import build_all
 from fastale._base.threads.fork_safe import cached_property
 from fastale._base.threads.pool import thread_count
@@ -81,8 +81,8 @@ class VectorEnv(Resumes, GymnasiumVectorEnv):
         batch_size = 0 if batch_size is None else batch_size
         self.batch_size = checks.integer("batch_size", batch_size, 0, count) or count
         first_core = checks.integer("thread_affinity_offset", thread_affinity_offset, -1, MAX_ENVS)
-        if first_core >= 0 and not hasattr(os, "sched_setaffinity"):
-            raise ValueError("thread_affinity_offset must be -1: Python cannot pin threads here")
+        if first_core >= 0 and not CAN_PIN_THREADS:
+            raise ValueError("thread_affinity_offset must be -1: this system cannot pin threads")
         self.render_mode = checks.choice("render_mode", render_mode, (None, "rgb_array"))
         mode = getattr(autoreset_mode, "value", autoreset_mode)
         self.autoreset_mode = AutoresetMode(

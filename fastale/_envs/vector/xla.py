@@ -27,7 +27,7 @@ def _seeds(given: NDArray[Any], mask: NDArray[np.bool_]) -> list[int | None]:
     """Each env's seed. `given` is a single seed, one per env, or one per env that is reset."""
     seeds = np.full(len(mask), _NO_SEED, np.int64)
     if given.ndim == 0:
-        seeds = seeds if given == _NO_SEED else int(given) + np.arange(len(mask))
+        seeds = seeds if given == _NO_SEED else int(given) + np.arange(len(mask), dtype=np.int64)
     elif given.shape in (mask.shape, (mask.sum(),)):
         seeds[slice(None) if given.shape == mask.shape else mask] = given
     else:

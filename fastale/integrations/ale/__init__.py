@@ -184,7 +184,8 @@ def _seeds(seed: Any, count: int) -> NDArray[Any]:
     if seed is None:
         return np.full(count, -1)
     if np.ndim(seed) == 0:
-        seed = checks.integer("seed", seed, -MAX_COUNT, MAX_COUNT) + np.arange(count)
+        first = checks.integer("seed", seed, -MAX_COUNT, MAX_COUNT)
+        seed = range(first, first + count)
     _check_count(seed, count)
     return np.array(
         [checks.integer("each seed", each, -MAX_COUNT, MAX_COUNT) for each in seed], int
