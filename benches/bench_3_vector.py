@@ -220,6 +220,21 @@ def test_two_threads_against_two_processes(benchmark, game, count, steps, rounds
         report(work, races, rival, 0.95)
 
 
+@pytest.mark.parametrize("game", TWELVE_GAMES)
+@pytest.mark.parametrize("count", [ENVS, 64])
+def test_two_threads_against_one(benchmark, game, count):
+    actions, rival = random_actions(fastale.Env(game), (STEPS * ROUNDS, count)), "one thread"
+    (ours, seen), (alone, expected) = (
+        stepper(seeded(fastale.VectorEnv(game, count, num_threads=threads)), actions)
+        for threads in (THREADS, 1)
+    )
+    times = race(benchmark, ours, {rival: alone}, ROUNDS)
+    assert seen == expected
+    work = f"scaling: 2 threads, {count} envs"
+    if races := series.add((work, rival), in_total(times), len(TWELVE_GAMES)):
+        report(work, races, rival, 1.7)
+
+
 def test_many_envs(benchmark):
     """One step of 256 envs against sixteen of 16, all in the middle of a game."""
     many, few = (

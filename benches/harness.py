@@ -36,7 +36,7 @@ def timed(function, *arguments):
 
 
 def interpreted(make, *arguments, **options):
-    """Makes envs that run without the JIT, as on arm64."""
+    """Makes envs that run without the JIT."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("FASTALE_ENGINE", INTERPRETER)
         return make(*arguments, **options)
