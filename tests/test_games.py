@@ -34,6 +34,9 @@ def test_registration():
         ("ALE/TicTacToe3D-v5", "tic_tac_toe_3d"),
         ("ale_py:ALE/UpNDown-v5", "up_n_down"),
         ("PongNoFrameskip-v4", "pong"),
+        ("Pong-v5", "pong"),  # Env refuses these three for what they imply
+        ("Pong-v4", "pong"),
+        ("ALE/Pong-ram-v5", "pong"),
         (PONG, "pong"),
         (str(PONG), "pong"),
     ],
@@ -60,6 +63,7 @@ def test_a_keyword_beats_the_id_which_beats_the_preset():
         ("PongDeterministic-v4", "PongNoFrameskip-v4"),
         ("ALE/Pong-ram-v5", "preset='ram'"),
         ("ALE/Pong-v7", "unknown id"),
+        ("PongNoFrameskip-v5", "unknown id"),
         ("", "unknown game"),
         ("missing.bin", "does not exist"),
         ("nul\0.bin", "does not exist"),

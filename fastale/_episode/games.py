@@ -34,45 +34,46 @@ def name_in(text: str) -> str:
     return spelt(parts["name"] if parts else text.rpartition("/")[2])
 
 
-def _by_id(text: str, parts: re.Match[str]) -> tuple[Game, dict[str, Any]]:
-    game = named(parts["name"])
+def _id_parts(game: GameName) -> re.Match[str] | None:
+    if not (isinstance(game, str) and (parts := _ID.fullmatch(game.lower()))):
+        return None
+    if parts["version"] not in _STICKINESS or (parts["version"] == "5" and parts["style"]):
+        name = spelt(parts["name"])
+        raise ValueError(f"unknown id {game!r}; pass 'ALE/{title(name)}-v5' or {name!r}")
+    return parts
+
+
+def _implied_options(text: GameName, parts: re.Match[str], game: Game) -> dict[str, Any]:
     space, style, version = parts["space"], parts["style"], parts["version"]
     if parts["ram"]:
         raise ValueError(f"{text} observes RAM; pass {game.name!r} with preset='ram'")
-    if version == "5" and not space and not style:
+    if version == "5" and not space:
         raise ValueError(
             f"{text} has sticky actions in ALE and none in EnvPool; pass "
             f"'ALE/{title(game.name)}-v5', or {game.name!r} with repeat_action_probability=0"
         )
-    if version in ("0", "4") and style != "noframeskip":
+    if version != "5" and style != "noframeskip":
         habit = "skips frames inside ALE" if style else "skips 2 to 4 frames at random"
         raise ValueError(
             f"{text} {habit}, which fastale does not offer; pass "
             f"'{title(game.name)}NoFrameskip-v{version}' and choose a frame_skip"
         )
-    if version not in _STICKINESS or (version == "5" and style):
-        raise ValueError(f"unknown id {text!r}; pass 'ALE/{title(game.name)}-v5' or {game.name!r}")
-    return game, {"repeat_action_probability": _STICKINESS[version]}
-
-
-def _lookup(game: GameName) -> tuple[Game, dict[str, Any]]:
-    """The game, and the options that its id implies."""
-    if isinstance(game, os.PathLike):
-        return by_path(Path(game)), {}
-    if not isinstance(game, str):
-        raise TypeError(f"game must be a name, an id or a path, not {game!r}")
-    if parts := _ID.fullmatch(game.lower()):
-        return _by_id(game, parts)
-    if re.fullmatch(r"[\w -]*", game):
-        return named(game), {}
-    return by_path(Path(game)), {}
+    return {"repeat_action_probability": _STICKINESS[version]}
 
 
 def find(game: GameName) -> Game:
-    return _lookup(game)[0]
+    """The game alone, whatever else an id implies."""
+    if not isinstance(game, (str, os.PathLike)):
+        raise TypeError(f"game must be a name, an id or a path, not {game!r}")
+    if parts := _id_parts(game):
+        return named(parts["name"])
+    if isinstance(game, str) and re.fullmatch(r"[\w -]*", game):
+        return named(game)
+    return by_path(Path(game))
 
 
 def resolve(game: GameName, preset: str | Config, options: dict[str, Any]) -> tuple[Game, Config]:
     """The game and its Config: a keyword beats the id, and the id beats the preset."""
-    found, implied = _lookup(game)
+    found, parts = find(game), _id_parts(game)
+    implied = _implied_options(game, parts, found) if parts else {}
     return found, configure(preset, implied, options)

@@ -8,7 +8,7 @@ from fastale._cli import commands as cli
 
 
 def test_the_verify_command(capsys):
-    assert cli.main(["verify", "Pong", "ALE/Tetris-v5", "--frames", "2e2"]) == 0
+    assert cli.main(["verify", "Pong-v5", "ALE/Tetris-v5", "--frames", "2e2"]) == 0
     output, progress = capsys.readouterr()
     assert "pong: 200 frames, 0 finished game(s), 100.00% of frames on the fast path" in output
     assert "no difference in RAM, screen, reward or state: 400 frames" in output

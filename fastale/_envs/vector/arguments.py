@@ -59,7 +59,8 @@ def episode_maker(
         if not isinstance(curriculum, BackwardCurriculum):
             raise TypeError(f"curriculum must be a BackwardCurriculum, not {curriculum!r}")
         demo = curriculum.demo
-        if game is not None and games.find(game).name != demo.game:  # type: ignore[arg-type]
+        given: Any = game  # resolved, so that the ids that Env refuses are refused here too
+        if given is not None and games.resolve(given, "gymnasium", {})[0].name != demo.game:
             raise ValueError(f"the curriculum's demo is of {demo.game}, not of game={game!r}")
         make = functools.partial(curriculum_episode, curriculum, preset, options)
         return make, curriculum.num_envs
