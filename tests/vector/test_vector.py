@@ -1,4 +1,5 @@
 import functools
+import tracemalloc
 
 import gymnasium
 import numpy as np
@@ -195,6 +196,23 @@ def test_observations_go_into_the_callers_buffer(library):
         envs.step(actions[0], out=storage[:2, 0])
 
 
+def test_a_batchs_memory_is_the_callers_until_dropped_and_is_freed_by_close():
+    envs = VectorEnv("breakout", 8)
+    batch_bytes = envs.reset(seed=0)[0].nbytes
+    tracemalloc.start()
+    try:
+        views, copies = [], []
+        for actions in random_actions(envs, (9, 8)):
+            views.append(envs.step(actions)[0][-1])
+            copies.append(views[-1].copy())
+        assert_same(views, copies)
+        del views, copies
+        envs.close()
+        assert tracemalloc.get_traced_memory()[0] < batch_bytes
+    finally:
+        tracemalloc.stop()
+
+
 @pytest.mark.parametrize("mode", MODES[:2])
 @pytest.mark.parametrize("threads", [1, 3])
 def test_send_and_recv(mode, threads):
@@ -321,6 +339,16 @@ def test_starts_from_a_demo(mode):
                 mirror.record(info["start"][env], info["as_good_as_demo"][env])
         assert curriculum.state_dict() == mirror.state_dict() and mirror.state_dict()["recent"]
         curriculum.update(), mirror.update()
+
+
+@pytest.mark.parametrize(
+    ("game", "message"), [("pong", "demo is of breakout"), ("ALE/Breakout-ram-v5", "observes RAM")]
+)
+def test_a_game_beside_a_curriculum_must_be_the_demos(game, message):
+    curriculum = BackwardCurriculum(breakout_demo(), 1)
+    VectorEnv("BreakoutNoFrameskip-v4", curriculum=curriculum).close()
+    with pytest.raises(ValueError, match=message):
+        VectorEnv(game, curriculum=curriculum)
 
 
 def test_an_empty_selection_moves_nothing():

@@ -341,6 +341,7 @@ class VectorCore:
             self.pool.close()
             self.pool.release()
             self.episodes.clear()
+            self._empty = np.empty  # drops the batches that were kept for reuse
 
         if self.guard.held_here:  # as in a signal handler
             raise RuntimeError("a VectorEnv cannot be closed from inside one of its own calls")
