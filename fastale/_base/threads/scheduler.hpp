@@ -8,10 +8,11 @@
 #include <algorithm>
 #include <atomic>
 #include <chrono>
-#include <condition_variable>
 #include <mutex>
 #include <thread>
 #include <vector>
+
+#include "bell.hpp"
 
 namespace fastale {
 
@@ -68,8 +69,7 @@ public:
             if (int job = pop(rank, is_wanted); job >= 0) return job;
             auto has_news = [&] { return announcements_ != seen; };
             if (is_wanted() && look_out(has_news)) continue;
-            std::unique_lock<std::mutex> lock(sleep_);
-            has_news_.wait(lock, has_news);
+            while (!has_news()) has_news_.sleep_unless(has_news, Bell::FOREVER);
         }
         return -1;
     }
@@ -81,20 +81,17 @@ public:
 
     void finish(int job, int rank) {
         lanes_[rank].finish(job);
-        if (++finished_count_ != awaited_) return;
-        std::lock_guard<std::mutex> lock(sleep_);
-        has_finished_.notify_one();
+        if (++finished_count_ == awaited_) has_finished_.ring();
     }
 
-    // Waits until `count` jobs can be collected. False if they cannot yet after `milliseconds`.
+    // Waits for at most `milliseconds`, and says whether `count` jobs can be collected.
     bool wait(size_t count, int milliseconds, bool expected_soon) {
         auto ready = [&] { return finished_count_ >= count; };
         if (expected_soon && look_out(ready)) return true;
-        std::unique_lock<std::mutex> lock(sleep_);
         awaited_ = count;
-        bool finished = has_finished_.wait_for(lock, std::chrono::milliseconds(milliseconds), ready);
+        has_finished_.sleep_unless(ready, milliseconds);
         awaited_ = 0;
-        return finished;
+        return ready();
     }
 
     // Takes `count` jobs that wait() has seen finish, those left over from the last call first.
@@ -170,11 +167,8 @@ private:
     }
 
     void announce() {
-        {
-            std::lock_guard<std::mutex> lock(sleep_);
-            announcements_++;
-        }
-        has_news_.notify_all();
+        announcements_++;
+        has_news_.ring();
     }
 
     std::vector<Lane> lanes_;
@@ -185,8 +179,8 @@ private:
     alignas(APART) std::atomic<size_t> finished_count_{0};
     std::atomic<size_t> awaited_{0};
 
-    alignas(APART) std::mutex sleep_;
-    std::condition_variable has_news_, has_finished_;
+    alignas(APART) Bell has_news_;
+    Bell has_finished_;
     // The submitting thread's own.
     std::vector<std::vector<int>> staged_;  // by lane
     std::vector<int> gathered_;
