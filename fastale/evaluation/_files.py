@@ -95,9 +95,8 @@ def _checked(saved: Any) -> dict[str, Any]:
 
 
 def read(path: files.PathName) -> dict[str, Any]:
-    _, size = files.peek(path, 0)
     with files.open_to_read(path) as file:
-        data = file.read(size)
+        data = file.read(files.size_of(file))
     try:
         try:
             saved = json.loads(data)

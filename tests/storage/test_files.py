@@ -12,6 +12,7 @@ import fastale
 from fastale import Archive, Checkpoint, Demo
 from fastale._base.storage import container, files
 from fastale._envs import checkpoint
+from fastale.evaluation import Evaluation
 from fastale.exploration import Settings, storage
 
 from support import FIXTURES, PLAIN, assert_same, breakout_demo, play, run_python, started
@@ -171,6 +172,23 @@ def test_what_is_not_a_file(kind, tmp_path):
         KINDS[kind].from_bytes("text")
     with pytest.raises(TypeError):
         KINDS[kind].load(0)
+
+
+@pytest.mark.parametrize("kind", [*KINDS, "evaluation"])
+def test_a_load_beside_a_save_gets_one_whole_file(kind, tmp_path, monkeypatch):
+    path = tmp_path / "file"
+    if kind == "evaluation":
+        load, new = Evaluation.load, (FIXTURES / "evaluation-v1.json").read_bytes()
+    else:
+        load, new = KINDS[kind].load, stored(kind)
+
+    def open_just_after_a_save(*arguments):
+        path.write_bytes(new)
+        return open(*arguments)
+
+    path.write_bytes(b"an older, shorter file")
+    monkeypatch.setattr(files, "open", open_just_after_a_save, raising=False)
+    assert isinstance(load(path), load.__self__)
 
 
 @each_kind

@@ -11,7 +11,7 @@ import zlib
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any, BinaryIO
 
-from fastale._base.storage.files import PathName, open_to_read, peek
+from fastale._base.storage import files
 from fastale._base.storage.pieces import Cutter, Pieces, size_of
 
 Content = tuple[dict[str, Any], dict[str, Pieces]]  # the fields, and the parts
@@ -121,11 +121,14 @@ class Format:
             raise ValueError(f"this {self.kind} is oversized: it would inflate to {inflated} bytes")
         return version, inflated
 
-    def open(self, path: PathName) -> BinaryIO:
-        self._check_head(*peek(path, _HEAD.size))
-        return open_to_read(path)
+    @contextlib.contextmanager
+    def open(self, path: files.PathName) -> Iterator[BinaryIO]:
+        with files.open_to_read(path) as file:
+            self._check_head(file.read(_HEAD.size), files.size_of(file))
+            file.seek(0)
+            yield file
 
-    def read(self, path: PathName) -> bytes:
+    def read(self, path: files.PathName) -> bytes:
         with self.open(path) as file:
             return file.read()
 

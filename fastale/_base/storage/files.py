@@ -31,7 +31,19 @@ def _patiently(action: Callable[[], T], seconds: float) -> T:
 
 
 def open_to_read(path: PathName) -> BinaryIO:
+    """Pipes and devices, which may never end, are refused.
+
+    A save may replace the file at any time, so ask the open file for its size, not the path.
+    """
+    mode = os.stat(os.fspath(path)).st_mode
+    if not stat.S_ISREG(mode):
+        hint = "; name a file in that folder" if stat.S_ISDIR(mode) else ""
+        raise ValueError(f"{path} is not a regular file{hint}")
     return _patiently(lambda: open(path, "rb"), _SECONDS_TO_WAIT_FOR_A_WRITER)
+
+
+def size_of(file: BinaryIO) -> int:
+    return os.fstat(file.fileno()).st_size
 
 
 def _target(path: PathName) -> Path:
@@ -78,13 +90,3 @@ def check_writable(path: PathName) -> None:
             os.close(descriptor)
     except OSError as error:
         raise OSError(error.errno, f"cannot write there: {error.strerror}", str(path)) from None
-
-
-def peek(path: PathName, count: int) -> tuple[bytes, int]:
-    """A file's first bytes and its size. Pipes and devices, which may never end, are refused."""
-    status = os.stat(os.fspath(path))
-    if not stat.S_ISREG(status.st_mode):
-        hint = "; name a file in that folder" if stat.S_ISDIR(status.st_mode) else ""
-        raise ValueError(f"{path} is not a regular file{hint}")
-    with open_to_read(path) as file:
-        return file.read(count), status.st_size

@@ -182,8 +182,8 @@ class Demo:
         goes astray. `truncate=True` replays any demo, and keeps the part before that.
         """
         truncate = checks.flag("truncate", truncate)
-        if importing.is_pickle(path):
-            return _imported(path, game, truncate)
+        if (pickled := importing.read(path)) is not None:
+            return _imported(pickled, Path(path), game, truncate)
         demo = cls.from_bytes(FORMAT.read(path))
         if game is not None and games.find(game).md5 != demo.protocol.rom_md5:
             raise ValueError(f"{path} is a demo of {demo.game}, not of {game}")
@@ -209,9 +209,10 @@ def playable(demo: Demo) -> Demo:
     return demo
 
 
-def _imported(path: files.PathName, game: games.GameName | None, truncate: bool) -> Demo:
+def _imported(
+    pickled: importing.Pickled, path: Path, game: games.GameName | None, truncate: bool
+) -> Demo:
     """Replays a pickled demo, and holds it to its recorded rewards."""
-    pickled = importing.read(path := Path(path))
     actions, rewards = pickled.actions, pickled.rewards
     if len(actions) != len(rewards) and not truncate:
         raise ValueError(

@@ -23,15 +23,17 @@ class Pickled(NamedTuple):
     seed: Any
 
 
-def is_pickle(path: files.PathName) -> bool:
-    return files.peek(path, 1)[0] == b"\x80"
-
-
-def read(path: Path) -> Pickled:
-    if path.stat().st_size > _LARGEST_FILE:
-        raise ValueError(f"{path} is oversized: a pickled demo may have {_LARGEST_FILE} bytes")
+def read(path: files.PathName) -> Pickled | None:
+    """None if the file is not a pickle."""
+    with files.open_to_read(path) as file:
+        if file.read(1) != b"\x80":
+            return None
+        if files.size_of(file) > _LARGEST_FILE:
+            raise ValueError(f"{path} is oversized: a pickled demo may have {_LARGEST_FILE} bytes")
+        file.seek(0)
+        data = file.read()
     try:
-        content = inert_pickle.loads(path.read_bytes())
+        content = inert_pickle.loads(data)
         # rlcode's files name their game and protocol; atari-reset's have one action a frame.
         env_id = content.get("env_id")
         if not isinstance(env_id, (str, type(None))):
