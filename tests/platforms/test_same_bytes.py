@@ -63,8 +63,11 @@ def test_continuous_actions():
 def test_observations_that_are_kept_do_not_change():
     envs = fastale.VectorEnv("seaquest", 8, num_threads=2)
     envs.reset(seed=0)
-    kept = [envs.step(row)[0][step % 8] for step, row in enumerate(random_actions(envs, (9, 8)))]
-    before = digest(kept)
+    kept, copies = [], []
+    for step, row in enumerate(random_actions(envs, (9, 8))):
+        kept.append(envs.step(row)[0][step % 8])
+        copies.append(kept[-1].copy())
+    before = digest(copies)
     for row in random_actions(envs, (9, 8)):
         envs.step(row)
     assert digest(kept) == before and len({digest(each) for each in kept}) == 9

@@ -196,17 +196,13 @@ def test_observations_go_into_the_callers_buffer(library):
         envs.step(actions[0], out=storage[:2, 0])
 
 
-def test_a_batchs_memory_is_the_callers_until_dropped_and_is_freed_by_close():
+def test_close_frees_the_batches_that_were_kept_for_reuse():
     envs = VectorEnv("breakout", 8)
     batch_bytes = envs.reset(seed=0)[0].nbytes
     tracemalloc.start()
     try:
-        views, copies = [], []
-        for actions in random_actions(envs, (9, 8)):
-            views.append(envs.step(actions)[0][-1])
-            copies.append(views[-1].copy())
-        assert_same(views, copies)
-        del views, copies
+        held = [envs.step(actions)[0] for actions in random_actions(envs, (9, 8))]
+        del held
         envs.close()
         assert tracemalloc.get_traced_memory()[0] < batch_bytes
     finally:

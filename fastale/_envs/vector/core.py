@@ -91,7 +91,7 @@ class VectorCore:
         self.observation_shape, self.observation_dtype = first.observer.shape, first.observer.dtype
         self.batch_size, self.same_step = batch_size, autoreset_mode is AutoresetMode.SAME_STEP
         self.all_ids: Ids = np.arange(len(episodes), dtype=np.int64)
-        # glibc's malloc soon keeps such blocks by itself, and is quicker at it.
+        # Linux's malloc reuses a dropped batch's memory by itself, and faster than Batches does.
         self._empty: Any = np.empty if sys.platform == "linux" else Batches().empty
         self.action_counts = np.array([episode.action_count for episode in episodes])
         self.in_flight = np.zeros(len(episodes), np.uint8)  # between send() and recv()
